@@ -1,0 +1,25 @@
+#include "binding/binding.h"
+
+static const char STATE_KEY[] = "varsel.state";
+
+vs_lua_state *vs_lua_get_state(lua_State *L)
+{
+    lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+    vs_lua_state *state = lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    if (!state) {
+        state = lua_newuserdatauv(L, sizeof *state, 0);
+        *state = (vs_lua_state){.allow_files = true};
+        lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+    }
+    return state;
+}
+
+bool vs_lua_has_room(lua_State *L, const vs_lua_state *state, size_t bytes)
+{
+    if (state->max_bytes == 0)
+        return true;
+    const int kilobytes = lua_gc(L, LUA_GCCOUNT); /* -1 inside a finaliser */
+    const size_t heap = kilobytes > 0 ? (size_t)kilobytes * 1024 : 0;
+    return heap <= state->max_bytes && bytes <= state->max_bytes - heap;
+}

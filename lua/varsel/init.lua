@@ -1,0 +1,14 @@
+-- varsel: Bayesian variable selection and model averaging for linear regression.
+
+local core = require "varsel.core"
+local object = require "varsel.object"
+
+---@class varsel
+local varsel = {}
+
+varsel.version = require "varsel.version"
+
+varsel.clock = core.now
+varsel.instruction_sets = core.instruction_sets
+
+return object.publish("varsel", varsel)

@@ -1,0 +1,111 @@
+-- Numbers and values as text, the same in every locale.
+
+local core = require "varsel.core"
+
+local text = {}
+
+---`string.format` for one number, with a decimal point whatever the locale.
+---@param pattern string
+---@param x number
+---@return string
+local function format(pattern, x)
+  if x ~= x then
+    return "NaN"
+  elseif math.abs(x) == math.huge then
+    return x > 0 and "Inf" or "-Inf"
+  end
+  return (pattern:format(x):gsub("[^0-9e+-]+", "."))
+end
+
+---@param x number
+---@param digits? integer significant digits; 6 by default
+---@return string
+function text.number(x, digits)
+  if math.type(x) == "integer" then
+    return tostring(x)
+  end
+  return format("%." .. (digits or 6) .. "g", x)
+end
+
+---@param x number
+---@param decimals integer
+---@return string
+function text.fixed(x, decimals)
+  return (format("%." .. decimals .. "f", x):gsub("^%-([0.]+)$", "%1"))
+end
+
+---A count with its thousands set apart, or in powers of ten once it is too long to read.
+---@param count number
+---@return string
+function text.count(count)
+  if count >= 1e15 then
+    return text.number(count + 0.0, 3)
+  end
+  return (text.fixed(count, 0):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", ""))
+end
+
+---"1 term", "2,000 terms".
+---@param count number
+---@param noun string
+---@return string
+function text.counted(count, noun)
+  return text.count(count) .. " " .. noun .. (count == 1 and "" or "s")
+end
+
+---Any value as an error message shows it. Runs none of the value's own code.
+---@param value any
+---@return string
+function text.show(value)
+  if type(value) == "number" then
+    return text.number(value, 10)
+  elseif type(value) == "string" then
+    local cut = #value > 80 and (utf8.len(value) and utf8.offset(value, 0, 78) or 78)
+    return '"' .. (cut and value:sub(1, cut - 1) .. "..." or value):gsub("[\0-\31]", "?") .. '"'
+  elseif type(value) == "boolean" or value == nil then
+    return tostring(value)
+  end
+  return "a " .. core.type_name(value):gsub("^varsel%.", ""):gsub("_", " ")
+end
+
+---"a, b and c", cut short after `most` items.
+---@param items string[]
+---@param conjunction? string "and" by default
+---@param most? integer 12 by default
+---@return string
+function text.list(items, conjunction, most)
+  local count = #items
+  most = most or 12
+  if count > most then
+    return table.concat(items, ", ", 1, most) .. " and " .. text.count(count - most) .. " more"
+  elseif count <= 1 then
+    return items[1] or "none"
+  end
+  return table.concat(items, ", ", 1, count - 1) .. " " .. (conjunction or "and") .. " " .. items[count]
+end
+
+---Byte order, for `table.sort`: Lua's own `<` on strings follows the locale.
+---@param a string
+---@param b string
+---@return boolean
+function text.before(a, b)
+  for i = 1, math.min(#a, #b) do
+    local first, second = a:byte(i), b:byte(i)
+    if first ~= second then
+      return first < second
+    end
+  end
+  return #a < #b
+end
+
+---@param map table<string, any>
+---@return string[] keys in byte order
+function text.sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, text.before)
+  return keys
+end
+
+return text
