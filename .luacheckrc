@@ -2,4 +2,4 @@ std = "lua54"
 max_line_length = 120
 exclude_files = { "build" }
 files["spec"] = { std = "+busted" }
-files["lua/varsel/core"] = { unused_args = false }
+files["lua/varsel/core"] = { unused_args = false, ignore = { "241/core" } }

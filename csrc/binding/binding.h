@@ -28,6 +28,9 @@ vs_lua_state *vs_lua_get_state(lua_State *L);
 /* Whether `bytes` more fit under max_bytes. Collects no garbage and never raises. */
 bool vs_lua_has_room(lua_State *L, const vs_lua_state *state, size_t bytes);
 
+/* Raises unless `bytes` more fit, after collecting garbage if need be. */
+void vs_lua_require_room(lua_State *L, size_t bytes);
+
 /* error.c */
 
 /* The chunk names of the Lua half start with this. */
@@ -48,6 +51,10 @@ vs_job *vs_lua_job(lua_State *L, int options);
 
 /* Raises the job's failure, unless `status` is VS_OK. */
 void vs_lua_check(vs_job *job, vs_status status);
+
+/* Raises if the host or the user wants the running call to stop. For loops that have no job. */
+void vs_lua_poll(lua_State *L);
+enum { VS_POLL_VALUES = 1 << 16 }; /* that may move to or from Lua between polls */
 
 /* vs_alloc that raises on failure. */
 void *vs_lua_alloc(vs_job *job, size_t count, size_t size);
@@ -78,6 +85,13 @@ void vs_lua_push_view(lua_State *L, int index, vs_matrix part);
 
 /* The matrix at `index`; raises if it is none, or was detached. */
 vs_matrix vs_lua_check_matrix(lua_State *L, int index);
+
+/* The same for a user's own matrix, whose `set` may replace its values from inside a callback:
+ * also pushes what keeps the present ones alive. */
+vs_matrix vs_lua_hold_matrix(lua_State *L, int index);
+
+/* Pushes the first column of `vector` as a sequence. */
+void vs_lua_push_sequence(lua_State *L, vs_matrix vector);
 
 /* fields.c: checked fields of the table at `index`. What they return lives as long as the field,
  * or the job. The checks guard memory, against a damaged saved fit for instance; messages about
@@ -125,6 +139,7 @@ void vs_bind_density(lua_State *L);
 void vs_bind_error(lua_State *L);
 void vs_bind_files(lua_State *L);
 void vs_bind_job(lua_State *L);
+void vs_bind_matrix(lua_State *L);
 void vs_bind_object(lua_State *L);
 void vs_bind_storage(lua_State *L);
 

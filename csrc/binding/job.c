@@ -201,6 +201,13 @@ static int poll_host(lua_State *L)
     return 0;
 }
 
+void vs_lua_poll(lua_State *L)
+{
+    luaL_checkstack(L, 1, NULL);
+    lua_pushcfunction(L, poll_host);
+    lua_call(L, 0, 0);
+}
+
 /* core.now(): seconds on a clock that never steps back. */
 static int now(lua_State *L)
 {

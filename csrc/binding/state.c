@@ -23,3 +23,13 @@ bool vs_lua_has_room(lua_State *L, const vs_lua_state *state, size_t bytes)
     const size_t heap = kilobytes > 0 ? (size_t)kilobytes * 1024 : 0;
     return heap <= state->max_bytes && bytes <= state->max_bytes - heap;
 }
+
+void vs_lua_require_room(lua_State *L, size_t bytes)
+{
+    const vs_lua_state *state = vs_lua_get_state(L);
+    if (!vs_lua_has_room(L, state, bytes))
+        lua_gc(L, LUA_GCCOLLECT);
+    if (!vs_lua_has_room(L, state, bytes))
+        vs_lua_fail(L, "not enough memory under the limit max_bytes = %I",
+                    (lua_Integer)state->max_bytes);
+}

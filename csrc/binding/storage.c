@@ -19,12 +19,7 @@ double *vs_lua_new_matrix(lua_State *L, size_t rows, size_t columns)
     if (__builtin_mul_overflow(rows, columns, &count) || count > PTRDIFF_MAX / 16)
         vs_lua_fail(L, "a %I x %I matrix is too large", (lua_Integer)rows, (lua_Integer)columns);
     const size_t bytes = count * sizeof(double);
-    const vs_lua_state *state = vs_lua_get_state(L);
-    if (!vs_lua_has_room(L, state, bytes))
-        lua_gc(L, LUA_GCCOLLECT);
-    if (!vs_lua_has_room(L, state, bytes))
-        vs_lua_fail(L, "not enough memory under the limit max_bytes = %I",
-                    (lua_Integer)state->max_bytes);
+    vs_lua_require_room(L, bytes);
     vs_lua_matrix *self = push_header(L, bytes);
     self->matrix = vs_packed((double *)(self + 1), rows, columns);
     return self->matrix.data;
@@ -61,6 +56,27 @@ vs_matrix vs_lua_check_matrix(lua_State *L, int index)
     return self->matrix;
 }
 
+vs_matrix vs_lua_hold_matrix(lua_State *L, int index)
+{
+    const vs_matrix matrix = vs_lua_check_matrix(L, index);
+    lua_getiuservalue(L, index, 1);
+    return matrix;
+}
+
+void vs_lua_push_sequence(lua_State *L, vs_matrix vector)
+{
+    const size_t slot_bytes = 2 * sizeof(double);
+    vs_lua_require_room(L, vector.rows * slot_bytes);
+    /* Lua clears a new table's slots in one go, which for a long one cannot be stopped. */
+    lua_createtable(L, (int)vs_least(vector.rows, 1 << 22), 0);
+    for (size_t i = 0; i < vector.rows; i++) {
+        lua_pushnumber(L, *vs_at(vector, i, 0));
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+        if ((i + 1) % VS_POLL_VALUES == 0)
+            vs_lua_poll(L);
+    }
+}
+
 static vs_matrix check_column(lua_State *L, vs_matrix whole, int index)
 {
     const lua_Integer j = luaL_optinteger(L, index, 1);
@@ -81,6 +97,8 @@ static int vector(lua_State *L)
                         luaL_typename(L, -1));
         values[i] = lua_tonumber(L, -1);
         lua_pop(L, 1);
+        if ((i + 1) % VS_POLL_VALUES == 0)
+            vs_lua_poll(L);
     }
     return 1;
 }
@@ -88,12 +106,8 @@ static int vector(lua_State *L)
 /* core.values(matrix, j): column j, or the first, as a sequence. */
 static int values(lua_State *L)
 {
-    const vs_matrix column = check_column(L, vs_lua_check_matrix(L, 1), 2);
-    lua_createtable(L, column.rows < INT32_MAX ? (int)column.rows : 0, 0);
-    for (size_t i = 0; i < column.rows; i++) {
-        lua_pushnumber(L, *vs_at(column, i, 0));
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
+    lua_settop(L, 2);
+    vs_lua_push_sequence(L, check_column(L, vs_lua_hold_matrix(L, 1), 2));
     return 1;
 }
 

@@ -8,6 +8,9 @@ local varsel = {}
 
 varsel.version = require "varsel.version"
 
+varsel.matrix = require("varsel.matrix").new
+varsel.matrix_from_bytes = require("varsel.matrix").from_bytes
+
 varsel.clock = core.now
 varsel.instruction_sets = core.instruction_sets
 
