@@ -24,7 +24,7 @@ local METAMETHODS = { "__tostring", "__len" }
 function object.class(noun, methods, wanted)
   local name = "varsel." .. noun
   local inside, outside = { __index = methods }, { __name = name, __metatable = name }
-  wanted = wanted or "a " .. noun:gsub("_", " ")
+  wanted = wanted or ("a " .. noun:gsub("_", " "))
 
   local function publish(key)
     local method = methods[key]
