@@ -1,0 +1,33 @@
+# `make lint` checks every source file; `make lint FILES="a.c b.lua"` checks those. The tools are
+# installed by .ci/run.
+
+FILES ?= $(wildcard $(shell git ls-files -co --exclude-standard '*.[ch]' '*.cpp' '*.lua' '*.rockspec'))
+LUALS ?= $(firstword $(shell command -v lua-language-server) $(wildcard /opt/luals/bin/lua-language-server) \
+	lua-language-server)
+
+C_FILES = $(filter %.c %.h %.cpp,$(FILES))
+LUA_FILES = $(filter %.lua %.rockspec,$(FILES))
+
+.PHONY: format lint lint-format lint-tidy lint-lua lint-types
+
+format:
+	$(if $(C_FILES),clang-format -i $(C_FILES))
+
+lint:
+	$(MAKE) --no-print-directory --keep-going lint-format lint-lua lint-types lint-tidy
+
+lint-format:
+	$(if $(C_FILES),clang-format --dry-run --Werror --ferror-limit=1 $(C_FILES))
+
+lint-lua:
+	$(if $(LUA_FILES),luacheck --quiet --no-color $(LUA_FILES))
+
+# Types cross files, so this always reads all of lua/.
+lint-types:
+	$(if $(filter lua/%,$(FILES)),.ci/check-types '$(LUALS)' '$(abspath $(BUILD))/types')
+
+lint-tidy:
+	$(if $(filter %.c,$(FILES)),$(MAKE) --no-print-directory --keep-going $(addprefix tidy/,$(filter %.c,$(FILES))))
+
+tidy/%:
+	report=$$(clang-tidy --quiet $* -- $(COMPILE) 2>&1) || { echo "$$report"; exit 1; }
