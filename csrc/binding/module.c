@@ -8,8 +8,8 @@
 #include "binding/sources.h"
 
 static void (*const PARTS[])(lua_State *L) = {
-    vs_bind_error,  vs_bind_job,   vs_bind_object,  vs_bind_storage,
-    vs_bind_matrix, vs_bind_files, vs_bind_density,
+    vs_bind_error, vs_bind_job,     vs_bind_object,  vs_bind_storage, vs_bind_matrix,
+    vs_bind_files, vs_bind_density, vs_bind_g_prior, vs_bind_reduce,
 };
 
 static const char *const BASE_FUNCTIONS[] = {

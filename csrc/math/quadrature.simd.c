@@ -9,9 +9,7 @@ enum { VECTORS = VS_INTEGRALS / VS_LANES, HALF = VS_PANEL_NODES / 2, MAX_DEPTH =
 /* Caps the work on an integrand that is all noise. */
 enum { MAX_SPLITS = 2000 };
 
-/* The rule is exact to degree 45, so its error is about the square of the coefficients of degrees
- * 22 and 23, which must be below this share of the integral. */
-static const double TAIL_TOLERANCE = 1e-8;
+static const double TOLERANCE = 1e-12;
 static const double GROWTH = 3;     /* of each panel over the last, going outwards */
 static const double LOWEST = -1e300; /* a log scale that, unlike -infinity, can be subtracted */
 
@@ -99,11 +97,12 @@ static bool accept(progress *sums, const panel *p, bool must)
         log_scale[v] = vs_max(p->log_scale[v], sums->log_scale[v]);
         const vs_vec factor = vs_exp(p->log_scale[v] - log_scale[v]);
         mass[v] = sums->mass[v] * vs_exp(sums->log_scale[v] - log_scale[v]) + p->mass[v] * factor;
+        /* The rule is exact to degree 45, so once a panel is resolved its relative error is about
+         * the square of its coefficients of degrees 22 and 23. */
+        const vs_vec tail = p->tail[v] / (p->mass[v] + DBL_MIN);
+        const vs_vec error = p->mass[v] * factor * tail * vs_min(100 * tail, vs_splat(1));
         const vs_vec rounding = 16 * DBL_EPSILON * vs_abs(log_scale[v]);
-        /* A panel that is far from resolved has an error as large as its tail, not its square. */
-        const vs_vec tail = p->tail[v] * factor;
-        const vs_vec error = tail * vs_min(1 + 1e7 * p->tail[v] / (p->mass[v] + DBL_MIN), vs_splat(1e4));
-        if (!must && vs_any((error > TAIL_TOLERANCE * mass[v]) & (tail > rounding * p->mass[v] * factor)))
+        if (!must && vs_any((error > TOLERANCE * mass[v]) & (tail > rounding)))
             return false;
     }
     memcpy(sums->log_scale, log_scale, sizeof log_scale);

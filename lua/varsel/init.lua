@@ -11,6 +11,8 @@ varsel.version = require "varsel.version"
 varsel.matrix = require("varsel.matrix").new
 varsel.matrix_from_bytes = require("varsel.matrix").from_bytes
 
+varsel.coef_prior = object.publish("varsel.coef_prior", require "varsel.coef_prior")
+
 varsel.clock = core.now
 varsel.instruction_sets = core.instruction_sets
 

@@ -1,0 +1,90 @@
+#include "data/reduce.h"
+
+#include <string.h>
+
+#include "binding/binding.h"
+
+static vs_matrix vector_field(lua_State *L, const char *name, size_t rows)
+{
+    lua_getfield(L, 1, name);
+    const vs_matrix vector = vs_lua_check_matrix(L, -1);
+    if (vector.columns != 1 || (rows != VS_ANY_SIZE && vector.rows != rows))
+        vs_lua_fail(L, "%s has the wrong shape", name);
+    lua_pop(L, 1);
+    return vector;
+}
+
+static vs_data check_data(lua_State *L, vs_job *job, vs_matrix *weights)
+{
+    const vs_matrix y = vector_field(L, "y", VS_ANY_SIZE);
+    vs_data data = {.rows = y.rows};
+    const vs_matrix *fixed = vs_lua_columns_field(L, 1, "fixed", job, y.rows, &data.fixed);
+    const vs_matrix *candidates =
+        vs_lua_columns_field(L, 1, "columns", job, y.rows, &data.candidates);
+    vs_matrix *columns = vs_lua_alloc(job, data.fixed + data.candidates + 1, sizeof *columns);
+    memcpy(columns, fixed, data.fixed * sizeof *columns);
+    memcpy(columns + data.fixed, candidates, data.candidates * sizeof *columns);
+    columns[data.fixed + data.candidates] = y;
+    data.columns = columns;
+    if (vs_lua_has_field(L, 1, "weights")) {
+        *weights = vector_field(L, "weights", y.rows);
+        data.weights = weights;
+    }
+    return data;
+}
+
+static void set_rank(lua_State *L, const vs_rank *rank, size_t columns)
+{
+    vs_lua_set_matrix(L, "min_pivot", rank->min_pivot, columns, 1);
+    lua_newtable(L);
+    for (size_t j = 0, count = 0; j < columns; j++)
+        if (rank->min_pivot[j] == 1) {
+            lua_pushinteger(L, (lua_Integer)j + 1);
+            lua_rawseti(L, -2, (lua_Integer)++count);
+        }
+    lua_setfield(L, -2, "constant");
+    lua_newtable(L);
+    for (size_t i = 0; i < rank->count; i++) {
+        lua_newtable(L);
+        vs_lua_set_size(L, "column", rank->dependencies[i].column + 1);
+        vs_lua_push_indices(L, rank->dependencies[i].partners, rank->dependencies[i].count);
+        lua_setfield(L, -2, "partners");
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    lua_setfield(L, -2, "dependencies");
+}
+
+/* core.reduce(design, run) */
+static int reduce(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    vs_job *job = vs_lua_job(L, lua_istable(L, 2) ? 2 : 0);
+    vs_matrix weights;
+    const vs_data data = check_data(L, job, &weights);
+    vs_matrix space = vs_reduction_space(&data);
+    space.data = vs_lua_new_matrix(L, space.rows, space.columns);
+    vs_reduction result;
+    vs_lua_check(job, vs_reduce(job, &data, space, &result));
+
+    const size_t k0 = result.k0, p = data.candidates;
+    lua_newtable(L);
+    vs_lua_push_view(L, -2, result.z);
+    lua_setfield(L, -2, "z");
+    vs_lua_set_size(L, "n", data.rows);
+    vs_lua_set_size(L, "k0", k0);
+    vs_lua_set_number(L, "q_floor", result.q_floor);
+    vs_lua_set_matrix(L, "length", result.length, p + 1, 1);
+    vs_lua_set_matrix(L, "centre", result.centre, data.fixed + p + 1, 1);
+    vs_lua_set_matrix(L, "null_factor", result.null_factor.data, k0, k0);
+    vs_lua_set_matrix(L, "projection", result.projection.data, k0, p + 1);
+    vs_lua_push_indices(L, result.kept_fixed, k0 - 1);
+    lua_setfield(L, -2, "kept_fixed");
+    set_rank(L, &result.rank, p);
+    return 1;
+}
+
+void vs_bind_reduce(lua_State *L)
+{
+    lua_pushcfunction(L, reduce);
+    lua_setfield(L, -2, "reduce");
+}

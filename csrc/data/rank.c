@@ -1,0 +1,120 @@
+#include "data/rank.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "math/householder.h"
+
+/* Singular designs leave pivots near 1e-27, and x to x^7 on [10, 20] has full rank at 1e-14. */
+static const double FIXED_THRESHOLD = 1e-16;
+static const double CLEARLY_INDEPENDENT = 1e-2;
+static const double SMALL_PIVOT = 1e-6;
+
+double vs_singular_below(double rounding)
+{
+    /* The wide margin is given up where it would swallow pivots of an ordinary size. */
+    return fmin(1e6 * rounding, fmax(SMALL_PIVOT, 100 * rounding));
+}
+
+/* A QR in which the independent columns, the basis, gather at the left. */
+typedef struct {
+    vs_job *job;
+    vs_matrix r;
+    const double *rounding;
+    size_t *basis, size;
+    double *beta, *spare;
+    double
+        *inflation; /* the diagonal of (R'R)^-1, over the first `inflated` columns of the basis */
+    size_t inflated;
+} factorisation;
+
+static vs_status update_inflation(factorisation *qr)
+{
+    for (; qr->inflated < qr->size; qr->inflated++) {
+        const size_t order = qr->inflated + 1;
+        memset(qr->spare, 0, order * sizeof *qr->spare);
+        qr->spare[order - 1] = 1;
+        vs_back_substitute(qr->r, order, qr->spare);
+        for (size_t i = 0; i < order; i++)
+            qr->inflation[i] += qr->spare[i] * qr->spare[i];
+        VS_TRY(vs_poll(qr->job));
+    }
+    return VS_OK;
+}
+
+/* The threshold for column j against the basis. Leaves its coefficients in qr->beta. */
+static double threshold_for(factorisation *qr, size_t j)
+{
+    memcpy(qr->beta, vs_at(qr->r, 0, j), qr->size * sizeof *qr->beta);
+    vs_back_substitute(qr->r, qr->size, qr->beta);
+    double rounding = qr->rounding[j];
+    for (size_t i = 0; i < qr->size; i++)
+        rounding += qr->beta[i] * qr->beta[i] * qr->rounding[qr->basis[i]];
+    return vs_singular_below(rounding);
+}
+
+/* A partner is a column without which j would be independent. Where a partner comes last in a
+ * model, its pivot is j's over the square of its coefficient, and so is its threshold. */
+static vs_status record_dependency(factorisation *qr, size_t j, double threshold, vs_rank *rank)
+{
+    VS_TRY(update_inflation(qr));
+    vs_dependency *found = &rank->dependencies[rank->count++];
+    *found = (vs_dependency){.column = j, .partners = VS_NEW(qr->job, size_t, qr->size)};
+    VS_TRY(vs_job_status(qr->job));
+    rank->min_pivot[j] = threshold;
+    for (size_t i = 0; i < qr->size; i++) {
+        const double square = qr->beta[i] * qr->beta[i];
+        if (square / qr->inflation[i] > threshold) {
+            const size_t partner = found->partners[found->count++] = qr->basis[i];
+            rank->min_pivot[partner] = fmax(rank->min_pivot[partner], threshold / square);
+        }
+    }
+    return VS_OK;
+}
+
+static vs_status find_dependencies(vs_job *job, vs_matrix columns, const double *rounding,
+                                   vs_rank *rank)
+{
+    const size_t p = columns.columns;
+    factorisation qr = {.job = job,
+                        .r = vs_packed(VS_NEW(job, double, columns.rows *p), columns.rows, p),
+                        .rounding = rounding,
+                        .basis = VS_NEW(job, size_t, p),
+                        .beta = VS_NEW(job, double, p),
+                        .spare = VS_NEW(job, double, p),
+                        .inflation = VS_NEW(job, double, p)};
+    rank->dependencies = VS_NEW(job, vs_dependency, p);
+    VS_TRY(vs_job_status(job));
+    memcpy(qr.r.data, columns.data, columns.rows * p * sizeof(double));
+    for (size_t j = 0; j < p; j++) {
+        if (rounding[j] == 0)
+            continue;
+        const double pivot = vs_square_below(qr.r, qr.size, j);
+        const double threshold = pivot > CLEARLY_INDEPENDENT ? 0 : threshold_for(&qr, j);
+        if (pivot <= threshold) {
+            VS_TRY(record_dependency(&qr, j, threshold, rank));
+            continue;
+        }
+        VS_TRY(vs_reflect(job, qr.r, qr.size, j));
+        memmove(vs_at(qr.r, 0, qr.size), vs_at(qr.r, 0, j), qr.r.rows * sizeof(double));
+        qr.basis[qr.size++] = j;
+        VS_TRY(vs_poll(job));
+    }
+    vs_free(job, qr.r.data);
+    return VS_OK;
+}
+
+vs_status vs_settle_rank(vs_job *job, vs_matrix columns, const double *rounding, bool tall,
+                         vs_rank *rank)
+{
+    *rank = (vs_rank){.min_pivot = VS_NEW(job, double, columns.columns)};
+    VS_TRY(vs_job_status(job));
+    double worst = 0;
+    for (size_t j = 0; j < columns.columns; j++)
+        worst = fmax(worst, rounding[j]);
+    const double wide_threshold =
+        fmax(FIXED_THRESHOLD, fmin(vs_singular_below(2 * worst), SMALL_PIVOT));
+    for (size_t j = 0; j < columns.columns; j++)
+        rank->min_pivot[j] = rounding[j] == 0 ? 1 : tall ? 0 : wide_threshold;
+    return tall ? find_dependencies(job, columns, rounding, rank) : VS_OK;
+}

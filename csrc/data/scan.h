@@ -1,0 +1,24 @@
+/* The two passes that the reduction makes over the user's data. */
+#ifndef VS_DATA_SCAN_H
+#define VS_DATA_SCAN_H
+
+#include "base/job.h"
+#include "math/matrix.h"
+
+typedef struct {
+    double least, most;
+    double mean; /* not finite if any value is not */
+} vs_range;
+
+/* The range of a vector of at least one row. Its mean weighs row i by weights[i] times
+ * `weight_factor`, which must sum to 1, or equally if `weights` is NULL. */
+VS_DECLARE_PER_ISA(vs_status, vs_scan_column,
+                   (vs_job * job, vs_matrix column, const vs_matrix *weights, double weight_factor,
+                    vs_range *range));
+
+/* to[i] = (from[i * step] - centre) * scale * factor[i], scaled first so that nothing overflows. */
+VS_DECLARE_PER_ISA(void, vs_standardise,
+                   (const double *from, ptrdiff_t step, double centre, double scale,
+                    const double *factor, size_t count, double *to));
+
+#endif

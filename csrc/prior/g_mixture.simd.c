@@ -1,0 +1,34 @@
+#include "prior/g_mixture.h"
+
+#include "base/vector.h"
+#include "math/quadrature.h"
+
+VS_INLINE vs_vec log_density(const vs_g_density *density, vs_vec t, vs_vec g)
+{
+    if (!density->table)
+        return density->constant + density->slope * t - density->decay * vs_log(g + density->shift) -
+               density->barrier / g;
+    vs_vec value = {0};
+    for (int lane = 0; lane < VS_LANES; lane++)
+        value[lane] = vs_log_density_at(density->table, t[lane]);
+    return value;
+}
+
+void VS_PER_ISA(vs_g_mixture_integrand)(void *mixture, const double *t, double *log_value)
+{
+    const vs_g_mixture model = *(const vs_g_mixture *)mixture;
+    double g[VS_PANEL_NODES], log_prior[VS_PANEL_NODES];
+    for (size_t i = 0; i < VS_PANEL_NODES; i += VS_LANES) {
+        const vs_vec nodes = vs_load(t + i), g_nodes = model.density.lower + vs_exp(nodes);
+        vs_store(g + i, g_nodes);
+        vs_store(log_prior + i, log_density(&model.density, nodes, g_nodes) - model.power * vs_log1p(g_nodes));
+    }
+    for (size_t j = 0; j < VS_INTEGRALS; j += VS_LANES) {
+        const vs_vec q = vs_load(model.q + j);
+        for (size_t i = 0; i < VS_PANEL_NODES; i++) {
+            const vs_vec gain = vs_log1p(g[i] * (1 - q) / (1 + g[i] * q));
+            vs_store(log_value + i * VS_INTEGRALS + j,
+                     log_prior[i] + model.half_residual * gain - model.half_k * vs_log1p(g[i] * q));
+        }
+    }
+}

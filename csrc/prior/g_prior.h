@@ -1,0 +1,51 @@
+/* Coefficient priors whose Bayes factor depends on a model only through its number of columns k
+ * and Q = RSS / RSS(null): Zellner's g-prior, its mixtures over g, and BIC and AIC.
+ *
+ * Given g, B(g) = (1 + g)^((N - k) / 2) (1 + gQ)^(-N / 2), with N = n - k0. */
+#ifndef VS_PRIOR_G_PRIOR_H
+#define VS_PRIOR_G_PRIOR_H
+
+#include "base/random.h"
+#include "math/density.h"
+#include "math/quadrature.h"
+
+typedef enum {
+    VS_G_FIXED,
+    VS_G_EMPIRICAL_BAYES,
+    VS_G_CRITERION, /* BIC or AIC */
+    VS_G_ROBUST,
+    VS_G_HYPER, /* hyper-g, with scale 1, and hyper-g/n, with scale n */
+    VS_G_ZELLNER_SIOW,
+    VS_G_INTRINSIC,
+    VS_G_TABULATED
+} vs_g_kind;
+
+typedef struct {
+    vs_g_kind kind;
+    vs_isa isa;
+    size_t n, k0;       /* rows, and columns of the null model */
+    size_t max_columns; /* larger models have no mass; below n - k0 */
+    double g;           /* fixed */
+    double penalty;     /* criterion: per column */
+    double a, b, rho;   /* robust, where a rho of 0 stands for 1 / (k + k0); `a` also for hyper */
+    double scale;       /* hyper, Zellner-Siow */
+    const vs_density *densities; /* tabulated: for k = 1 to max_columns */
+} vs_g_prior;
+
+/* log of the integral of B(g) (1 + g)^-power p(g), at VS_INTEGRALS values of Q in (0, 1]. It is
+ * quickest when they lie within a factor of 2 or so. Power 0 gives the Bayes factor; its ratios to
+ * powers 1 and 2 are the posterior moments of 1 / (1 + g), the shrinkage towards zero. */
+void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const double *q, double *log_bf);
+
+/* The same at one Q. */
+double vs_log_bayes_factor(const vs_g_prior *prior, size_t k, int power, double q);
+
+/* Draws g from its posterior in a model with 1 <= k <= max_columns. The draws are stratified, in
+ * random order, and lie on the nodes of a rule that integrates smooth functions of g to 1e-12.
+ * Under BIC and AIC g is infinite. */
+void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random *random, size_t count, double *g);
+
+/* One draw from the prior itself, which empirical Bayes, BIC and AIC do not have. */
+double vs_draw_prior_g(const vs_g_prior *prior, size_t k, vs_random *random);
+
+#endif

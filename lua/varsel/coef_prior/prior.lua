@@ -1,0 +1,75 @@
+-- Coefficient priors as values, and what one amounts to on a given problem.
+
+local check = require "varsel.check"
+local core = require "varsel.core"
+local object = require "varsel.object"
+
+---@class varsel.Dimensions
+---@field n integer rows
+---@field k0 integer columns of the null model
+---@field d? integer candidate terms
+---@field columns integer of the largest model
+---@field only? integer the one number of columns that will be asked about
+
+---Plain data that the C half reads (csrc/prior/g_prior.h has the parameters).
+---@class varsel.ResolvedCoefPrior
+---@field kind string
+---@field label string
+---@field n integer
+---@field k0 integer
+---@field max_columns integer larger models have no mass
+
+---A prior on the coefficients of each model, which fixes its Bayes factor.
+---@class varsel.CoefPrior
+---@field package label string
+---@field package parameters fun(dimensions: varsel.Dimensions, max_columns: integer): table
+local CoefPrior = {}
+
+local prior = { CoefPrior = CoefPrior, class = object.class("coef_prior", CoefPrior, "a coefficient prior") }
+
+---@param label string
+---@param parameters fun(dimensions: varsel.Dimensions, max_columns: integer): table
+---@return varsel.CoefPrior
+function prior.new(label, parameters)
+  return prior.class.seal { label = label, parameters = parameters }
+end
+
+---@param self varsel.CoefPrior opened
+---@param dimensions varsel.Dimensions
+---@return varsel.ResolvedCoefPrior
+function prior.resolve(self, dimensions)
+  local max_columns = math.min(dimensions.columns, dimensions.n - dimensions.k0 - 1)
+  local resolved = self.parameters(dimensions, max_columns)
+  resolved.label, resolved.n, resolved.k0 = self.label, dimensions.n, dimensions.k0
+  resolved.max_columns = resolved.max_columns or max_columns
+  return resolved
+end
+
+---The log Bayes factor against the intercept alone, of a model with `k` columns. Near a perfect
+---fit give `q`, which is 1 - r2, in place of `r2`. `d` is needed only where g depends on it.
+---@param options { n: integer, k: integer, r2?: number, q?: number, d?: integer }
+---@return number
+function CoefPrior:log_bf(options)
+  local given = check.options(options, { "n", "k", "r2", "q", "d" })
+  local n = check.integer(given.n, "n", 2, 1 << 48)
+  local k = check.integer(given.k, "k", 0, n - 2)
+  local d = given.d ~= nil and check.integer(given.d, "d", 0, 1 << 30) or nil
+  if given.q ~= nil and given.r2 ~= nil then
+    check.fail("give r2 or q, which is 1 - r2, but not both")
+  end
+  local q = given.q ~= nil and check.number(given.q, "q", { at_least = 0, at_most = 1 })
+    or 1 - check.number(given.r2, "r2", { at_least = 0, at_most = 1 })
+  local resolved = prior.resolve(self, { n = n, k0 = 1, d = d, columns = k, only = k })
+  if resolved.kind == "fbf" then
+    check.fail("FBF depends on a model's columns, not on r2 alone; use fit:model{ ... }.log_bf")
+  end
+  -- As in a search, a perfect fit counts as Q = 1e-20.
+  return core.log_bayes_factor(resolved, k, math.max(q, 1e-20))
+end
+
+---@return string
+function CoefPrior:__tostring()
+  return self.label
+end
+
+return prior

@@ -1,0 +1,24 @@
+---@meta
+
+---@class varsel.core
+local core = {}
+
+---The data as the searches see them; csrc/data/reduce.h defines each part.
+---@class varsel.Reduction
+---@field n integer
+---@field k0 integer
+---@field z varsel.Matrix
+---@field q_floor number
+---@field length varsel.Vector of each candidate column and the response; 0 if nothing is left of it
+---@field centre varsel.Vector of each fixed column, candidate column and the response
+---@field null_factor varsel.Matrix
+---@field projection varsel.Matrix
+---@field kept_fixed integer[] the fixed columns that do not depend on earlier ones
+---@field min_pivot varsel.Vector
+---@field constant integer[] candidate columns that are constant, or combinations of the fixed ones
+---@field dependencies { column: integer, partners: integer[] }[] found only with more rows than columns
+
+---@param data { y: varsel.Vector, weights?: varsel.Vector, fixed: varsel.Matrix[], columns: varsel.Matrix[] }
+---@param run? varsel.RunOptions
+---@return varsel.Reduction
+function core.reduce(data, run) end
