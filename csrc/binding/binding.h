@@ -136,13 +136,16 @@ FILE *vs_lua_open_file(lua_State *L, const char *path);
 
 /* Each adds its file's functions to the table on top of the stack. */
 void vs_bind_density(lua_State *L);
-void vs_bind_g_prior(lua_State *L);
-void vs_bind_reduce(lua_State *L);
 void vs_bind_error(lua_State *L);
 void vs_bind_files(lua_State *L);
+void vs_bind_g_prior(lua_State *L);
 void vs_bind_job(lua_State *L);
 void vs_bind_matrix(lua_State *L);
+void vs_bind_model_prior(lua_State *L);
 void vs_bind_object(lua_State *L);
+void vs_bind_reduce(lua_State *L);
+void vs_bind_rng(lua_State *L);
+void vs_bind_special(lua_State *L);
 void vs_bind_storage(lua_State *L);
 
 #endif

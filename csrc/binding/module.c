@@ -8,8 +8,9 @@
 #include "binding/sources.h"
 
 static void (*const PARTS[])(lua_State *L) = {
-    vs_bind_error, vs_bind_job,     vs_bind_object,  vs_bind_storage, vs_bind_matrix,
-    vs_bind_files, vs_bind_density, vs_bind_g_prior, vs_bind_reduce,
+    vs_bind_error,  vs_bind_job,     vs_bind_object,  vs_bind_storage,
+    vs_bind_matrix, vs_bind_files,   vs_bind_density, vs_bind_g_prior,
+    vs_bind_reduce, vs_bind_special, vs_bind_rng,     vs_bind_model_prior,
 };
 
 static const char *const BASE_FUNCTIONS[] = {

@@ -13,6 +13,10 @@ varsel.matrix_from_bytes = require("varsel.matrix").from_bytes
 
 varsel.coef_prior = object.publish("varsel.coef_prior", require "varsel.coef_prior")
 
+varsel.model_prior = require "varsel.model_prior"
+varsel.special = require "varsel.special"
+varsel.rng = require("varsel.rng").new
+
 varsel.clock = core.now
 varsel.instruction_sets = core.instruction_sets
 

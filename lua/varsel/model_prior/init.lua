@@ -1,0 +1,95 @@
+-- varsel.model_prior: the priors on which terms a model holds.
+
+local check = require "varsel.check"
+local family = require("varsel.model_prior.resolve").family
+local object = require "varsel.object"
+local seal = require("varsel.model_prior.prior").seal
+
+---@class varsel.model_prior
+local model_prior = {}
+
+---What is believed of the number of terms in the model.
+---@class varsel.SizeOptions
+---@field mean? number
+---@field variance? number
+---@field sd? number
+
+---@class varsel.GeneralisedBetaOptions: varsel.SizeOptions
+---@field p? number
+---@field q? number
+
+---@class varsel.BetaBinomialOptions: varsel.SizeOptions
+---@field a? number
+---@field b? number
+---@field match? varsel.ModelPrior
+---@field variance_tolerance? number
+
+---Villa and Lee's loss-based prior; c = "log_d" by default.
+---@param options? { c?: number|"max_loss"|"log_d"|(fun(d: integer): number), mean?: number }
+---@return varsel.ModelPrior
+function model_prior.loss(options)
+  return seal(family("loss").new(options))
+end
+
+---The hierarchical loss-based prior; p = q = 1 by default.
+---@param options? varsel.GeneralisedBetaOptions
+---@return varsel.ModelPrior
+function model_prior.generalised_beta(options)
+  return seal(family("generalised_beta").new(options))
+end
+
+model_prior.generalized_beta = model_prior.generalised_beta
+
+---@param options? varsel.BetaBinomialOptions
+---@return varsel.ModelPrior
+function model_prior.beta_binomial(options)
+  return seal(family("beta_binomial").new(options))
+end
+
+---@param options { omega: number }
+---@return varsel.ModelPrior
+function model_prior.bernoulli(options)
+  return seal(family("bernoulli").new(options))
+end
+
+---A member of a family that has a name of its own, and no options.
+---@param name string
+---@param options any
+---@param family_name string
+---@param given table<string, number>
+---@return varsel.ModelPrior
+local function classical(name, options, family_name, given)
+  if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
+    check.fail("this prior has no options; to set any, use %s{ ... }", family_name)
+  end
+  return seal { family = family_name, given = given, description = name .. "()", label = name }
+end
+
+---Every size is equally likely.
+---@param options? table must be empty
+---@return varsel.ModelPrior
+function model_prior.scott_berger(options)
+  return classical("scott_berger", options, "beta_binomial", { a = 1, b = 1 })
+end
+
+---Every model is equally likely.
+---@param options? table must be empty
+---@return varsel.ModelPrior
+function model_prior.uniform(options)
+  return classical("uniform", options, "bernoulli", { omega = 0.5 })
+end
+
+---Any distribution of the size, known up to a constant.
+---@param options { log_weight: fun(k: integer, d: integer): number }
+---@return varsel.ModelPrior
+function model_prior.by_size(options)
+  return seal(family("by_size").new(options))
+end
+
+---@param parts ([number, varsel.ModelPrior]|{ weight: number, prior: varsel.ModelPrior })[]
+---@return varsel.ModelPrior
+function model_prior.mixture(parts)
+  return seal(family("mixture").new(parts))
+end
+
+return object.publish("varsel.model_prior", model_prior)

@@ -1,0 +1,211 @@
+-- A model prior as a value: its methods, and what the rest of varsel asks of it.
+
+local check = require "varsel.check"
+local core = require "varsel.core"
+local object = require "varsel.object"
+local resolve = require "varsel.model_prior.resolve"
+local rng = require "varsel.rng"
+local text = require "varsel.text"
+
+local MOST_TERMS = 10000000
+local COSTS = { at_least = -1000, at_most = 1000 }
+local LONGEST_DESCRIPTION = 1000
+
+---@class varsel.ModelPrior
+---@field family string
+---@field given table<string, any> the family's settings
+---@field parts varsel.ModelPrior[] the priors that it is made of, if any; their costs are not read
+---@field costs? table<string, number>
+---@field description string
+---@field label string
+local Prior = {}
+
+local class = object.class("prior", Prior, "a model prior, such as varsel.model_prior.loss()")
+
+local prior = { Prior = Prior, class = class, log_masses = resolve.log_masses }
+
+---@param description string
+---@return string
+local function shorten(description)
+  if #description <= LONGEST_DESCRIPTION then
+    return description
+  end
+  return description:sub(1, LONGEST_DESCRIPTION):gsub("[\128-\255]+$", "") .. "..."
+end
+
+---The value that users hold. Its texts are cut, since each mixture of mixtures could double them.
+---@param fields table
+---@return varsel.ModelPrior
+function prior.seal(fields)
+  fields.description, fields.label = shorten(fields.description), shorten(fields.label)
+  return class.seal(fields)
+end
+
+---@generic T
+---@param value T
+---@return T
+local function copy(value)
+  if type(value) ~= "table" then
+    return value
+  end
+  local same = {}
+  for key, item in pairs(value) do
+    same[key] = copy(item)
+  end
+  return same
+end
+
+---@param d any
+---@return integer
+local function check_d(d)
+  return check.integer(d, "d", 0, MOST_TERMS)
+end
+
+---The log mass of one model of k terms among d. Under costs, the log of the mean mass of such models.
+---@param k integer
+---@param d integer
+---@return number
+function Prior:log_mass(k, d)
+  d = check_d(d)
+  k = check.integer(k, "k", 0, d)
+  return core.get(resolve.mean_masses(self, d), k + 1)
+end
+
+---The probability of each size, keyed from 0 to d.
+---@param d integer
+---@return table<integer, number>
+function Prior:size_pmf(d)
+  d = check_d(d)
+  local pmf = core.values(resolve.sizes(self, d).probability)
+  table.move(pmf, 1, d + 2, 0)
+  return pmf
+end
+
+---A row for each size: `size`, `probability`, `cumulative` and `log_mass`.
+---@param d integer
+---@return varsel.Frame
+function Prior:size_table(d)
+  d = check_d(d)
+  local sizes = resolve.sizes(self, d)
+  return require("varsel.frame.class").from_columns(
+    { "size", "probability", "cumulative", "log_mass" },
+    { sizes.size, sizes.probability, sizes.cumulative, resolve.mean_masses(self, d) },
+    { formats = { size = 0 } }
+  )
+end
+
+---The expected number of terms.
+---@param d integer
+---@return number
+function Prior:mean(d)
+  return (resolve.moments(self, check_d(d)))
+end
+
+---The variance of the number of terms.
+---@param d integer
+---@return number
+function Prior:variance(d)
+  return (select(2, resolve.moments(self, check_d(d))))
+end
+
+---The family's parameters, once calibrated to d terms.
+---@param d integer
+---@return table<string, any>
+function Prior:parameters(d)
+  return copy(resolve.parameters(self, check_d(d)))
+end
+
+---A random model: the indices of its terms, in increasing order.
+---@param d integer
+---@param generator varsel.Rng
+---@return integer[]
+function Prior:draw(d, generator)
+  d = check_d(d)
+  return core.draw_model(rng.stream(generator), resolve.sizes(self, d).cumulative, resolve.costs(self, d))
+end
+
+---This prior, given that the model has at most `max_size` terms.
+---@param max_size integer
+---@return varsel.ModelPrior
+function Prior:truncate(max_size)
+  return prior.seal(resolve.family("truncated").new(self, check.integer(max_size, "max_size", 0)))
+end
+
+---This prior, with the mass of each model that holds a named term multiplied by e^(-loss).
+---@param losses table<string, number>
+---@return varsel.ModelPrior
+function Prior:with_cost(losses)
+  if type(losses) ~= "table" then
+    check.reject(losses, "costs", "a table of losses by term, such as { x1 = 2 }")
+  end
+  local costs, added = copy(self.costs or {}), {}
+  for term, loss in next, losses do
+    if type(term) ~= "string" then
+      check.fail("the cost %s has no term; write costs as in { x1 = 2 }", text.show(loss))
+    end
+    added[term] = check.number(loss, "the cost of " .. term, COSTS)
+    costs[term] = check.number((costs[term] or 0) + loss, "the total cost of " .. term, COSTS)
+  end
+  local shown = text.sorted_keys(added)
+  for i, term in ipairs(shown) do
+    shown[i] = (term:find "^[A-Za-z_][A-Za-z0-9_]*$" and term or "[" .. text.show(term) .. "]")
+      .. " = " .. text.show(added[term])
+  end
+  return prior.seal {
+    family = self.family,
+    given = self.given,
+    parts = self.parts,
+    costs = next(costs) and costs,
+    description = self.description .. (#shown > 0 and ":with_cost{ " .. table.concat(shown, ", ") .. " }" or ""),
+    label = self.label .. (#shown > 0 and not self.costs and "+costs" or ""),
+  }
+end
+
+---@return string
+function Prior:__tostring()
+  return self.description
+end
+
+---@param fields varsel.ModelPrior
+---@return table<string, number>?
+function prior.costs(fields)
+  return fields.costs
+end
+
+---A short name, for the heading of a column.
+---@param fields varsel.ModelPrior
+---@return string
+function prior.label(fields)
+  return fields.label
+end
+
+---The fields, as plain data, of a prior that is the same at this d.
+---@param fields varsel.ModelPrior
+---@param d integer
+---@return table
+function prior.freeze(fields, d)
+  local plain = not fields.parts
+  for _, value in pairs(fields.given) do
+    plain = plain and type(value) ~= "function"
+  end
+  return copy {
+    family = plain and fields.family or "tabulated",
+    given = plain and fields.given or resolve.family("tabulated").capture(fields, d),
+    costs = fields.costs,
+    description = fields.description,
+    label = fields.label,
+  }
+end
+
+---@param frozen table
+---@return varsel.ModelPrior
+function prior.thaw(frozen)
+  local fields = copy(check.type(frozen, "the saved model prior", "table"))
+  resolve.family(fields.family)
+  check.type(fields.given, "the saved model prior's settings", "table")
+  check.type(fields.description, "the saved model prior's description", "string")
+  check.type(fields.label, "the saved model prior's label", "string")
+  return class.new(fields)
+end
+
+return prior

@@ -1,0 +1,44 @@
+-- Another prior, given that the model has at most `max_size` terms.
+
+local core = require "varsel.core"
+local resolve = require "varsel.model_prior.resolve"
+local settings = require "varsel.model_prior.settings"
+
+local truncated = {}
+
+---@param whole varsel.ModelPrior
+---@param max_size integer
+---@return table
+function truncated.new(whole, max_size)
+  return {
+    family = "truncated",
+    given = { max_size = max_size },
+    parts = { whole },
+    costs = whole.costs,
+    description = whole.description .. ":truncate(" .. max_size .. ")",
+    label = whole.label .. ":truncate(" .. max_size .. ")",
+  }
+end
+
+---@param prior varsel.ModelPrior
+---@param d integer
+---@return table<string, any>
+function truncated.parameters(prior, d)
+  local parameters = {}
+  for name, value in pairs(resolve.parameters(prior.parts[1], d)) do
+    parameters[name] = value
+  end
+  parameters.max_size = math.min(prior.given.max_size, parameters.max_size or math.maxinteger)
+  return parameters
+end
+
+---@param prior varsel.ModelPrior
+---@param d integer
+---@return varsel.Vector
+function truncated.log_masses(prior, d)
+  local max_size = prior.given.max_size
+  return core.truncate_sizes(resolve.log_masses(prior.parts[1], d), max_size)
+    or settings.fail(prior, "with d = %s no model of size %s or less has any mass; raise max_size", d, max_size)
+end
+
+return truncated
