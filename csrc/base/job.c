@@ -61,15 +61,20 @@ static void release_block(void *data)
     job->host.release(job->host.data, header.start, header.bytes);
 }
 
-/* Touching fresh pages is slow enough that a large block needs polls along the way. */
-static vs_status clear(vs_job *job, char *memory, size_t bytes)
+/* Copies `from`, or zeros if that is NULL. Touching fresh pages is slow enough that a large block
+ * needs polls along the way. */
+static vs_status fill(vs_job *job, char *memory, const char *from, size_t bytes)
 {
-    const size_t piece = (size_t)1 << 23;
-    for (; bytes > piece; memory += piece, bytes -= piece) {
-        memset(memory, 0, piece);
-        VS_TRY(vs_poll(job));
+    const size_t piece = (size_t)1 << 22;
+    for (size_t done = 0; done < bytes; done += piece) {
+        const size_t length = bytes - done < piece ? bytes - done : piece;
+        if (done > 0)
+            VS_TRY(vs_poll(job));
+        if (from)
+            memcpy(memory + done, from + done, length);
+        else
+            memset(memory + done, 0, length);
     }
-    memset(memory, 0, bytes);
     return VS_OK;
 }
 
@@ -84,7 +89,7 @@ void *vs_alloc(vs_job *job, size_t count, size_t size)
         vs_job_record(job, VS_NO_MEMORY);
         return NULL;
     }
-    return clear(job, wanted.memory, wanted.bytes) == VS_OK ? wanted.memory : NULL;
+    return fill(job, wanted.memory, NULL, wanted.bytes) == VS_OK ? wanted.memory : NULL;
 }
 
 void vs_free(vs_job *job, void *memory)
@@ -96,10 +101,9 @@ void vs_free(vs_job *job, void *memory)
 void *vs_grow(vs_job *job, void *memory, size_t kept, size_t count, size_t size)
 {
     void *larger = vs_alloc(job, count, size);
-    if (larger && memory) {
-        memcpy(larger, memory, kept * size);
-        vs_free(job, memory);
-    }
+    if (!larger || fill(job, larger, memory, kept * size) != VS_OK)
+        return NULL;
+    vs_free(job, memory);
     return larger;
 }
 

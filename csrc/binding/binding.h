@@ -10,17 +10,15 @@
 
 #include "base/job.h"
 #include "math/matrix.h"
+#include "varsel.h"
 
 /* state.c: what varsel keeps per Lua state, in its registry. */
 
 typedef struct {
-    bool allow_files;
-    size_t max_threads; /* 0: no limit, as for the next two */
-    size_t max_bytes;   /* of the state's heap and the running job together */
-    double max_seconds; /* of one call from a script */
-    int (*cancelled)(void *data);
-    void *cancelled_data;
-    double call_started;
+    vs_limits limits;
+    double call_started; /* the script's call into varsel; kept only under max_seconds */
+    size_t job_bytes;    /* held by all jobs: a callback can start another */
+    int callbacks;       /* jobs now waiting for Lua code or the host to return */
 } vs_lua_state;
 
 vs_lua_state *vs_lua_get_state(lua_State *L);
@@ -30,6 +28,7 @@ bool vs_lua_has_room(lua_State *L, const vs_lua_state *state, size_t bytes);
 
 /* Raises unless `bytes` more fit, after collecting garbage if need be. */
 void vs_lua_require_room(lua_State *L, size_t bytes);
+_Noreturn void vs_lua_fail_for_room(lua_State *L);
 
 /* error.c */
 
@@ -66,6 +65,9 @@ void *vs_lua_alloc(vs_job *job, size_t count, size_t size);
 /* Memory that a host lent. It lives in the userdata that the matrices hold as their owner. */
 typedef struct {
     bool detached;
+    void (*release)(void *data);
+    void *data;
+    const vs_lua_state *state;
 } vs_loan;
 
 typedef struct {
@@ -76,6 +78,9 @@ typedef struct {
 
 /* Pushes a packed matrix whose values the caller must fill. */
 double *vs_lua_new_matrix(lua_State *L, size_t rows, size_t columns);
+
+/* Replaces the userdata on top of the stack by a matrix whose values that userdata owns. */
+void vs_lua_wrap_matrix(lua_State *L, vs_lua_matrix header);
 
 /* Pushes a packed copy of `values`. */
 void vs_lua_push_matrix(lua_State *L, const double *values, size_t rows, size_t columns);
@@ -140,12 +145,14 @@ void vs_bind_error(lua_State *L);
 void vs_bind_files(lua_State *L);
 void vs_bind_g_prior(lua_State *L);
 void vs_bind_job(lua_State *L);
+void vs_bind_loan(lua_State *L);
 void vs_bind_matrix(lua_State *L);
 void vs_bind_model_prior(lua_State *L);
 void vs_bind_object(lua_State *L);
 void vs_bind_reduce(lua_State *L);
 void vs_bind_rng(lua_State *L);
 void vs_bind_special(lua_State *L);
+void vs_bind_state(lua_State *L);
 void vs_bind_storage(lua_State *L);
 
 #endif

@@ -12,11 +12,27 @@ static int finish_call(lua_State *L, int status, lua_KContext context)
     return lua_gettop(L);
 }
 
+static int call_public(lua_State *L);
+
+/* Whether varsel, or a callback that it runs, made the running public call. The search is short,
+ * because looking at a level costs as much as its depth. */
+static bool is_nested(lua_State *L, const vs_lua_state *state)
+{
+    lua_Debug frame;
+    bool nested = state->callbacks > 0;
+    for (int level = 1; !nested && level < 64 && lua_getstack(L, level, &frame); level++) {
+        lua_getinfo(L, "f", &frame);
+        nested = lua_tocfunction(L, -1) == call_public;
+        lua_pop(L, 1);
+    }
+    return nested;
+}
+
 /* Upvalues: the name, the function, the state. */
 static int call_public(lua_State *L)
 {
     vs_lua_state *state = lua_touserdata(L, lua_upvalueindex(3));
-    if (state->max_seconds > 0)
+    if (state->limits.max_seconds > 0 && !is_nested(L, state))
         state->call_started = vs_now();
     lua_pushvalue(L, lua_upvalueindex(2));
     lua_insert(L, 1);

@@ -19,7 +19,7 @@ static _Noreturn void file_error(lua_State *L, const char *verb, const char *pat
 
 static void check_allowed(lua_State *L, const char *verb, const char *path)
 {
-    if (!vs_lua_get_state(L)->allow_files)
+    if (!vs_lua_get_state(L)->limits.allow_files)
         vs_lua_fail(L, "cannot %s \"%s\": files are off (allow_files); use the string form", verb,
                     path);
 }
@@ -49,18 +49,29 @@ FILE *vs_lua_open_file(lua_State *L, const char *path)
 /* core.read_file(path) */
 static int read_file(lua_State *L)
 {
+    const size_t limit = (size_t)1 << 31, piece = (size_t)1 << 22;
     const char *path = luaL_checkstring(L, 1);
     vs_job *job = vs_lua_job(L, 0);
     FILE *file = vs_lua_open_file(L, path);
-    size_t length = 0;
-    char *bytes = NULL;
-    for (size_t room = 1 << 16; !feof(file); room *= 2) {
-        bytes = vs_grow(job, bytes, length, room, 1);
+    struct stat about;
+    if (fstat(fileno(file), &about) != 0)
+        file_error(L, "read", path, errno);
+    /* A pipe has no size, and a file can grow, so the size is only a first guess. */
+    size_t length = 0, room = (size_t)about.st_size + 1;
+    char *bytes = room <= limit ? vs_lua_alloc(job, room, 1) : NULL;
+    while (!feof(file)) {
+        if (!bytes || length >= limit)
+            vs_lua_fail(L, "cannot read \"%s\": it is past the limit of 2 GiB", path);
+        if (length == room) {
+            room = vs_least(2 * room + BUFSIZ, limit);
+            bytes = vs_grow(job, bytes, length, room, 1);
+        }
         vs_lua_check(job, vs_poll(job));
-        length += fread(bytes + length, 1, room - length, file);
+        length += fread(bytes + length, 1, vs_least(room - length, piece), file);
         if (ferror(file))
             file_error(L, "read", path, errno);
     }
+    vs_lua_require_room(L, length);
     lua_pushlstring(L, bytes, length);
     return 1;
 }

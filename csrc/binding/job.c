@@ -16,9 +16,9 @@ typedef struct {
     vs_job job; /* first, so that a pointer to it is a pointer to the whole */
     lua_State *L, *main_thread;
     int index; /* of this userdata on the stack of the running C function */
-    const vs_lua_state *state;
+    vs_lua_state *state;
     lua_Hook hook_on_entry;
-    double started, call_started, next_report;
+    double started, next_report;
     bool wants_bar, drew_bar;
     ending ending;
 } lua_job;
@@ -30,20 +30,36 @@ static void *reallocate(const lua_job *self, void *block, size_t old_bytes, size
     return allocator(allocator_data, block, old_bytes, bytes);
 }
 
+static void *try_to_allocate(lua_job *self, size_t bytes)
+{
+    if (!vs_lua_has_room(self->L, self->state, bytes))
+        return NULL;
+    void *block = reallocate(self, NULL, 0, bytes);
+    self->state->job_bytes += block ? bytes : 0;
+    return block;
+}
+
+/* Like Lua itself, collects garbage before giving up. */
 static void *allocate(void *data, size_t bytes)
 {
     lua_job *self = data;
-    if (!vs_lua_has_room(self->L, self->state, self->job.bytes + bytes))
-        lua_gc(self->L, LUA_GCCOLLECT);
-    if (vs_lua_has_room(self->L, self->state, self->job.bytes + bytes))
-        return reallocate(self, NULL, 0, bytes);
-    self->ending = OUT_OF_ROOM;
-    return NULL;
+    void *block = try_to_allocate(self, bytes);
+    if (block)
+        return block;
+    self->state->callbacks++;
+    lua_gc(self->L, LUA_GCCOLLECT);
+    self->state->callbacks--;
+    block = try_to_allocate(self, bytes);
+    if (!block && self->ending == RUNNING && !vs_lua_has_room(self->L, self->state, bytes))
+        self->ending = OUT_OF_ROOM;
+    return block;
 }
 
 static void release(void *data, void *block, size_t bytes)
 {
-    reallocate(data, block, bytes, 0);
+    const lua_job *self = data;
+    reallocate(self, block, bytes, 0);
+    self->state->job_bytes -= bytes;
 }
 
 /* Calls what is on the stack. An error is kept, to be raised once the core has returned. */
@@ -84,17 +100,19 @@ static void notice_interrupt(lua_job *self)
 static bool should_stop(void *data)
 {
     lua_job *self = data;
-    const vs_lua_state *state = self->state;
+    const vs_limits *limits = &self->state->limits;
     const double now = vs_now();
-    if (state->cancelled && state->cancelled(state->cancelled_data))
+    self->state->callbacks++;
+    if (limits->cancelled && limits->cancelled(limits->cancelled_data))
         self->ending = CANCELLED;
-    else if (state->max_seconds > 0 && now - self->call_started > state->max_seconds)
+    else if (limits->max_seconds > 0 && now - self->state->call_started > limits->max_seconds)
         self->ending = OUT_OF_TIME;
     else if (lua_checkstack(self->L, 3)) {
         notice_interrupt(self);
         if (self->ending == RUNNING && now >= self->next_report)
             report_progress(self, now);
     }
+    self->state->callbacks--;
     return self->ending != RUNNING;
 }
 
@@ -118,25 +136,27 @@ static const char *const ISA_NAMES[] = {"baseline", "avx2", "avx512", NULL};
 
 static void read_options(lua_State *L, int options, lua_job *self)
 {
+    const vs_limits *limits = &self->state->limits;
     if (vs_lua_has_field(L, options, "threads"))
         self->job.threads = vs_lua_size_field(L, options, "threads", 1, VS_MAX_THREADS);
     else
         self->job.threads = vs_processor_count();
-    if (self->state->max_threads > 0 && self->job.threads > self->state->max_threads)
-        self->job.threads = self->state->max_threads;
+    if (limits->max_threads > 0)
+        self->job.threads = vs_least(self->job.threads, limits->max_threads);
     if (vs_lua_has_field(L, options, "instruction_set")) {
         const vs_isa wanted = (vs_isa)vs_lua_choice_field(L, options, "instruction_set", ISA_NAMES);
         self->job.isa = wanted < self->job.isa ? wanted : self->job.isa;
     }
     lua_getfield(L, options, "progress");
-    self->wants_bar = lua_isboolean(L, -1) && lua_toboolean(L, -1) && self->state->allow_files;
+    self->wants_bar = lua_isboolean(L, -1) && lua_toboolean(L, -1) && limits->allow_files;
     lua_setiuservalue(L, self->index, PROGRESS_FUNCTION);
 }
 
 vs_job *vs_lua_job(lua_State *L, int options)
 {
     options = options ? lua_absindex(L, options) : 0;
-    const vs_lua_state *state = vs_lua_get_state(L);
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    vs_lua_state *state = vs_lua_get_state(L);
     lua_job *self = lua_newuserdatauv(L, sizeof *self, USER_VALUES);
     *self = (lua_job){.L = L, .index = lua_gettop(L), .state = state, .started = vs_now()};
     vs_job_start(&self->job, (vs_host){allocate, release, should_stop, self});
@@ -147,7 +167,6 @@ vs_job *vs_lua_job(lua_State *L, int options)
     self->main_thread = lua_tothread(L, -1);
     lua_pop(L, 1);
     self->hook_on_entry = lua_gethook(self->main_thread);
-    self->call_started = state->call_started > 0 ? state->call_started : self->started;
     if (options)
         read_options(L, options, self);
     /* Many short jobs in a row must notice a cancellation too. */
@@ -176,8 +195,7 @@ void vs_lua_check(vs_job *job, vs_status status)
     case OUT_OF_TIME:
         vs_lua_fail(L, "this took longer than the limit max_seconds allows");
     case OUT_OF_ROOM:
-        vs_lua_fail(L, "not enough memory under the limit max_bytes = %I",
-                    (lua_Integer)self->state->max_bytes);
+        vs_lua_fail_for_room(L);
     case RUNNING:
         lua_pushliteral(L, "not enough memory"); /* lua_error makes this a LUA_ERRMEM */
         break;
@@ -194,9 +212,10 @@ void *vs_lua_alloc(vs_job *job, size_t count, size_t size)
     __builtin_unreachable();
 }
 
-/* core.poll(): lets long loops in the Lua half be cancelled. */
+/* core.poll(): lets long loops in the Lua half be cancelled, and holds them to max_bytes. */
 static int poll_host(lua_State *L)
 {
+    vs_lua_require_room(L, 0);
     vs_lua_job(L, 0);
     return 0;
 }

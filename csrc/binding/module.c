@@ -7,11 +7,24 @@
 #include "binding/binding.h"
 #include "binding/sources.h"
 
+/* clang-format off */
 static void (*const PARTS[])(lua_State *L) = {
-    vs_bind_error,  vs_bind_job,     vs_bind_object,  vs_bind_storage,
-    vs_bind_matrix, vs_bind_files,   vs_bind_density, vs_bind_g_prior,
-    vs_bind_reduce, vs_bind_special, vs_bind_rng,     vs_bind_model_prior,
+    vs_bind_density,
+    vs_bind_error,
+    vs_bind_files,
+    vs_bind_g_prior,
+    vs_bind_job,
+    vs_bind_loan,
+    vs_bind_matrix,
+    vs_bind_model_prior,
+    vs_bind_object,
+    vs_bind_reduce,
+    vs_bind_rng,
+    vs_bind_special,
+    vs_bind_state,
+    vs_bind_storage,
 };
+/* clang-format on */
 
 static const char *const BASE_FUNCTIONS[] = {
     "assert", "error",  "getmetatable", "ipairs",       "next",     "pairs",    "pcall", "rawequal",
@@ -58,11 +71,10 @@ static void push_environment(lua_State *L)
     }
 }
 
-__attribute__((visibility("default"))) int luaopen_varsel(lua_State *L);
-
 int luaopen_varsel(lua_State *L)
 {
     luaL_checkversion(L);
+    vs_lua_get_state(L)->call_started = vs_now();
     lua_newtable(L);
     lua_newtable(L);
     for (size_t i = 0; i < sizeof PARTS / sizeof *PARTS; i++)

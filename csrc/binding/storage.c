@@ -32,6 +32,13 @@ void vs_lua_push_matrix(lua_State *L, const double *values, size_t rows, size_t 
         memcpy(copy, values, rows * columns * sizeof *copy);
 }
 
+void vs_lua_wrap_matrix(lua_State *L, vs_lua_matrix header)
+{
+    *push_header(L, 0) = header;
+    lua_insert(L, -2);
+    lua_setiuservalue(L, -2, 1);
+}
+
 void vs_lua_push_view(lua_State *L, int index, vs_matrix part)
 {
     index = lua_absindex(L, index);
@@ -41,9 +48,7 @@ void vs_lua_push_view(lua_State *L, int index, vs_matrix part)
     /* The owner first: allocating the view can run a finaliser that writes to the whole. */
     if (lua_getiuservalue(L, index, 1) == LUA_TNIL)
         lua_copy(L, index, -1);
-    *push_header(L, 0) = (vs_lua_matrix){.matrix = part, .shared = true, .loan = loan};
-    lua_insert(L, -2);
-    lua_setiuservalue(L, -2, 1);
+    vs_lua_wrap_matrix(L, (vs_lua_matrix){.matrix = part, .shared = true, .loan = loan});
 }
 
 vs_matrix vs_lua_check_matrix(lua_State *L, int index)

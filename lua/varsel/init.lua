@@ -17,6 +17,7 @@ varsel.model_prior = require "varsel.model_prior"
 varsel.special = require "varsel.special"
 varsel.rng = require("varsel.rng").new
 
+varsel.limits = require "varsel.limits"
 varsel.clock = core.now
 varsel.instruction_sets = core.instruction_sets
 
