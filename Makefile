@@ -115,10 +115,12 @@ install: $(BUILD)/libvarsel.a
 	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' csrc/varsel.pc.in > $(BUILD)/varsel.pc
 	install -m 644 $(BUILD)/varsel.pc '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
 
+# A source rock is a zip of the rockspec and its archive. `luarocks pack` would want an absolute URL.
 rock:
 	mkdir -p $(BUILD)
 	git archive --prefix=varsel-$(VERSION)/ -o $(BUILD)/varsel-$(VERSION).tar.gz HEAD
-	cd $(BUILD) && luarocks --lua-version 5.4 pack $(CURDIR)/rockspec/varsel-$(VERSION)-1.rockspec
+	rm -f $(BUILD)/varsel-$(VERSION)-1.src.rock
+	zip -qj $(BUILD)/varsel-$(VERSION)-1.src.rock rockspec/varsel-$(VERSION)-1.rockspec $(BUILD)/varsel-$(VERSION).tar.gz
 
 # LuaRocks calls these two. The Lua source goes beside the rock's docs, for editors: the module
 # holds its own copy.
