@@ -131,6 +131,12 @@ void vs_lua_set_size(lua_State *L, const char *name, size_t value);
 void vs_lua_set_matrix(lua_State *L, const char *name, const double *values, size_t rows,
                        size_t columns);
 
+/* Pushes a table for `count` values, which must fit under max_bytes. */
+void vs_lua_new_sequence(lua_State *L, size_t count);
+
+/* Pops a value into the sequence below it, which holds `count` so far. Polls now and then. */
+void vs_lua_append(lua_State *L, size_t count);
+
 /* Pushes a sequence of the indices, counted from 1. */
 void vs_lua_push_indices(lua_State *L, const size_t *indices, size_t count);
 

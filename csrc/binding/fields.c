@@ -152,11 +152,26 @@ void vs_lua_set_matrix(lua_State *L, const char *name, const double *values, siz
     lua_setfield(L, -2, name);
 }
 
+void vs_lua_new_sequence(lua_State *L, size_t count)
+{
+    const size_t slot_bytes = 2 * sizeof(double);
+    vs_lua_require_room(L, count * slot_bytes);
+    /* Lua clears a new table's slots in one step, which for a long one could not be stopped. */
+    lua_createtable(L, (int)vs_least(count, 1 << 22), 0);
+}
+
+void vs_lua_append(lua_State *L, size_t count)
+{
+    lua_rawseti(L, -2, (lua_Integer)count + 1);
+    if ((count + 1) % VS_POLL_VALUES == 0)
+        vs_lua_poll(L);
+}
+
 void vs_lua_push_indices(lua_State *L, const size_t *indices, size_t count)
 {
-    lua_createtable(L, (int)count, 0);
+    vs_lua_new_sequence(L, count);
     for (size_t i = 0; i < count; i++) {
         lua_pushinteger(L, (lua_Integer)indices[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
+        vs_lua_append(L, i);
     }
 }

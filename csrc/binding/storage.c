@@ -70,15 +70,10 @@ vs_matrix vs_lua_hold_matrix(lua_State *L, int index)
 
 void vs_lua_push_sequence(lua_State *L, vs_matrix vector)
 {
-    const size_t slot_bytes = 2 * sizeof(double);
-    vs_lua_require_room(L, vector.rows * slot_bytes);
-    /* Lua clears a new table's slots in one go, which for a long one cannot be stopped. */
-    lua_createtable(L, (int)vs_least(vector.rows, 1 << 22), 0);
+    vs_lua_new_sequence(L, vector.rows);
     for (size_t i = 0; i < vector.rows; i++) {
         lua_pushnumber(L, *vs_at(vector, i, 0));
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-        if ((i + 1) % VS_POLL_VALUES == 0)
-            vs_lua_poll(L);
+        vs_lua_append(L, i);
     }
 }
 
