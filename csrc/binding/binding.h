@@ -146,6 +146,8 @@ void vs_lua_push_indices(lua_State *L, const size_t *indices, size_t count);
 FILE *vs_lua_open_file(lua_State *L, const char *path);
 
 /* Each adds its file's functions to the table on top of the stack. */
+void vs_bind_columns(lua_State *L);
+void vs_bind_text(lua_State *L);
 void vs_bind_density(lua_State *L);
 void vs_bind_error(lua_State *L);
 void vs_bind_files(lua_State *L);

@@ -10,6 +10,7 @@ varsel.version = require "varsel.version"
 
 varsel.matrix = require("varsel.matrix").new
 varsel.matrix_from_bytes = require("varsel.matrix").from_bytes
+varsel.frame = require("varsel.frame").new
 
 varsel.coef_prior = object.publish("varsel.coef_prior", require "varsel.coef_prior")
 

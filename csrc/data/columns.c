@@ -1,0 +1,130 @@
+#include "data/columns.h"
+
+#include <math.h>
+
+#include "data/finite.h"
+#include "data/order.h"
+
+enum { POLL_ROWS = 1 << 15 };
+
+static inline vs_status poll_at(vs_job *job, size_t row)
+{
+    return row % POLL_ROWS == POLL_ROWS - 1 ? vs_poll(job) : VS_OK;
+}
+
+static inline bool is_of_kind(double x, vs_value_kind kind)
+{
+    switch (kind) {
+    case VS_MISSING:
+        return isnan(x);
+    case VS_PRESENT:
+        return !isnan(x);
+    case VS_INFINITE:
+        return isinf(x);
+    case VS_NOT_FINITE:
+        return !isfinite(x);
+    case VS_NEGATIVE:
+        return x < 0;
+    default:
+        return x == 0;
+    }
+}
+
+vs_status vs_find_value(vs_job *job, vs_matrix vector, vs_value_kind kind, size_t *row)
+{
+    const bool can_skip_finite =
+        vector.row_step == 1 &&
+        (kind == VS_MISSING || kind == VS_INFINITE || kind == VS_NOT_FINITE);
+    for (size_t start = 0; start < vector.rows; start += POLL_ROWS) {
+        const size_t end = vs_least(start + POLL_ROWS, vector.rows);
+        if (start > 0)
+            VS_TRY(vs_poll(job));
+        if (can_skip_finite &&
+            VS_DISPATCH(job->isa, vs_all_finite)(vector.data + start, end - start))
+            continue;
+        for (*row = start; *row < end; ++*row)
+            if (is_of_kind(*vs_at(vector, *row, 0), kind))
+                return VS_OK;
+    }
+    *row = vector.rows;
+    return VS_OK;
+}
+
+vs_status vs_mark_rows(vs_job *job, vs_matrix vector, vs_value_kind kind, bool *marks)
+{
+    for (size_t i = 0; i < vector.rows; i++) {
+        marks[i] |= is_of_kind(*vs_at(vector, i, 0), kind);
+        VS_TRY(poll_at(job, i));
+    }
+    return vs_poll(job);
+}
+
+vs_status vs_take_rows(vs_job *job, vs_matrix from, vs_matrix numbers, double *result)
+{
+    const double last = (double)from.rows;
+    for (size_t j = 0, filled = 0; j < from.columns; j++)
+        for (size_t i = 0; i < numbers.rows; i++, filled++) {
+            const double number = *vs_at(numbers, i, 0);
+            result[filled] =
+                number >= 1 && number <= last ? *vs_at(from, (size_t)number - 1, j) : NAN;
+            VS_TRY(poll_at(job, filled));
+        }
+    return VS_OK;
+}
+
+vs_status vs_tally(vs_job *job, vs_matrix codes, size_t levels, double *counts)
+{
+    for (size_t i = 0; i < codes.rows; i++) {
+        const double code = *vs_at(codes, i, 0);
+        if (code >= 1 && code <= (double)levels)
+            counts[(size_t)code - 1]++;
+        VS_TRY(poll_at(job, i));
+    }
+    return VS_OK;
+}
+
+vs_status vs_factorise(vs_job *job, vs_matrix vector, double *codes, vs_matrix *distinct)
+{
+    size_t *order = NULL, count = 0;
+    VS_TRY(vs_order_numbers(job, vector, false, &order));
+    double *values = VS_NEW(job, double, vector.rows);
+    VS_TRY(vs_job_status(job));
+    for (size_t i = 0; i < vector.rows; i++) {
+        const double x = *vs_at(vector, order[i], 0);
+        if (!isnan(x) && (count == 0 || x != values[count - 1]))
+            values[count++] = x + 0.0; /* -0 is the level 0 */
+        codes[order[i]] = isnan(x) ? NAN : (double)count;
+        VS_TRY(poll_at(job, i));
+    }
+    *distinct = vs_packed(values, count, 1);
+    return VS_OK;
+}
+
+vs_status vs_map(vs_job *job, double (*function)(double), vs_matrix vector, double *result)
+{
+    for (size_t i = 0; i < vector.rows; i++) {
+        result[i] = function(*vs_at(vector, i, 0));
+        VS_TRY(poll_at(job, i));
+    }
+    return VS_OK;
+}
+
+vs_status vs_power(vs_job *job, vs_matrix a, vs_matrix b, double *result)
+{
+    for (size_t i = 0; i < a.rows; i++) {
+        const double x = *vs_at(a, i, 0), y = *vs_at(b, i, 0);
+        result[i] = isunordered(x, y) ? NAN : y == 2 ? x * x : pow(x, y);
+        VS_TRY(poll_at(job, i));
+    }
+    return VS_OK;
+}
+
+vs_status vs_multiply_column(vs_job *job, vs_matrix vector, double level, double *product)
+{
+    for (size_t i = 0; i < vector.rows; i++) {
+        const double x = *vs_at(vector, i, 0);
+        product[i] *= level == 0 || isnan(x) ? x : (double)(x == level);
+        VS_TRY(poll_at(job, i));
+    }
+    return vs_poll(job);
+}

@@ -1,0 +1,252 @@
+-- Frames: named numeric and categorical columns of equal length. Every method gives a new frame.
+
+local check = require "varsel.check"
+local column = require "varsel.frame.column"
+local core = require "varsel.core"
+local object = require "varsel.object"
+local text = require "varsel.text"
+
+local POLL_CELLS = 1 << 14
+
+---@class varsel.Frame
+---@field count integer of rows
+---@field headings string[]
+---@field columns table<string, varsel.Column>
+---@field labels? varsel.Column of the rows, from a file's unnamed first column
+local Frame = {}
+
+local class = object.class("frame", Frame)
+
+---@param self varsel.Frame
+---@param name any
+---@return varsel.Column
+local function find(self, name)
+  return self.columns[check.type(name, "name", "string")]
+    or check.fail("there is no column %s; %s", text.show(name), check.suggest(name, self.headings))
+end
+
+---The fields of a frame, from columns whose names and lengths are yet to be checked.
+---@param names string[]
+---@param columns varsel.Column[]
+---@return varsel.Frame
+local function assemble(names, columns)
+  local count, by_name = columns[1] and column.rows(columns[1]) or 0, {}
+  for j, name in ipairs(names) do
+    if by_name[name] or name == "" then
+      check.fail("column %s is named %s, but each needs a name of its own", j, text.show(name))
+    elseif column.rows(columns[j]) ~= count then
+      check.fail("column %s has %s, but column %s has %s", text.show(name),
+        text.counted(column.rows(columns[j]), "value"), text.show(names[1]), text.count(count))
+    end
+    by_name[name] = columns[j]
+  end
+  return class.new { count = count, headings = table.move(names, 1, #names, 1, {}), columns = by_name }
+end
+
+---A sealed frame, for results.
+---@param names string[]
+---@param columns (varsel.Vector|number[]|string[])[]
+---@param options? { formats?: table<string, integer> } decimals to print, by name
+---@return varsel.Frame
+local function from_columns(names, columns, options)
+  local built, formats = {}, options and options.formats or {}
+  for j, name in ipairs(names) do
+    built[j] = column.new(columns[j], name, true)
+    built[j].decimals = formats[name]
+  end
+  return class.seal(assemble(names, built))
+end
+
+---@param self varsel.Frame
+---@param names string[]
+---@param replacements? table<string, varsel.Column>
+---@return varsel.Frame
+local function with_columns(self, names, replacements)
+  local columns = {}
+  for j, name in ipairs(names) do
+    columns[j] = replacements and replacements[name] or find(self, name)
+  end
+  local frame = assemble(names, columns)
+  frame.count, frame.labels = columns[1] and frame.count or self.count, self.labels
+  return class.seal(frame)
+end
+
+---@param self varsel.Frame
+---@param numbers varsel.Vector
+---@return varsel.Frame
+local function with_rows(self, numbers)
+  local columns = {}
+  for name, source in pairs(self.columns) do
+    columns[name] = column.take(source, numbers)
+  end
+  local labels = self.labels and column.take(self.labels, numbers)
+  return class.seal { count = core.shape(numbers), headings = self.headings, columns = columns, labels = labels }
+end
+
+---@param self varsel.Frame
+---@param i integer
+---@return table<string, number|string>
+local function record(self, i)
+  local row, cell = {}, column.cell
+  for name, source in pairs(self.columns) do
+    row[name] = cell(source, i)
+  end
+  return row
+end
+
+---Calls `visit` with each row and its number. A misspelt name in it is an error, not a nil.
+---@param self varsel.Frame
+---@param visit fun(row: table, i: integer)
+local function each_row(self, visit)
+  local strict = {
+    __metatable = "varsel.row",
+    __index = function(_, name)
+      find(self, name)
+    end,
+  }
+  local poll_rows = POLL_CELLS // (#self.headings + 1) + 1
+  for i = 1, self.count do
+    visit(setmetatable(record(self, i), strict), i)
+    if i % poll_rows == 0 then
+      core.poll()
+    end
+  end
+end
+
+---@return string[]
+function Frame:names()
+  return table.move(self.headings, 1, #self.headings, 1, {})
+end
+
+---@return integer count
+function Frame:rows()
+  return self.count
+end
+
+---@param name string
+---@return number[]|string[] values with NaN for the missing ones
+function Frame:column(name)
+  column.refuse_strays(find(self, name), name)
+  return column.cells(self.columns[name])
+end
+
+---The levels of a categorical column, the reference first; nil for a numeric one.
+---@param name string
+---@return string[]?
+function Frame:levels(name)
+  local levels = find(self, name).levels
+  return levels and table.move(levels, 1, #levels, 1, {})
+end
+
+---@param i integer
+---@return table<string, number|string>
+function Frame:row(i)
+  return record(self, check.integer(i, "i", 1, self.count))
+end
+
+---The frame with a column added or replaced.
+---@param name string
+---@param values any[]|varsel.Vector|fun(row: table<string, any>, i: integer): any
+---@return varsel.Frame
+function Frame:with(name, values)
+  check.type(name, "name", "string")
+  if type(values) == "function" then
+    local compute, cells = values, {}
+    each_row(self, function(row, i)
+      cells[i] = compute(row, i)
+      if cells[i] == nil then
+        check.fail("the function gave nil for row %s; give 0/0 for a missing value", i)
+      end
+    end)
+    values = cells
+  end
+  local added, names = column.new(values, name), self:names()
+  if column.rows(added) ~= self.count and (#names > 0 or self.count > 0) then
+    check.fail("column %s has %s, but the frame has %s", text.show(name), text.counted(column.rows(added), "value"),
+      text.counted(self.count, "row"))
+  end
+  names[#names + 1] = not self.columns[name] and name or nil
+  return with_columns(self, names, { [name] = added })
+end
+
+---@param keep fun(row: table<string, any>, i: integer): any
+---@return varsel.Frame
+function Frame:filter(keep)
+  check.type(keep, "keep", "function")
+  local numbers = {}
+  each_row(self, function(row, i)
+    numbers[#numbers + 1] = keep(row, i) and i or nil
+  end)
+  return with_rows(self, core.vector(numbers))
+end
+
+---@param indices integer[] rows, in any order and any number of times
+---@return varsel.Frame
+function Frame:take(indices)
+  local numbers = check.sequence(indices, "indices")
+  for i, number in ipairs(numbers) do
+    if math.type(number) ~= "integer" or number < 1 or number > self.count then
+      check.integer(number, "indices[" .. i .. "]", 1, self.count)
+    end
+  end
+  return with_rows(self, core.vector(numbers))
+end
+
+---@param count? integer 6 by default
+---@return varsel.Frame
+function Frame:head(count)
+  local numbers = {}
+  for i = 1, math.min(count == nil and 6 or check.integer(count, "count", 0), self.count) do
+    numbers[i] = i
+  end
+  return with_rows(self, core.vector(numbers))
+end
+
+---@param names string|string[]
+---@return varsel.Frame
+function Frame:select(names)
+  return with_columns(self, check.names(names, "names"))
+end
+
+---@param names string|string[]
+---@return varsel.Frame
+function Frame:drop(names)
+  local dropped, kept = {}, {}
+  for _, name in ipairs(check.names(names, "names")) do
+    dropped[name] = find(self, name)
+  end
+  for _, name in ipairs(self.headings) do
+    kept[#kept + 1] = not dropped[name] and name or nil
+  end
+  return with_columns(self, kept)
+end
+
+---The rows in order of one column. Ties keep their order, and missing values come last.
+---@param name string
+---@param options? { descending?: boolean }
+---@return varsel.Frame
+function Frame:sort(name, options)
+  local descending = check.options(options, { "descending" }).descending
+  column.refuse_strays(find(self, name), name)
+  descending = descending ~= nil and check.type(descending, "descending", "boolean")
+  return with_rows(self, core.order(self.columns[name].values, descending))
+end
+
+---@return string
+function Frame:to_csv()
+  return require("varsel.frame.csv").format(self)
+end
+
+---@param path string
+function Frame:write_csv(path)
+  core.write_file(check.path(path), self:to_csv())
+end
+
+---@return string
+function Frame:__tostring()
+  return require("varsel.frame.layout").render(self)
+end
+
+Frame.__len = Frame.rows
+
+return { Frame = Frame, class = class, from_columns = from_columns, assemble = assemble, find = find }
