@@ -1,0 +1,154 @@
+-- A small use of every feature, for a sandbox with files off. Each gives its results as text that
+-- holds every bit and no timing. The C tests run them with each allocation failing, on threads,
+-- after fork and under a German locale; wrong_arguments.lua damages their calls.
+--
+-- Keep each small: failing its allocations in turn costs the square of their number.
+
+local model_prior, coef_prior, search = varsel.model_prior, varsel.coef_prior, varsel.search
+
+local features = {}
+
+-- The order of a table's keys changes from state to state, so their parts are summed.
+local function digest(value)
+  if type(value) == "number" then
+    return value ~= value and "NaN" or string.pack("d", value)
+  elseif type(value) ~= "table" then
+    return tostring(value)
+  end
+  local sum = 0
+  for key, item in pairs(value) do
+    local text, hash = digest(key) .. digest(item), 0
+    for i = 1, #text do
+      hash = hash * 1000003 + text:byte(i)
+    end
+    sum = sum + hash * (hash >> 17)
+  end
+  return string.pack("j", sum)
+end
+
+local function feature(name, use)
+  features[#features + 1] = { name = name, run = function() return digest(use()) end }
+end
+
+local CSV = "y,x1,x2,kind\n1.5,0.25,3,a\n2.75,1.5,1,b\n2.5,2.25,4,a\n4.25,3.5,1,c\n4.5,4.25,5,b\n"
+  .. "6.75,5.5,9,c\n6.5,NA,2,a\n8.25,7.5,6,b\n9.5,8.25,5,c\n9.75,9.5,3,a\n"
+
+local function small_fit(options)
+  options = options or {}
+  options.x = { { 1, 3.5 }, { 2, 1 }, { 3, 4 }, { 4, 1 }, { 5, 5 }, { 6, 9 }, { 7, 2 } }
+  options.y = { 1.5, 2.75, 2.5, 4.25, 4.5, 6.75, 6.5 }
+  return varsel.select(options)
+end
+
+feature("matrices", function()
+  local a = varsel.matrix { { 2.5, 1 }, { 1, 3 }, { 0, 1 } }
+  local b = varsel.matrix_from_bytes(a:to_bytes(), 2, 3):copy()
+  b:set(1, 1, a:get(3, 2))
+  return { a:shape(), a:row(1), a:column(2), a:solve { 1, 2, 3 }, a:singular_values(), varsel.matrix(1, 2),
+    (-a * b / 2 + 1):to_table(), a:transpose() - b }
+end)
+
+feature("limits and versions", function()
+  return { varsel.limits {}, varsel.version, varsel.instruction_sets(), varsel.clock() > 0 }
+end)
+
+feature("special functions", function()
+  local special = varsel.special
+  return { special.lambert_w(0.5), special.log_beta(2, 3.5), special.log_incomplete_beta(0.3, 2, 3.5),
+    special.log_gamma(4.5), special.log_choose(9, 4) }
+end)
+
+feature("random numbers", function()
+  local rng = varsel.rng(7)
+  return { rng, rng:uniform(), rng:normal(), rng:integer(1, 6), rng:permutation(5) }
+end)
+
+feature("reading and writing CSV", function()
+  local frame = varsel.parse_csv(CSV, { categorical = { "x2" } })
+  return { frame, frame:to_csv(), varsel.parse_csv("a;b\n1,5;x\n", { separator = ";", decimal = "," }):row(1) }
+end)
+
+feature("making frames", function()
+  local frame = varsel.frame({ x = { 1.5, 0 / 0 }, kind = { "b", "a" } }, { names = { "x", "kind" } })
+  return { frame:names(), frame:rows(), frame:column "x", frame:row(2), varsel.frame { { x = 1.25 }, { x = 2 } } }
+end)
+
+feature("changing frames", function()
+  return varsel.parse_csv(CSV):with("z", function(row) return row.x2 / 4 end)
+    :filter(function(row) return row.y > 2 end):sort "kind":take { 3, 1, 2 }:drop { "x1" }:select { "z", "kind" }
+    :head(2)
+end)
+
+feature("asking a model prior", function()
+  local prior = model_prior.loss { mean = 1.5 }
+  return { prior, prior:log_mass(1, 4), prior:size_pmf(4), prior:size_table(4), prior:mean(4), prior:variance(4),
+    prior:parameters(4), prior:draw(4, varsel.rng(1)) }
+end)
+
+for _, case in ipairs {
+  { "loss", { c = function(d) return d / 4 end } },
+  { "generalised_beta", { mean = 1, p = 2 } },
+  { "generalized_beta", { p = 1.5, q = 2 } },
+  { "hierarchical", { shape = 2.5, rate = 1 } },
+  { "hierarchical", { log_density = function(c) return -c end } },
+  { "beta_binomial", { mean = 1.5, variance = 1.25 } },
+  { "scott_berger" },
+  { "uniform" },
+  { "bernoulli", { omega = 0.25 } },
+  { "by_size", { log_weight = function(k) return -k / 2 end } },
+} do
+  feature("model prior " .. case[1], function()
+    local prior = model_prior[case[1]](case[2])
+    return { prior, prior:size_pmf(4) }
+  end)
+end
+
+feature("composed model priors", function()
+  local prior = model_prior.mixture { { 0.25, model_prior.uniform() }, { 0.75, model_prior.loss() } }
+  return { prior:truncate(2):size_pmf(4), small_fit { model_prior = prior:with_cost { x1 = 0.5 } }:prior() }
+end)
+
+for _, case in ipairs {
+  { "robust", { a = 0.75, b = 1 } },
+  { "g", { g = function(n) return n / 2 end } },
+  { "hyper_g", { a = 3.5 } },
+  { "hyper_g_n", { a = 3.5 } },
+  { "zellner_siow", { scale = 0.5 } },
+  { "intrinsic" },
+  { "empirical_bayes" },
+  { "bic" },
+  { "aic" },
+  { "g_mixture", { log_density = function(g) return -2 * math.log(1 + g) end } },
+} do
+  feature("coefficient prior " .. case[1], function()
+    local prior = coef_prior[case[1]](case[2])
+    return { prior, prior:log_bf { n = 20, k = 2, r2 = 0.5, d = 4 } }
+  end)
+end
+
+feature("a search with fbf", function()
+  return small_fit { coef_prior = coef_prior.fbf(), search = search.auto() }:inclusion()
+end)
+
+feature("a search from a formula", function()
+  return varsel.select { data = varsel.parse_csv(CSV), formula = "y ~ kind + I(x1 / 2.5) * log(x2)",
+    always = { "kind" }, weights = "x2", heredity = "weak", search = search.exact { tolerance = 0 },
+    progress = function() end }:inclusion()
+end)
+
+feature("asking a fit", function()
+  local fit = small_fit { names = { "a", "b" } }
+  return { fit:terms(), fit:inclusion_error(), fit:size { level = 0.9 }, fit:size_table(), fit:best(),
+    fit:median_model(), fit:model { "b" }, fit:top(3), fit:diagnostics().models }
+end)
+
+feature("printing a fit", function()
+  return (tostring(small_fit()):gsub("[%d.e-]+ m?s%f[%A]", ""):gsub("[%d.e-]+ seconds", ""))
+end)
+
+feature("comparing priors", function()
+  local fit = small_fit()
+  return { fit:with { model_prior = model_prior.uniform() }:inclusion(), fit:compare { model_prior.loss() } }
+end)
+
+return features

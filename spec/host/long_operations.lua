@@ -1,0 +1,71 @@
+-- Everything that can take long. Each `prepare` makes its input, and returns the call to cancel,
+-- which should last well over 100 ms.
+
+local problem = dofile "spec/host/problem.lua"
+local model_prior, coef_prior, search = varsel.model_prior, varsel.coef_prior, varsel.search
+
+local operations = {}
+
+-- `make` gives the first argument of `call`; the others follow.
+local function operation(name, call, make, ...)
+  local rest = table.pack(...)
+  operations[#operations + 1] = {
+    name = name,
+    prepare = function()
+      local first = make()
+      return function()
+        return (type(call) == "string" and first[call] or call)(first, table.unpack(rest, 1, rest.n))
+      end
+    end,
+  }
+end
+
+local function given(value)
+  return function() return value end
+end
+
+local function noise(n, d)
+  return function() return problem { n = n, d = d }.x end
+end
+
+local function selection(options)
+  return function() return problem(options) end
+end
+
+local function csv_text()
+  return "y,x,kind\n" .. ("1.25,0.333333333,a\n-7.5,12.0625,b\n3,1e-3,c\n"):rep(1000000)
+end
+
+local function long_frame()
+  return varsel.parse_csv(csv_text())
+end
+
+operation("matrix of zeros", varsel.matrix, given(6000), 6000)
+operation("transpose", "transpose", noise(4000, 4000))
+operation("matrix product", function(a) return a * a end, noise(3000, 3000))
+operation("solve", function(a) return a:solve(a:column(1)) end, noise(3000, 3000))
+operation("singular values", "singular_values", noise(2500, 2500))
+operation("matrix to table", "to_table", noise(200000, 20))
+
+operation("permutation", "permutation", varsel.rng, 10000000)
+operation("hierarchical prior", "size_pmf", given(model_prior.hierarchical { shape = 2, rate = 1 }), 100000)
+operation("generalised beta prior", "size_pmf", given(model_prior.generalised_beta { p = 2.5, q = 1.5 }), 1000000)
+
+operation("parse CSV", varsel.parse_csv, csv_text)
+operation("write CSV", "to_csv", long_frame)
+operation("sort a frame", "sort", long_frame, "x")
+operation("filter a frame", "filter", long_frame, given(true))
+operation("compute a column", "with", long_frame, "z", given(1))
+
+operation("design from a formula", function(data)
+  return varsel.select { data = data, formula = "y ~ kind * log(x)" }
+end, long_frame)
+operation("reduce tall data", varsel.select, selection { n = 1000000, d = 20, threads = 1 })
+operation("exact search", varsel.select, selection { n = 100, d = 36, threads = 1 })
+operation("exact search on two threads", varsel.select, selection { n = 100, d = 36, threads = 2 })
+operation("pruned search", varsel.select,
+  selection { n = 100, d = 40, threads = 1, search = search.exact(), model_prior = model_prior.uniform() })
+operation("exact search with fbf", varsel.select,
+  selection { n = 100, d = 24, threads = 1, coef_prior = coef_prior.fbf() })
+
+return operations
