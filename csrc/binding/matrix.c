@@ -143,6 +143,61 @@ static int set(lua_State *L)
     return 0;
 }
 
+/* Scripts call `get` and `set` in loops, so these two serve the plain case without entering the Lua
+ * half. They hand anything else to the full method, which explains mistakes. */
+enum { METHOD_NAME = 1, FULL_METHOD, METATABLE };
+
+static double *plain_place(lua_State *L, bool writing)
+{
+    const vs_lua_matrix *self = lua_touserdata(L, 1);
+    if (!self || !lua_isinteger(L, 2) || !lua_isinteger(L, 3) || !lua_getmetatable(L, 1))
+        return NULL;
+    const bool is_matrix = lua_rawequal(L, -1, lua_upvalueindex(METATABLE));
+    lua_pop(L, 1);
+    const size_t i = (size_t)lua_tointeger(L, 2) - 1, j = (size_t)lua_tointeger(L, 3) - 1;
+    if (!is_matrix || i >= self->matrix.rows || j >= self->matrix.columns ||
+        (writing ? self->shared : self->loan && self->loan->detached))
+        return NULL;
+    return vs_at(self->matrix, i, j);
+}
+
+static int call_full_method(lua_State *L)
+{
+    lua_pushvalue(L, lua_upvalueindex(FULL_METHOD));
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+    return lua_gettop(L);
+}
+
+static int quick_get(lua_State *L)
+{
+    const double *place = plain_place(L, false);
+    if (!place)
+        return call_full_method(L);
+    lua_pushnumber(L, *place);
+    return 1;
+}
+
+static int quick_set(lua_State *L)
+{
+    double *place = plain_place(L, true);
+    if (!place || lua_type(L, 4) != LUA_TNUMBER)
+        return call_full_method(L);
+    *place = lua_tonumber(L, 4);
+    return 0;
+}
+
+/* core.quicken("matrix:get" or "matrix:set", full_method) */
+static int quicken(lua_State *L)
+{
+    static const char *const names[] = {"matrix:get", "matrix:set", NULL};
+    const bool is_get = luaL_checkoption(L, METHOD_NAME, NULL, names) == 0;
+    lua_settop(L, FULL_METHOD);
+    luaL_getmetatable(L, VS_MATRIX);
+    lua_pushcclosure(L, is_get ? quick_get : quick_set, METATABLE);
+    return 1;
+}
+
 /* core.elementwise(operator, a, b): either operand may be a number. */
 static int elementwise(lua_State *L)
 {
@@ -217,6 +272,7 @@ void vs_bind_matrix(lua_State *L)
         {"to_bytes", to_bytes},
         {"row", row},
         {"set", set},
+        {"quicken", quicken},
         {"elementwise", elementwise},
         {"multiply", multiply},
         {"solve", solve},

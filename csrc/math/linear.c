@@ -182,6 +182,23 @@ static vs_status require_full_rank(vs_job *job, vs_matrix triangle, size_t n)
     return vs_fail(job, "the %zu x %d matrix is singular: its columns depend on each other", n, d);
 }
 
+/* Copies [a | b] with each row scaled by a power of two, so that a's largest value in it is near 1.
+ * QR would otherwise lose the small equations of a square system in the rounding of the large. */
+static vs_status balance_rows(vs_job *job, vs_matrix a, vs_matrix b, vs_matrix both)
+{
+    for (size_t i = 0; i < a.rows; i++) {
+        double largest = DBL_MIN;
+        for (size_t j = 0; j < a.columns; j++)
+            largest = fmax(largest, fabs(*vs_at(a, i, j)));
+        const double scale = ldexp(1, -ilogb(largest));
+        for (size_t j = 0; j < both.columns; j++)
+            *vs_at(both, i, j) =
+                scale * (j < a.columns ? *vs_at(a, i, j) : *vs_at(b, i, j - a.columns));
+        VS_TRY(vs_poll(job));
+    }
+    return VS_OK;
+}
+
 vs_status vs_solve(vs_job *job, vs_matrix a, vs_matrix b, vs_matrix x)
 {
     const size_t d = a.columns;
@@ -197,8 +214,15 @@ vs_status vs_solve(vs_job *job, vs_matrix a, vs_matrix b, vs_matrix x)
     if (d == 0)
         return VS_OK;
     const vs_matrix top = vs_new_matrix(job, d, d + b.columns);
+    const vs_matrix both = vs_transposed(vs_new_matrix(job, top.columns, a.rows == d ? d : 0));
     VS_TRY(vs_job_status(job));
+    if (a.rows == d) {
+        VS_TRY(balance_rows(job, a, b, both));
+        a = vs_part(both, 0, 0, d, d);
+        b = vs_part(both, 0, d, d, b.columns);
+    }
     VS_TRY(triangulate(job, a, b, top));
+    vs_free(job, both.data);
     const vs_matrix triangle = vs_part(top, 0, 0, d, d);
     VS_TRY(vs_copy_matrix(job, vs_part(top, 0, d, d, b.columns), x));
     VS_TRY(vs_solve_triangle(job, triangle, false, x));

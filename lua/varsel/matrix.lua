@@ -245,6 +245,8 @@ for name, method in pairs(Matrix) do
     return method(self, ...)
   end)
 end
+metatable.__index.get = core.quicken("matrix:get", metatable.__index.get)
+metatable.__index.set = core.quicken("matrix:set", metatable.__index.set)
 for event, operator in pairs { __add = "+", __sub = "-", __mul = "*", __div = "/" } do
   metatable[event] = core.public("matrix " .. operator, arithmetic(operator))
 end

@@ -78,7 +78,8 @@ describe("a matrix", function()
     near(basis:column(20), ((basis * basis:transpose()) * basis):column(20), 1e-13)
   end)
 
-  it("solves a square system, whatever the units of its columns", function()
+  it("solves a square system, whatever the units of its rows or columns", function()
+    near({ 1, 2 }, matrix { { 1e-20, 1e-20 }, { 1, 2 } }:solve { 3e-20, 5 }, 1e-14)
     near({ 1, 2 }, matrix { { 0, 1 }, { 2, 3 } }:solve { 2, 8 }, 1e-14)
     local x = matrix { { 1e150, 1e-150 }, { 2e150, 3e-150 } }:solve { 3, 8 }
     near({ 1, 2 }, { x[1] * 1e150, x[2] * 1e-150 }, 1e-14)

@@ -43,6 +43,12 @@ function core.row(matrix, i) end
 ---@param value number
 function core.set(matrix, i, j, value) end
 
+---@generic F: function
+---@param name "matrix:get"|"matrix:set"
+---@param full_method F
+---@return F
+function core.quicken(name, full_method) end
+
 ---@param operator "+"|"-"|"*"|"/"
 ---@param a varsel.Matrix|number
 ---@param b varsel.Matrix|number
