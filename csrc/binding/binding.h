@@ -148,6 +148,7 @@ FILE *vs_lua_open_file(lua_State *L, const char *path);
 /* Each adds its file's functions to the table on top of the stack. */
 void vs_bind_columns(lua_State *L);
 void vs_bind_text(lua_State *L);
+void vs_bind_csv(lua_State *L);
 void vs_bind_density(lua_State *L);
 void vs_bind_error(lua_State *L);
 void vs_bind_files(lua_State *L);

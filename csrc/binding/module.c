@@ -11,6 +11,7 @@
 static void (*const PARTS[])(lua_State *L) = {
     vs_bind_columns,
     vs_bind_text,
+    vs_bind_csv,
     vs_bind_density,
     vs_bind_error,
     vs_bind_files,

@@ -11,6 +11,8 @@ varsel.version = require "varsel.version"
 varsel.matrix = require("varsel.matrix").new
 varsel.matrix_from_bytes = require("varsel.matrix").from_bytes
 varsel.frame = require("varsel.frame").new
+varsel.read_csv = require("varsel.frame.csv").read
+varsel.parse_csv = require("varsel.frame.csv").parse
 
 varsel.coef_prior = object.publish("varsel.coef_prior", require "varsel.coef_prior")
 

@@ -1,0 +1,25 @@
+---@meta
+-- Types of csrc/binding/csv.c.
+
+---@class varsel.core
+local core = {}
+
+---@class varsel.CsvRequest
+---@field name string of the file, or for messages when there is `text`
+---@field text? string
+---@field separator? string
+---@field decimal? string
+---@field missing string[]
+---@field na_is_missing boolean
+---@field categorical table<string, any> any value but nil marks a column
+
+---@param request varsel.CsvRequest
+---@return string[]? headings nil unless there is `text`, or `name` is a regular file
+---@return varsel.Column[] columns
+---@return integer header_line
+function core.read_csv(request) end
+
+---@param rows integer
+---@param columns { heading: string, numbers?: varsel.Vector, codes?: varsel.Vector, levels?: string[] }[]
+---@return string
+function core.format_csv(rows, columns) end
