@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <string.h>
 
 #include "binding/binding.h"
@@ -156,8 +157,7 @@ void vs_lua_new_sequence(lua_State *L, size_t count)
 {
     const size_t slot_bytes = 2 * sizeof(double);
     vs_lua_require_room(L, count * slot_bytes);
-    /* Lua clears a new table's slots in one step, which for a long one could not be stopped. */
-    lua_createtable(L, (int)vs_least(count, 1 << 22), 0);
+    lua_createtable(L, (int)vs_least(count, INT_MAX), 0);
 }
 
 void vs_lua_append(lua_State *L, size_t count)

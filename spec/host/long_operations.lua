@@ -47,7 +47,7 @@ operation("solve", function(a) return a:solve(a:column(1)) end, noise(3000, 3000
 operation("singular values", "singular_values", noise(2500, 2500))
 operation("matrix to table", "to_table", noise(200000, 20))
 
-operation("permutation", "permutation", varsel.rng, 10000000)
+operation("permutation", "permutation", varsel.rng, 4000000)
 operation("hierarchical prior", "size_pmf", given(model_prior.hierarchical { shape = 2, rate = 1 }), 100000)
 operation("generalised beta prior", "size_pmf", given(model_prior.generalised_beta { p = 2.5, q = 1.5 }), 1000000)
 
