@@ -1,0 +1,75 @@
+-- The design of `{ x, y, names }`. It shows the user's matrix, and copies it only to drop rows.
+
+local check = require "varsel.check"
+local core = require "varsel.core"
+local matrix = require "varsel.matrix"
+local rows = require "varsel.design.rows"
+local text = require "varsel.text"
+
+---@param given any
+---@param count integer
+---@return string[] names
+---@return table<string, integer> position
+local function column_names(given, count)
+  local names, position = given ~= nil and check.names(given, "names") or {}, {}
+  if given ~= nil and #names ~= count then
+    check.fail("names has %s, but x has %s", text.counted(#names, "name"), text.counted(count, "column"))
+  end
+  for j = 1, count do
+    local name = names[j] or "x" .. j
+    if position[name] or name == "" then
+      check.reject(name, "names[" .. j .. "]", "a name that no other column has")
+    end
+    names[j], position[name] = name, j
+  end
+  return names, position
+end
+
+---Gives each column of x its place among the fixed columns or the candidates.
+---@param design varsel.Design
+---@param x varsel.Matrix
+---@param names string[]
+---@param fixed table<string, any>
+local function place_columns(design, x, names, fixed)
+  local whole = next(fixed) == nil
+  for j, name in ipairs(names) do
+    local terms, blocks = design.terms, design.columns
+    if fixed[name] then
+      terms, blocks = design.always, design.fixed
+    else
+      design.widths[#terms + 1] = 1
+    end
+    terms[#terms + 1] = name
+    blocks[#blocks + 1] = not whole and core.view(x, j) or j == 1 and x or nil
+  end
+  design.column_names, design.fixed_names, design.fixed_terms = design.terms, design.always, design.always
+  design.recipe.names, design.recipe.fixed, design.recipe.candidates = names, design.always, design.terms
+end
+
+---@param design varsel.Design empty but for `heredity`
+---@param options table<string, any>
+---@param always? string[]
+---@return varsel.KeptRows
+local function from_matrix(design, options, always)
+  local x = core.view(matrix.from(options.x, "x"))
+  local count, width = core.shape(x)
+  local y = rows.vector(options.y, "y", count, "x")
+  local weights = options.weights ~= nil and rows.vector(options.weights, "weights", count, "x") or nil
+  local names, position = column_names(options.names, width)
+  local fixed = {}
+  for _, name in ipairs(always or {}) do
+    fixed[name] = position[name]
+      or check.fail("always names %s, but x has no such column; %s", text.show(name), check.suggest(name, names))
+  end
+  local function describe(block, j)
+    return block == 1 and ("x (column %d, %s)"):format(j, text.show(names[j])) or block == 2 and "y" or "weights"
+  end
+  local inputs = { count = count, blocks = { x, y, weights }, weights = weights, describe = describe }
+  local kept = rows.keep(inputs, options.missing or "error", design.notes)
+  design.response, design.rows_used, design.recipe.response = "y", kept.count, { name = "y" }
+  design.y, design.weights = rows.take(y, kept), weights and rows.take(weights, kept)
+  place_columns(design, rows.take(x, kept), names, fixed)
+  return kept
+end
+
+return from_matrix

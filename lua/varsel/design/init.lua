@@ -1,0 +1,118 @@
+-- The design: a user's data as the numeric columns of a response, of fixed terms and of candidates.
+
+local check = require "varsel.check"
+local core = require "varsel.core"
+local rows = require "varsel.design.rows"
+
+local design = {}
+
+design.OPTIONS = { "data", "formula", "x", "y", "names", "always", "weights", "heredity", "missing" }
+
+local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error" }
+
+---Plain data. Nothing changes it once it is built, so its parts may be shared.
+---@class varsel.Design
+---@field response string
+---@field formula? string
+---@field rows_used integer
+---@field rows_dropped integer for missing values
+---@field row_numbers? varsel.Vector in the source, of each row; nil if all were kept
+---@field y varsel.Vector
+---@field weights? varsel.Vector positive
+---@field always string[]
+---@field fixed varsel.Matrix[] blocks of the `always` terms' columns, without the intercept
+---@field fixed_names string[]
+---@field fixed_terms string[] of each fixed column
+---@field terms string[]
+---@field widths integer[] a term with nothing left keeps one column of zeros
+---@field columns varsel.Matrix[] blocks of the terms' columns
+---@field column_names string[]
+---@field heredity "strong"|"weak"|"none"
+---@field parents table<integer, integer[]> by term: it needs all of these (strong), or any one (weak)
+---@field notes string[] sentences for the printed fit
+---@field recipe varsel.Recipe
+
+---How to make the same columns from new data.
+---@class varsel.Recipe
+---@field response varsel.VariableRecipe
+---@field weights? string a column
+---@field names? string[] of the columns of x, when there is no formula
+---@field variables table<integer, varsel.VariableRecipe>
+---@field fixed varsel.TermRecipe[]
+---@field candidates varsel.TermRecipe[]
+
+---@alias varsel.VariableRecipe { name: string, call?: string, levels?: string[] }
+
+---The name of a numeric column, or else the term's variables, with `picks` unless it is just one call.
+---@alias varsel.TermRecipe string|{ name: string, variables: integer[], picks?: integer[][] }
+
+---@param options table<string, any>
+---@return string module that builds the design
+local function form_of(options)
+  local has_formula = options.data ~= nil or options.formula ~= nil
+  local has_matrix = options.x ~= nil or options.y ~= nil or options.names ~= nil
+  if has_formula == has_matrix then
+    check.fail('give either data and formula, as in { data = frame, formula = "y ~ ." }, or x and y%s',
+      has_formula and ", but not both" or "")
+  end
+  return has_formula and "varsel.design.from_formula" or "varsel.design.from_matrix"
+end
+
+---@param options table<string, any> those of design.OPTIONS are read
+---@return varsel.Design
+function design.build(options)
+  local fill = require(form_of(options))
+  if options.missing ~= nil then
+    check.choice(options.missing, "missing", MISSING_RULES)
+  end
+  local result = {
+    heredity = options.heredity == nil and "strong" or check.choice(options.heredity, "heredity", HEREDITIES),
+    always = {}, fixed = {}, fixed_names = {}, fixed_terms = {},
+    terms = {}, widths = {}, columns = {}, column_names = {}, parents = {}, notes = {},
+    recipe = { variables = {}, fixed = {}, candidates = {} },
+  }
+  local kept = fill(result, options, options.always ~= nil and check.names(options.always, "always") or nil)
+  rows.require_enough(kept, #result.fixed_names, result.notes)
+  result.rows_dropped, result.row_numbers = kept.dropped, kept.numbers
+  return result
+end
+
+---The design's columns for new data, with NaN where a value is missing.
+---@param self varsel.Design
+---@param new any a frame, columns or records; without a formula, also a matrix, rows or `{ x, y }`
+---@param options? { unseen?: "error"|"missing", response?: boolean }
+---@return varsel.Replay
+function design.replay(self, new, options)
+  return require "varsel.design.replay"(self, new, options)
+end
+
+---@param blocks varsel.Matrix[]
+---@param numbers varsel.Vector
+---@return varsel.Matrix[]
+local function take_blocks(blocks, numbers)
+  local taken = {}
+  for b, block in ipairs(blocks) do
+    taken[b] = core.take_rows(block, numbers)
+  end
+  return taken
+end
+
+---The same columns on some of the design's rows.
+---@param self varsel.Design
+---@param indices integer[]|varsel.Vector
+---@return varsel.Design
+function design.subset(self, indices)
+  local numbers = type(indices) == "table" and core.vector(indices --[[@as integer[] ]]) or indices
+  ---@cast numbers varsel.Vector
+  local part = {}
+  for key, value in pairs(self) do
+    part[key] = value
+  end
+  part.rows_used = core.shape(numbers)
+  part.row_numbers = self.row_numbers and core.take_rows(self.row_numbers, numbers) or numbers
+  part.y, part.weights = core.take_rows(self.y, numbers), self.weights and core.take_rows(self.weights, numbers)
+  part.fixed, part.columns = take_blocks(self.fixed, numbers), take_blocks(self.columns, numbers)
+  return part
+end
+
+return design

@@ -1,0 +1,162 @@
+-- The columns of a design, made again from new data.
+
+local check = require "varsel.check"
+local coding = require "varsel.design.coding"
+local core = require "varsel.core"
+local expression = require "varsel.formula.expression"
+local frames = require "varsel.frame.class"
+local matrix = require "varsel.matrix"
+local open_frame = require("varsel.frame").open
+local parser = require "varsel.formula.parser"
+local rows = require "varsel.design.rows"
+local text = require "varsel.text"
+local variables = require "varsel.design.variables"
+
+---@class varsel.Replay
+---@field rows integer
+---@field fixed varsel.Matrix[]
+---@field columns varsel.Matrix[]
+---@field y? varsel.Vector
+---@field weights? varsel.Vector
+
+---@param value any
+---@return boolean whether it is a matrix, a list of rows or a list of numbers
+local function is_unnamed(value)
+  local first = type(value) == "table" and rawget(value, 1)
+  return matrix.is_matrix(value) or type(first) == "number" or type(first) == "table" and rawlen(first) > 0
+end
+
+---Unnamed columns under the names of a fit's x. A list of numbers is one row, unless x had one column.
+---@param x any
+---@param names string[]
+---@return varsel.Frame
+local function name_matrix(x, names)
+  x = matrix.from(#names > 1 and type(x) == "table" and type(x[1]) == "number" and { x } or x, "new")
+  local count, width = core.shape(x)
+  if width ~= #names then
+    check.fail("new has %s, but the fit's x had %s", text.counted(width, "column"), #names)
+  end
+  local columns = {}
+  for j = 1, width do
+    columns[j] = { values = core.view(x, j) }
+  end
+  local frame = frames.assemble(names, columns)
+  frame.count = count
+  return frame
+end
+
+---@param new any
+---@param recipe varsel.Recipe
+---@return varsel.Frame
+---@return { y: any, weights: any }? beside when `new` is `{ x, y, weights }`
+local function open(new, recipe)
+  local names = recipe.names
+  if is_unnamed(new) then
+    return name_matrix(new, names or check.fail "new must be a frame, named columns or records, since the fit has a formula")
+  elseif type(new) ~= "table" then
+    return open_frame(new, "new")
+  elseif names and is_unnamed(new.x) and (#names == 1 or matrix.is_matrix(new.x) or type(new.x[1]) == "table") then
+    return name_matrix(new.x, names), new
+  end
+  local key, value = next(new)
+  local is_record = type(key) == "string" and type(value) ~= "table" and type(value) ~= "userdata"
+  return open_frame(is_record and { new } or new, "new")
+end
+
+---@param frame varsel.Frame
+---@param name string
+---@return varsel.Vector
+local function finite_numbers(frame, name)
+  local values = variables.numbers(frame, name, "the fit")
+  rows.refuse_infinities({
+    count = frame.count,
+    blocks = { values },
+    describe = function()
+      return "column " .. text.show(name)
+    end,
+  }, { count = frame.count, dropped = 0 })
+  return values
+end
+
+---@param recipe varsel.VariableRecipe
+---@param frame varsel.Frame
+---@param unseen "error"|"missing"
+---@return varsel.Vector
+local function replay_variable(recipe, frame, unseen)
+  if not recipe.call and not recipe.levels then
+    return finite_numbers(frame, recipe.name)
+  end
+  local node, source = nil, nil
+  if recipe.call then
+    node, source = parser.parse(recipe.call, "the fit's formula")
+    expression.names(node, source)
+  end
+  local variable = { key = 0, name = recipe.name, node = node }
+  local value = variables.evaluate(variable, frame, { count = frame.count, dropped = 0 })
+  return recipe.levels and variables.match_levels(value, recipe.name, recipe.levels, unseen) or value.values
+end
+
+---@param terms varsel.TermRecipe[]
+---@param frame varsel.Frame
+---@param value_of fun(number: integer): varsel.Vector
+---@return varsel.Matrix[]
+local function replay_terms(terms, frame, value_of)
+  local blocks = {}
+  for t, term in ipairs(terms) do
+    if type(term) == "string" then
+      blocks[t] = finite_numbers(frame, term)
+    else
+      local vectors = {}
+      for i, number in ipairs(term.variables) do
+        vectors[i] = value_of(number)
+      end
+      blocks[t] = term.picks and coding.expand(frame.count, vectors, term.picks) or vectors[1]
+      coding.refuse_overflow(term.name, blocks[t], { count = frame.count, dropped = 0 })
+    end
+  end
+  return blocks
+end
+
+---@param recipe varsel.Recipe
+---@param frame varsel.Frame
+---@param beside? { y: any, weights: any }
+---@return varsel.Vector?
+local function replay_weights(recipe, frame, beside)
+  local weights = beside and beside.weights and rows.vector(beside.weights, "weights", frame.count, "x")
+    or frame.columns[recipe.weights] and finite_numbers(frame, recipe.weights)
+  if weights then
+    rows.refuse_negative(weights)
+  end
+  return weights
+end
+
+---@param design varsel.Design
+---@param new any
+---@param options? { unseen?: "error"|"missing", response?: boolean }
+---@return varsel.Replay
+local function replay(design, new, options)
+  local recipe, unseen = design.recipe, options and options.unseen or "error"
+  local frame, beside = open(new, recipe)
+  local values = {}
+  local function value_of(number)
+    values[number] = values[number] or replay_variable(recipe.variables[number], frame, unseen)
+    return values[number]
+  end
+  local result = {
+    rows = frame.count,
+    fixed = replay_terms(recipe.fixed, frame, value_of),
+    columns = replay_terms(recipe.candidates, frame, value_of),
+    weights = replay_weights(recipe, frame, beside),
+  }
+  if options and options.response then
+    if beside then
+      frame = frames.assemble({ "y" }, { { values = rows.vector(beside.y, "y", frame.count, "x") } })
+    elseif is_unnamed(new) then
+      check.fail "new has no response; give { x = ..., y = ... }"
+    end
+    result.y = replay_variable(recipe.response, frame, unseen)
+  end
+  return result
+end
+
+return replay

@@ -1,0 +1,140 @@
+-- The values of a formula's variables on the rows of a frame, for fitting and for new data alike.
+
+local check = require "varsel.check"
+local column = require "varsel.frame.column"
+local core = require "varsel.core"
+local expression = require "varsel.formula.expression"
+local frames = require "varsel.frame.class"
+local rows = require "varsel.design.rows"
+local text = require "varsel.text"
+
+local variables = {}
+
+---Whether so many levels are more likely names or dates than groups.
+---@param levels integer
+---@param count integer of rows
+---@return boolean
+local function looks_like_labels(levels, count)
+  return levels > 2 and levels > (levels > 10 and 0.5 or 0.8) * count
+end
+
+---@param frame varsel.Frame
+---@param name string
+---@param role string what needs it to be numeric
+---@return varsel.Vector
+function variables.numbers(frame, name, role)
+  local source = frames.find(frame, name)
+  column.refuse_strays(source, name)
+  if source.levels then
+    local present, row = core.find_value({ source.values }, "present")
+    if present then
+      check.fail("column %s is categorical (row %s holds %s), but %s needs numbers", text.show(name), row,
+        text.show(column.cell(source, row)), role)
+    end
+  end
+  return source.values
+end
+
+---Raises if a call's result is not finite in a row where its inputs are all present.
+---@param variable varsel.Variable
+---@param result varsel.Vector
+---@param inputs table<string, varsel.Vector>
+---@param kept varsel.KeptRows
+local function refuse_not_finite(variable, result, inputs, kept)
+  if not core.find_value({ result }, "not finite") then
+    return
+  end
+  local names, blocks = text.sorted_keys(inputs), {}
+  for k, name in ipairs(names) do
+    blocks[k] = inputs[name]
+  end
+  local complete = core.complete_rows { rows = kept.count, blocks = blocks, weights = {} }
+  local found, position = core.find_value({ core.take_rows(result, complete) }, "not finite")
+  if found then
+    local i = core.get(complete, position) --[[@as integer]]
+    for k, name in ipairs(names) do
+      names[k] = name .. " = " .. text.show(core.get(inputs[name], i))
+    end
+    check.fail("%s is %s in row %s, where %s, but it must be finite", variable.name, core.get(result, i),
+      rows.number(kept, i), text.list(names))
+  end
+end
+
+---The column that a variable makes of the kept rows.
+---@param variable varsel.Variable
+---@param frame varsel.Frame
+---@param kept varsel.KeptRows
+---@return varsel.Column
+function variables.evaluate(variable, frame, kept)
+  local node = variable.node
+  local is_factor = node and expression.is_factor(node)
+  local result
+  if not node or is_factor and node[1].kind == "name" then
+    result = frames.find(frame, node and node[1].name or variable.name)
+    result = kept.numbers and column.take(result, kept.numbers) or result
+  else
+    local inputs = {}
+    local values = expression.evaluate(node, kept.count, function(name)
+      inputs[name] = inputs[name] or rows.take(variables.numbers(frame, name, variable.name), kept)
+      return inputs[name]
+    end)
+    refuse_not_finite(variable, values, inputs, kept)
+    result = { values = values }
+  end
+  return is_factor and column.declare(result, variable.name) or result
+end
+
+---A categorical column without the levels that no row has.
+---@param source varsel.Column
+---@param name string
+---@param notes string[] added to
+---@return varsel.Column
+function variables.settle_levels(source, name, notes)
+  local levels, codes, empty = {}, {}, {}
+  for old, count in ipairs(core.tally(source.values, #source.levels)) do
+    local list = count > 0 and levels or empty
+    list[#list + 1] = count > 0 and source.levels[old] or #empty < 12 and text.show(source.levels[old]) or ""
+    codes[old] = #levels
+  end
+  if not source.declared and looks_like_labels(#levels, column.rows(source)) then
+    check.fail('column %s has %s in %s (such as %s), so it looks like names or dates; drop it, as in "y ~ . - %s", '
+      .. "or name it in categorical", text.show(name), text.counted(#levels, "level"),
+      text.counted(column.rows(source), "row"), text.show(levels[1]), require("varsel.formula.parser").quote(name))
+  elseif #empty == 0 then
+    return source
+  end
+  notes[#notes + 1] = ("Dropped the empty level%s %s of %s."):format(#empty > 1 and "s" or "", text.list(empty), name)
+  return column.recode(source.values, codes, levels)
+end
+
+---The codes of new data under the levels of a fit. 2 matches "2", and "2.0" too unless that is a level.
+---@param source varsel.Column
+---@param name string
+---@param levels string[]
+---@param unseen "error"|"missing"
+---@return varsel.Vector
+function variables.match_levels(source, name, levels, unseen)
+  local code_of, codes = {}, {}
+  for code, level in ipairs(levels) do
+    local number = core.read_decimal(level)
+    code_of[level] = code
+    if number and number == number then
+      code_of[number] = code_of[number] == nil and code
+    end
+  end
+  source = column.categorical(source)
+  for old, level in ipairs(source.levels) do
+    codes[old] = code_of[level] or code_of[core.read_decimal(level)] or 0
+  end
+  local found, row = core.find_value({ core.take_rows(core.vector(codes), source.values) }, "zero")
+  if found and unseen == "error" then
+    check.fail('%s is %s in row %s, a level that the fit never saw (it has %s); unseen = "missing" would give NaN there',
+      name, text.show(column.cell(source, row)), row, text.list(levels))
+  end
+  for old, code in ipairs(codes) do
+    codes[old] = code > 0 and code or math.abs(0 / 0)
+  end
+  return core.take_rows(core.vector(codes), source.values)
+end
+
+return variables

@@ -1,0 +1,200 @@
+-- Wilkinson and Rogers' algebra of terms, as R has it. A term is a set of variables.
+
+local core = require "varsel.core"
+local parser = require "varsel.formula.parser"
+local text = require "varsel.text"
+
+local algebra = {}
+
+local MAX_TERMS, MAX_ORDER = 100000, 12
+local MAX_STEPS, POLL_STEPS = 10 * MAX_TERMS, 1 << 11
+
+---The numbers of a term's variables, rising.
+---@class varsel.Term
+---@field key integer|string the same for equal terms
+---@field [integer] integer
+
+---Terms in order of arrival. A removed one leaves `false`.
+---@class varsel.TermSet
+---@field position table<integer|string, integer> by key
+---@field [integer] varsel.Term|false
+
+---@class varsel.TermScope
+---@field source varsel.FormulaSource
+---@field variable fun(node: varsel.FormulaNode): varsel.Term of a name or a call
+---@field dot fun(): varsel.Term[]
+---@field steps integer
+
+---@param numbers integer[]
+---@return integer|string
+function algebra.key(numbers)
+  return #numbers == 1 and numbers[1] or table.concat(numbers, ":")
+end
+
+---@param scope varsel.TermScope
+---@param set varsel.TermSet
+---@param terms (varsel.Term|false)[]
+---@param node varsel.FormulaNode to blame
+---@param remove? boolean
+local function merge(scope, set, terms, node, remove)
+  local position, count = set.position, #set
+  for i = 1, #terms do
+    local term = terms[i]
+    local place = term and position[term.key]
+    if term and remove and place then
+      set[place], position[term.key] = false, nil
+    elseif term and not remove and not place then
+      count = count + 1
+      set[count], position[term.key] = term, count
+    end
+  end
+  local before = scope.steps
+  scope.steps = before + #terms
+  if count > MAX_TERMS or scope.steps > MAX_STEPS then
+    parser.fail(scope.source, node.at, "this expands past the limit of " .. text.count(MAX_TERMS) .. " terms")
+  elseif before // POLL_STEPS ~= scope.steps // POLL_STEPS then
+    core.poll()
+  end
+end
+
+---@param a varsel.Term
+---@param b varsel.Term
+---@return varsel.Term
+local function interact(a, b)
+  local term, i, k = {}, 1, 1
+  while a[i] or b[k] do
+    local least = math.min(a[i] or b[k], b[k] or a[i])
+    term[#term + 1] = least
+    i, k = a[i] == least and i + 1 or i, b[k] == least and k + 1 or k
+  end
+  term.key = algebra.key(term)
+  return term
+end
+
+---Adds to `set` each term of `left` interacted with each of `right`.
+---@param scope varsel.TermScope
+---@param set varsel.TermSet
+---@param left (varsel.Term|false)[]
+---@param right (varsel.Term|false)[]
+---@param node varsel.FormulaNode
+local function cross(scope, set, left, right, node)
+  local product = {}
+  for i = 1, #left do
+    for k = 1, #right do
+      product[1] = left[i] and right[k] and interact(left[i] --[[@as varsel.Term]], right[k] --[[@as varsel.Term]])
+      if product[1] and #product[1] > MAX_ORDER then
+        parser.fail(scope.source, node.at, "an interaction is past the limit of " .. MAX_ORDER .. " variables")
+      end
+      merge(scope, set, product, node)
+    end
+  end
+end
+
+local expand
+
+---@param scope varsel.TermScope
+---@param node varsel.FormulaNode
+---@return varsel.TermSet
+local function expand_power(scope, node)
+  local order = node[2].value and math.tointeger(node[2].value)
+  if not order or order < 1 then
+    parser.fail(scope.source, node[2].at, "the order of interactions must be a whole number, at least 1")
+  end
+  local base, set, done = expand(scope, node[1]), { position = {} }, 0
+  if node[1].kind == "name" or node[1].kind == "call" then
+    -- R reads x^2 as x without a word, which is never what was meant.
+    parser.fail(scope.source, node.at, "^ crosses terms, as in (a + b)^2; for a power, write I(x^2)")
+  end
+  merge(scope, set, base, node)
+  while order > 1 and done < #set do
+    local newest = table.move(set, done + 1, #set, 1, {})
+    order, done = order - 1, #set
+    cross(scope, set, newest, base, node)
+  end
+  return set
+end
+
+---@param scope varsel.TermScope
+---@param node varsel.FormulaNode
+---@return any never
+local function refuse_no_intercept(scope, node)
+  return parser.fail(scope.source, node.at, "the intercept is in every model, and cannot be removed")
+end
+
+---@param scope varsel.TermScope
+---@param node varsel.FormulaNode
+---@return varsel.TermSet
+local function expand_run(scope, node)
+  local set = { position = {} }
+  for i, operand in ipairs(node) do
+    local operator, terms = node.operators[i], expand(scope, operand)
+    if operator == "/" then
+      parser.fail(scope.source, operand.at, "for a ratio write I(a/b), and for nesting a + a:b")
+    elseif operand.kind == "number" and operator == "-" then
+      refuse_no_intercept(scope, operand)
+    elseif operand.kind == "number" and node.operators[2]:find "[*:]" then
+      parser.fail(scope.source, operand.at, "a number cannot interact; arithmetic goes inside I()")
+    end
+    local left = set
+    if operator == ":" then
+      set = { position = {} }
+    else
+      left = operator == "*" and table.move(set, 1, #set, 1, {}) or {}
+      merge(scope, set, terms, operand, operator == "-")
+    end
+    cross(scope, set, left, terms, operand)
+  end
+  return set
+end
+
+---@param scope varsel.TermScope
+---@param node varsel.FormulaNode
+---@return (varsel.Term|false)[] distinct
+function expand(scope, node)
+  local kind = node.kind
+  if kind == "name" or kind == "call" then
+    return { scope.variable(node) }
+  elseif kind == "." then
+    return scope.dot()
+  elseif kind == "(" then
+    return expand(scope, node[1])
+  elseif kind == "run" then
+    return expand_run(scope, node)
+  elseif kind == "^" then
+    return expand_power(scope, node)
+  elseif node.value == 0 or kind == "-" and node[1].value == 1 then
+    refuse_no_intercept(scope, node)
+  elseif node.value ~= 1 then
+    parser.fail(scope.source, node.at, kind == "-" and 'there is nothing to remove this from; write ". - name"'
+      or "a number is not a term; a column named so needs backticks")
+  end
+  return {}
+end
+
+---Main effects first, then interactions of two, and so on.
+---@param terms (varsel.Term|false)[]
+---@return varsel.Term[]
+function algebra.by_order(terms)
+  local sorted, order, highest = {}, 1, 1
+  while order <= highest do
+    for i = 1, #terms do
+      local size = terms[i] and #terms[i] or 0
+      if size == order then
+        sorted[#sorted + 1] = terms[i]
+      elseif size > highest then
+        highest = size
+      end
+    end
+    order = order + 1
+  end
+  return sorted
+end
+
+---@param scope varsel.TermScope
+---@param node varsel.FormulaNode
+---@return varsel.Term[]
+function algebra.terms(scope, node)
+  return algebra.by_order(expand(scope, node))
+end
+
+return algebra

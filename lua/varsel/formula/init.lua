@@ -1,0 +1,146 @@
+-- A formula and `always`, read against a frame's names: the response, the variables and the terms.
+
+local algebra = require "varsel.formula.algebra"
+local check = require "varsel.check"
+local expression = require "varsel.formula.expression"
+local parser = require "varsel.formula.parser"
+local text = require "varsel.text"
+
+local formula = {}
+
+---A column, or a call on columns. It is also the term that holds it alone.
+---@class varsel.Variable: varsel.Term
+---@field name string
+---@field node? varsel.FormulaNode of a call
+---@field inputs? string[] the columns that a call reads
+
+---@class varsel.Formula
+---@field response varsel.Variable
+---@field variables varsel.Variable[] in order of appearance, the response first
+---@field terms varsel.Term[]
+---@field always table<integer|string, boolean> by the terms' keys
+
+---@param term varsel.Term
+---@param variables varsel.Variable[]
+---@return string
+function formula.name(term, variables)
+  if #term == 1 then
+    return variables[term[1]].name
+  end
+  local names = {}
+  for i, number in ipairs(term) do
+    names[i] = variables[number].name
+  end
+  return table.concat(names, ":")
+end
+
+---@param node varsel.FormulaNode
+---@param source varsel.FormulaSource
+---@param frame varsel.Frame
+---@return string
+local function column_name(node, source, frame)
+  if not frame.columns[node.name] then
+    parser.fail(source, node.at,
+      "there is no column " .. text.show(node.name) .. "; " .. check.suggest(node.name, frame.headings))
+  end
+  return node.name
+end
+
+---@param frame varsel.Frame
+---@param source varsel.FormulaSource
+---@param variables varsel.Variable[] grows as the scope meets them
+---@param not_in_dot table<string, boolean>
+---@return varsel.TermScope
+local function new_scope(frame, source, variables, not_in_dot)
+  local columns, calls = {}, {}
+  local scope = { source = source, steps = 0 }
+
+  local function of_column(name)
+    local number = #variables + 1
+    if not columns[name] then
+      variables[number] = { number, key = number, name = name }
+      columns[name] = variables[number]
+    end
+    return columns[name]
+  end
+
+  function scope.variable(node)
+    if node.kind == "name" then
+      return of_column(column_name(node, scope.source, frame))
+    end
+    local inputs, number = {}, #variables + 1
+    for i, input in ipairs(expression.names(node, scope.source)) do
+      inputs[i] = column_name(input, scope.source, frame)
+    end
+    local spelling = expression.spell(node, true)
+    if not calls[spelling] then
+      variables[number] = { number, key = number, name = expression.spell(node), node = node, inputs = inputs }
+      calls[spelling] = variables[number]
+    end
+    return calls[spelling]
+  end
+
+  function scope.dot()
+    local terms = {}
+    for _, name in ipairs(frame.headings) do
+      if not not_in_dot[name] then
+        terms[#terms + 1] = of_column(name)
+      end
+    end
+    return terms
+  end
+
+  return scope
+end
+
+---Marks the terms that `always` names, and adds those that the formula lacks.
+---@param result varsel.Formula
+---@param always string[]
+---@param scope varsel.TermScope
+---@param frame varsel.Frame
+local function mark_always(result, always, scope, frame)
+  local by_name, present = {}, {}
+  for _, term in ipairs(result.terms) do
+    by_name[formula.name(term, result.variables)], present[term.key] = term, true
+  end
+  for i, name in ipairs(always) do
+    local terms = { by_name[name] }
+    if not terms[1] then
+      local tree
+      tree, scope.source = parser.parse(frame.columns[name] and parser.quote(name) or name, "always[" .. i .. "]")
+      terms = algebra.terms(scope, tree)
+    end
+    for _, term in ipairs(terms) do
+      result.terms[#result.terms + 1] = not present[term.key] and term or nil
+      present[term.key], result.always[term.key] = true, true
+    end
+  end
+  result.terms = algebra.by_order(result.terms)
+end
+
+---@param written string
+---@param frame varsel.Frame
+---@param always? string[]
+---@param weights? string a column that "." leaves out
+---@return varsel.Formula
+function formula.read(written, frame, always, weights)
+  local tree, source, left = parser.parse(written, "formula", true)
+  local variables, not_in_dot = {}, { [weights or ""] = true }
+  local scope = new_scope(frame, source, variables, not_in_dot)
+  local response = scope.variable(left --[[@as varsel.FormulaNode]]) --[[@as varsel.Variable]]
+  for _, name in ipairs(response.inputs or { response.name }) do
+    not_in_dot[name] = true
+  end
+  local result = { response = response, variables = variables, terms = algebra.terms(scope, tree), always = {} }
+  if always then
+    mark_always(result, always, scope, frame)
+  end
+  for _, term in ipairs(result.terms) do
+    if term[1] == response.key then
+      check.fail("%s is the response, so it cannot be a predictor too", text.show(response.name))
+    end
+  end
+  return result
+end
+
+return formula

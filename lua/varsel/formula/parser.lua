@@ -1,0 +1,215 @@
+-- The text of a formula as a tree. As in R, one grammar serves terms and the arithmetic in calls:
+--
+--   formula = sum "~" sum              sum   = product { ("+" | "-") product }
+--   product = cross { ("*" | "/") cross }   cross = unary { ":" unary }
+--   unary   = ("-" | "+") unary | atom [ "^" unary ]
+--   atom    = name | number | "." | name "(" sum ")" | "(" sum ")"
+--
+-- A run of operators is one node, so a tree is only as deep as the text is nested.
+
+local check = require "varsel.check"
+local core = require "varsel.core"
+local text = require "varsel.text"
+local width = require "varsel.width"
+
+local parser = {}
+
+local MAX_NESTING, MAX_TOKENS = 100, 500000
+local CONTEXT_BYTES, POLL_TOKENS = 36, 1 << 12
+local LEVELS = { ["+"] = 1, ["-"] = 1, ["*"] = 2, ["/"] = 2, [":"] = 3 }
+local WORD, WHOLE_WORD = "^[A-Za-z0-9._\128-\255]+", "^[A-Za-z_\128-\255][A-Za-z0-9._\128-\255]*$"
+
+---@class varsel.FormulaNode
+---@field kind "name"|"number"|"."|"call"|"("|"-"|"^"|"run"
+---@field at integer its first byte in the text
+---@field name? string of a column or function
+---@field value? number
+---@field operators? string[] of a run: the one before each operand but the first
+---@field [integer] varsel.FormulaNode operands
+
+---Text, and what errors call it.
+---@class varsel.FormulaSource
+---@field text string
+---@field argument string
+
+---@class varsel.FormulaReader: varsel.FormulaSource
+---@field token string the kind of the next token: "name", "number", "end" or the character itself
+---@field value any its name or number
+---@field at integer where it starts
+---@field after integer
+---@field count integer of tokens so far
+---@field depth integer
+
+---Raises, showing the text with a caret under byte `at`.
+---@param source varsel.FormulaSource
+---@param at integer
+---@param message string
+---@return any never
+function parser.fail(source, at, message)
+  local formula = source.text
+  local first = utf8.offset(formula, 0, math.max(1, at - CONTEXT_BYTES))
+  local last = utf8.offset(formula, 0, math.min(#formula + 1, at + CONTEXT_BYTES))
+  local before = width.fit((first > 1 and "..." or "") .. formula:sub(first, at - 1), 2 * CONTEXT_BYTES)
+  local after = width.fit(formula:sub(at, last - 1) .. (last <= #formula and "..." or ""), 2 * CONTEXT_BYTES)
+  return check.fail("%s, at character %s: %s\n  %s%s\n  %s^", source.argument, utf8.len(formula, 1, at - 1) + 1,
+    message, before, after, (" "):rep(width.of(before)))
+end
+
+---A name as a formula must spell it. Inside backticks, a backtick is doubled.
+---@param name string
+---@return string
+function parser.quote(name)
+  return name:find(WHOLE_WORD) and name or "`" .. name:gsub("`", "``") .. "`"
+end
+
+---@param reader varsel.FormulaReader
+---@param at integer
+---@return string name
+---@return integer last byte
+local function read_quoted(reader, at)
+  local last = at - 1
+  repeat
+    last = reader.text:find("`", last + 2, true) or parser.fail(reader, at, "this backtick is never closed")
+  until reader.text:sub(last + 1, last + 1) ~= "`"
+  return reader.text:sub(at + 1, last - 1):gsub("``", "`"), last
+end
+
+---@param reader varsel.FormulaReader
+local function advance(reader)
+  local formula = reader.text
+  local at = formula:find("[^ \t\r\n]", reader.after) or #formula + 1
+  local word = formula:match(WORD, at)
+  local token, value, last = "name", word, at + (word and #word - 1 or 0)
+  if not word or word == "." then
+    token = at > #formula and "end" or formula:sub(at, at)
+    if token == "`" then
+      token, value, last = "name", read_quoted(reader, at)
+    end
+  elseif word:find "^[0-9.]" then
+    local spelling = formula:match("^[0-9.]+[eE][-+][0-9]+", at) or word
+    local number = core.read_decimal(spelling)
+    if number then
+      token, value, last = "number", number, at + #spelling - 1
+    end
+  end
+  reader.token, reader.value, reader.at, reader.after, reader.count = token, value, at, last + 1, reader.count + 1
+  if reader.count > MAX_TOKENS then
+    parser.fail(reader, at, "this is past the limit of " .. text.count(MAX_TOKENS) .. " names and operators")
+  elseif reader.count % POLL_TOKENS == 0 then
+    core.poll()
+  end
+end
+
+---@param reader varsel.FormulaReader
+---@param wanted string
+---@return any never
+local function unexpected(reader, wanted)
+  local found = reader.token == "end" and "the end" or text.show(reader.text:sub(reader.at, reader.after - 1))
+  local is_syntax = reader.token == "end" or reader.token:find "^[-+*/:^~()]$"
+  return parser.fail(reader, reader.at,
+    "expected " .. wanted .. ", but found " .. found .. (is_syntax and "" or "; a name with spaces or signs needs backticks"))
+end
+
+local read_run
+
+---@param reader varsel.FormulaReader
+---@return varsel.FormulaNode
+local function read_brackets(reader)
+  local opening = reader.at
+  advance(reader)
+  local inside = read_run(reader, 1)
+  if reader.token == "end" then
+    parser.fail(reader, opening, "this parenthesis is never closed")
+  elseif reader.token ~= ")" then
+    unexpected(reader, 'an operator or ")"')
+  end
+  advance(reader)
+  return inside
+end
+
+---@param reader varsel.FormulaReader
+---@return varsel.FormulaNode
+local function read_atom(reader)
+  local token, value, at = reader.token, reader.value, reader.at
+  if token == "(" then
+    return { kind = "(", at = at, read_brackets(reader) }
+  elseif token ~= "name" and token ~= "number" and token ~= "." then
+    unexpected(reader, "a name")
+  end
+  advance(reader)
+  if token ~= "name" then
+    return { kind = token, at = at, value = token == "number" and value or nil }
+  elseif reader.token == "(" then
+    return { kind = "call", at = at, name = value, read_brackets(reader) }
+  end
+  return { kind = "name", at = at, name = value }
+end
+
+---@param reader varsel.FormulaReader
+---@return varsel.FormulaNode
+local function read_unary(reader)
+  local token, at, node = reader.token, reader.at, nil
+  if reader.depth > MAX_NESTING then
+    parser.fail(reader, at, "this is nested deeper than the limit of " .. MAX_NESTING)
+  end
+  reader.depth = reader.depth + 1
+  if token == "-" or token == "+" then
+    advance(reader)
+    node = token == "+" and read_unary(reader) or { kind = "-", at = at, read_unary(reader) }
+  else
+    node = read_atom(reader)
+    if reader.token == "^" then
+      advance(reader)
+      node = { kind = "^", at = at, node, read_unary(reader) }
+    end
+  end
+  reader.depth = reader.depth - 1
+  return node
+end
+
+---Operands joined by operators of at least the given level.
+---@param reader varsel.FormulaReader
+---@param lowest integer
+---@return varsel.FormulaNode
+function read_run(reader, lowest)
+  local node = read_unary(reader)
+  while (LEVELS[reader.token] or 0) >= lowest do
+    local level, operators = LEVELS[reader.token], { "" }
+    node = { kind = "run", at = node.at, operators = operators, node }
+    while LEVELS[reader.token] == level do
+      operators[#node + 1] = reader.token
+      advance(reader)
+      node[#node + 1] = read_run(reader, level + 1)
+    end
+  end
+  return node
+end
+
+---@param formula string
+---@param argument string what errors call it
+---@param two_sided? boolean
+---@return varsel.FormulaNode tree or the right side
+---@return varsel.FormulaSource source
+---@return varsel.FormulaNode? response
+function parser.parse(formula, argument, two_sided)
+  if not utf8.len(formula) then
+    check.fail("%s is not UTF-8 text", argument)
+  end
+  local reader = { text = formula, argument = argument, token = "", value = "", at = 1, after = 1, count = 0, depth = 0 }
+  advance(reader)
+  local response
+  if two_sided then
+    response = reader.token == "~" and unexpected(reader, 'the response, as in "y ~ a + b"') or read_run(reader, 1)
+    if reader.token ~= "~" then
+      unexpected(reader, '"~", as in "y ~ a + b"')
+    end
+    advance(reader)
+  end
+  local tree = read_run(reader, 1)
+  if reader.token ~= "end" then
+    unexpected(reader, "an operator")
+  end
+  return tree, reader, response
+end
+
+return parser
