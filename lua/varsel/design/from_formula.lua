@@ -168,7 +168,9 @@ local function add_candidate(builder, term, name)
   local block, names, recipe = build_term(builder, term, name)
   local index, column_names = #design.terms + 1, design.column_names
   design.terms[index], design.columns[index], design.recipe.candidates[index] = name, block, recipe
-  builder.blocks[term.key], builder.index_of[term.key] = block, index
+  if not names or names[1] then -- a term with nothing left can never enter, so no other waits for it
+    builder.blocks[term.key], builder.index_of[term.key] = block, index
+  end
   if names and names[1] then
     design.widths[index] = #names
     table.move(names, 1, #names, #column_names + 1, column_names)
@@ -220,6 +222,7 @@ local function from_formula(design, options, always)
   local inputs = gather_inputs(frame, used, options.weights)
   local kept, values = rows.keep(inputs, options.missing or "drop", design.notes), {}
   rows.require_enough(kept, 0, design.notes)
+  design.notes[#design.notes + 1] = formula.note
   for _, variable in ipairs(used) do
     local value = variables.evaluate(variable, frame, kept)
     values[variable.key] = value.levels and variables.settle_levels(value, variable.name, design.notes) or value
@@ -228,7 +231,8 @@ local function from_formula(design, options, always)
   design.y, design.weights = values[response.key].values, inputs.weights and rows.take(inputs.weights, kept)
   design.recipe.response, design.recipe.weights = variable_recipe(response, values[response.key]), weights_name
   local builder = {
-    design = design, formula = formula, kept = kept, values = values, present = {}, plans = {}, blocks = {}, index_of = {},
+    design = design, formula = formula, kept = kept, values = values,
+    present = {}, plans = {}, blocks = {}, index_of = {},
   }
   plan_terms(builder)
   add_terms(builder)

@@ -52,7 +52,8 @@ end
 local function open(new, recipe)
   local names = recipe.names
   if is_unnamed(new) then
-    return name_matrix(new, names or check.fail "new must be a frame, named columns or records, since the fit has a formula")
+    names = names or check.fail "new must be a frame, named columns or records, since the fit has a formula"
+    return name_matrix(new, names)
   elseif type(new) ~= "table" then
     return open_frame(new, "new")
   elseif names and is_unnamed(new.x) and (#names == 1 or matrix.is_matrix(new.x) or type(new.x[1]) == "table") then
@@ -86,7 +87,7 @@ local function replay_variable(recipe, frame, unseen)
   if not recipe.call and not recipe.levels then
     return finite_numbers(frame, recipe.name)
   end
-  local node, source = nil, nil
+  local node, source
   if recipe.call then
     node, source = parser.parse(recipe.call, "the fit's formula")
     expression.names(node, source)

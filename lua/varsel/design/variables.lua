@@ -128,7 +128,7 @@ function variables.match_levels(source, name, levels, unseen)
   end
   local found, row = core.find_value({ core.take_rows(core.vector(codes), source.values) }, "zero")
   if found and unseen == "error" then
-    check.fail('%s is %s in row %s, a level that the fit never saw (it has %s); unseen = "missing" would give NaN there',
+    check.fail('%s is %s in row %s, an unseen level (the fit has %s); unseen = "missing" would give NaN there',
       name, text.show(column.cell(source, row)), row, text.list(levels))
   end
   for old, code in ipairs(codes) do

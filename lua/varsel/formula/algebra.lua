@@ -24,6 +24,7 @@ local MAX_STEPS, POLL_STEPS = 10 * MAX_TERMS, 1 << 11
 ---@field variable fun(node: varsel.FormulaNode): varsel.Term of a name or a call
 ---@field dot fun(): varsel.Term[]
 ---@field steps integer
+---@field note? string on a likely slip
 
 ---@param numbers integer[]
 ---@return integer|string
@@ -102,8 +103,9 @@ local function expand_power(scope, node)
   end
   local base, set, done = expand(scope, node[1]), { position = {} }, 0
   if node[1].kind == "name" or node[1].kind == "call" then
-    -- R reads x^2 as x without a word, which is never what was meant.
-    parser.fail(scope.source, node.at, "^ crosses terms, as in (a + b)^2; for a power, write I(x^2)")
+    local name = (base[1] --[[@as varsel.Variable]]).name
+    scope.note = ("In a formula %s^%d is just %s, as in R; for the power, write I(%s^%d)."):format(name, order, name,
+      name, order)
   end
   merge(scope, set, base, node)
   while order > 1 and done < #set do

@@ -19,6 +19,7 @@ local formula = {}
 ---@field variables varsel.Variable[] in order of appearance, the response first
 ---@field terms varsel.Term[]
 ---@field always table<integer|string, boolean> by the terms' keys
+---@field note? string on a likely slip
 
 ---@param term varsel.Term
 ---@param variables varsel.Variable[]
@@ -140,6 +141,7 @@ function formula.read(written, frame, always, weights)
       check.fail("%s is the response, so it cannot be a predictor too", text.show(response.name))
     end
   end
+  result.note = scope.note
   return result
 end
 

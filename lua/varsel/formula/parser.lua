@@ -34,7 +34,7 @@ local WORD, WHOLE_WORD = "^[A-Za-z0-9._\128-\255]+", "^[A-Za-z_\128-\255][A-Za-z
 
 ---@class varsel.FormulaReader: varsel.FormulaSource
 ---@field token string the kind of the next token: "name", "number", "end" or the character itself
----@field value any its name or number
+---@field value? any its name or number
 ---@field at integer where it starts
 ---@field after integer
 ---@field count integer of tokens so far
@@ -106,8 +106,8 @@ end
 local function unexpected(reader, wanted)
   local found = reader.token == "end" and "the end" or text.show(reader.text:sub(reader.at, reader.after - 1))
   local is_syntax = reader.token == "end" or reader.token:find "^[-+*/:^~()]$"
-  return parser.fail(reader, reader.at,
-    "expected " .. wanted .. ", but found " .. found .. (is_syntax and "" or "; a name with spaces or signs needs backticks"))
+  local hint = is_syntax and "" or "; a name with spaces or signs needs backticks"
+  return parser.fail(reader, reader.at, "expected " .. wanted .. ", but found " .. found .. hint)
 end
 
 local read_run
@@ -148,7 +148,8 @@ end
 ---@param reader varsel.FormulaReader
 ---@return varsel.FormulaNode
 local function read_unary(reader)
-  local token, at, node = reader.token, reader.at, nil
+  local token, at = reader.token, reader.at
+  local node
   if reader.depth > MAX_NESTING then
     parser.fail(reader, at, "this is nested deeper than the limit of " .. MAX_NESTING)
   end
@@ -195,7 +196,7 @@ function parser.parse(formula, argument, two_sided)
   if not utf8.len(formula) then
     check.fail("%s is not UTF-8 text", argument)
   end
-  local reader = { text = formula, argument = argument, token = "", value = "", at = 1, after = 1, count = 0, depth = 0 }
+  local reader = { text = formula, argument = argument, token = "", at = 1, after = 1, count = 0, depth = 0 }
   advance(reader)
   local response
   if two_sided then

@@ -220,7 +220,9 @@ function column.refuse_strays(self, name)
   end
   local _, row = core.find_value({ strays.cells.values }, "present")
   local cell = column.cell(strays.cells, row) --[[@as string]]
-  local remedy = cell:find "^[-+]?%d*[.,]%d+$" and ("set decimal = %q if that is the decimal mark"):format(cell:match "[.,]")
+  local mark = cell:match "^[-+]?%d*([.,])%d+$"
+  local remedy = mark and ("set decimal = %q if that is the decimal mark"):format(mark)
+    or cell:find "^[^A-Za-z]*%d[^A-Za-z]*$" and "write numbers without units or thousands separators"
     or "list it in na if it marks a missing value"
   check.fail("%s:%s: column %s is numeric, but this row holds %s; correct the cell, %s, name the column in "
     .. "categorical, or drop the column", strays.source, core.get(strays.lines, row), text.show(name), text.show(cell),
