@@ -130,7 +130,7 @@ static void judge(guess *self)
         return;
     /* A ragged table is still a table: it must win, to be reported as ragged. */
     for (size_t i = self->header; i < self->count; i++)
-        self->score += self->rows[i].cells == self->width ? 3 : self->rows[i].cells > 1 ? 1 : -1;
+        self->score += self->rows[i].cells == self->width ? 3 : self->rows[i].cells > 1 ? 1 : -2;
     if (self->header == 0 && self->score < 1)
         self->score = 1;
 }

@@ -53,7 +53,8 @@ static inline bool read_number(splitter *self, vs_text cell, double *value)
     return !reader->decimal || number.mark == reader->decimal;
 }
 
-/* A cell that was not a number as it stood. Quotes keep the spaces of text. */
+/* A cell that was not a number as it stood. libcsv leaves spaces around it only inside quotes,
+ * where they belong to a text. */
 static double read_other(splitter *self, vs_csv_column *column, vs_text cell)
 {
     const vs_text trimmed = vs_csv_trim(cell);
@@ -67,7 +68,8 @@ static double read_other(splitter *self, vs_csv_column *column, vs_text cell)
         return value;
     if (!atomic_load_explicit(&column->has_text, memory_order_relaxed))
         atomic_store_explicit(&column->has_text, true, memory_order_relaxed);
-    const vs_text text = vs_csv_unguard(self->parser.quoted ? cell : trimmed);
+    const bool was_quoted = cell.bytes[0] == ' ' || cell.bytes[cell.length - 1] == ' ';
+    const vs_text text = vs_csv_unguard(was_quoted ? cell : trimmed);
     if (!self->failed && vs_intern(self->reader->job, &self->piece.texts, text, &number) != VS_OK)
         self->failed = true;
     return vs_csv_box(number);

@@ -5,10 +5,13 @@ local column = require "varsel.frame.column"
 local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
 local frames = require "varsel.frame.class"
+local parser = require "varsel.formula.parser"
 local rows = require "varsel.design.rows"
 local text = require "varsel.text"
 
 local variables = {}
+
+local COMPARED_LEVELS = 2000
 
 ---Whether so many levels are more likely names or dates than groups.
 ---@param levels integer
@@ -84,6 +87,24 @@ function variables.evaluate(variable, frame, kept)
   return is_factor and column.declare(result, variable.name) or result
 end
 
+---A note on the first two levels that differ only in letter case, spaces or a closing full stop.
+---@param levels string[]
+---@param name string
+---@return string?
+local function near_twins(levels, name)
+  local spelling_of = {}
+  for i = 1, math.min(#levels, COMPARED_LEVELS) do
+    local plain = levels[i]:gsub("[ \t]", ""):gsub("%.$", ""):gsub("[A-Z]", function(letter)
+      return string.char(letter:byte() + 32) -- string.lower follows the locale
+    end)
+    if spelling_of[plain] then
+      return ("%s has both %s and %s, which count as different levels."):format(name, text.show(spelling_of[plain]),
+        text.show(levels[i]))
+    end
+    spelling_of[plain] = levels[i]
+  end
+end
+
 ---A categorical column without the levels that no row has.
 ---@param source varsel.Column
 ---@param name string
@@ -99,8 +120,10 @@ function variables.settle_levels(source, name, notes)
   if not source.declared and looks_like_labels(#levels, column.rows(source)) then
     check.fail('column %s has %s in %s (such as %s), so it looks like names or dates; drop it, as in "y ~ . - %s", '
       .. "or name it in categorical", text.show(name), text.counted(#levels, "level"),
-      text.counted(column.rows(source), "row"), text.show(levels[1]), require("varsel.formula.parser").quote(name))
-  elseif #empty == 0 then
+      text.counted(column.rows(source), "row"), text.show(levels[1]), parser.quote(name))
+  end
+  notes[#notes + 1] = near_twins(levels, name)
+  if #empty == 0 then
     return source
   end
   notes[#notes + 1] = ("Dropped the empty level%s %s of %s."):format(#empty > 1 and "s" or "", text.list(empty), name)
