@@ -36,10 +36,12 @@ static vs_status reject_encoding(const vs_csv_reader *reader, size_t line)
 vs_status vs_csv_check_start(vs_csv_reader *reader, vs_text text)
 {
     scanner self = {0};
-    for (size_t i = 0; i < text.length; i++)
-        if (!continues_utf8(&self, (uint8_t)text.bytes[i]))
-            return reject_encoding(reader, 1 + vs_csv_count_lines((vs_text){text.bytes, i}));
-    return VS_OK;
+    size_t good = 0;
+    while (good < text.length && continues_utf8(&self, (uint8_t)text.bytes[good]))
+        good++;
+    if (good < text.length || (self.due > 0 && text.length == reader->size))
+        return reject_encoding(reader, 1 + vs_csv_count_lines((vs_text){text.bytes, good}));
+    return vs_poll(reader->job);
 }
 
 static void end_piece(scanner *self, size_t end)
