@@ -65,6 +65,7 @@ describe("a file as people save it", function()
     assert.same({ 1.5, 2 }, parse("x\n1,5\n2\n"):column "x")
     assert.same({ "a;b", "c", "d" }, parse("x\na;b\nc\nd\n"):column "x")
     assert.same({}, parse("x,y\n"):column "y")
+    assert.same({ 2 }, parse(("\n"):rep(70000) .. "x,y\n1,2"):column "y")
   end)
 
   it("keeps the spelling of numbers that are levels", function()

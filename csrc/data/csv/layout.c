@@ -5,7 +5,7 @@
 #include "data/csv/stages.h"
 #include "data/decimal.h"
 
-enum { MOST_ROWS = 64, MOST_SAMPLE = 1 << 24 };
+enum { ENOUGH_ROWS = 6, MOST_ROWS = 64, MOST_SAMPLE = 1 << 24 };
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
@@ -153,19 +153,23 @@ static vs_status choose(const finder *self, guess *best)
     return VS_OK;
 }
 
-static vs_status take_sample(finder *self)
+/* Reads more and more of the input, until there are enough rows to go by. */
+static vs_status study_start(finder *self, guess *best)
 {
-    const vs_csv_reader *reader = self->reader;
+    vs_csv_reader *reader = self->reader;
     char *bytes = NULL;
-    for (size_t room = VS_CSV_BUFFER, held = 0;; room *= 4) {
-        const size_t length = vs_least(room, reader->size);
+    for (size_t room = VS_CSV_BUFFER;; room *= 4) {
+        const size_t held = self->sample.length, length = vs_least(room, reader->size);
         bytes = vs_grow(reader->job, bytes, held, length, 1);
         VS_TRY(vs_job_status(reader->job));
         VS_TRY(vs_csv_fetch(reader, held, length - held, bytes + held));
-        self->sample = (vs_text){bytes, held = length};
-        if (length == reader->size || room >= MOST_SAMPLE ||
-            vs_csv_count_lines(self->sample) >= MOST_ROWS / 4)
-            return vs_csv_check_start(self->reader, self->sample);
+        self->sample = (vs_text){bytes, length};
+        VS_TRY(vs_csv_check_start(reader, self->sample));
+        *best = (guess){0};
+        VS_TRY(choose(self, best));
+        const bool sure = best->score > 0 && best->count >= best->header + ENOUGH_ROWS;
+        if (sure || best->count == MOST_ROWS || length == reader->size || room >= MOST_SAMPLE)
+            return VS_OK;
     }
 }
 
@@ -233,8 +237,7 @@ vs_status vs_csv_open(vs_csv_reader *reader)
 {
     finder self = {.reader = reader, .cell = VS_NEW(reader->job, char, vs_csv_cell_room(reader))};
     guess best = {0};
-    VS_TRY(take_sample(&self));
-    VS_TRY(choose(&self, &best));
+    VS_TRY(study_start(&self, &best));
     const row *header = &best.rows[best.header];
     reader->separator = best.separator;
     reader->header_line = line_at(self.sample, header->start);
