@@ -2,9 +2,11 @@
 #include <math.h>
 
 #include "binding/binding.h"
+#include "binding/density.h"
 #include "binding/rng.h"
 #include "prior/model/costs.h"
 #include "prior/model/families.h"
+#include "prior/model/hyperprior.h"
 #include "prior/model/sizes.h"
 
 static size_t check_count(lua_State *L, int index)
@@ -47,6 +49,8 @@ static int two_shape_prior(lua_State *L,
 {
     const double first = luaL_checknumber(L, 1), second = luaL_checknumber(L, 2);
     const size_t d = check_count(L, 3);
+    if (!(first > 0 && second > 0 && first + second < INFINITY))
+        vs_lua_fail(L, "the model prior's parameters are out of range");
     vs_job *job = vs_lua_job(L, 0);
     vs_lua_check(job, fill(job, first, second, d, vs_lua_new_matrix(L, d + 1, 1)));
     return 1;
@@ -62,6 +66,22 @@ static int generalised_beta_prior(lua_State *L)
 static int beta_binomial_prior(lua_State *L)
 {
     return two_shape_prior(L, vs_beta_binomial_prior);
+}
+
+/* core.gamma_hyperprior(shape, rate, d) */
+static int gamma_hyperprior(lua_State *L)
+{
+    return two_shape_prior(L, vs_gamma_hyperprior);
+}
+
+/* core.tabulated_hyperprior(density, d) */
+static int tabulated_hyperprior(lua_State *L)
+{
+    const vs_density density = vs_lua_check_density(L, 1);
+    const size_t d = check_count(L, 2);
+    vs_job *job = vs_lua_job(L, 0);
+    vs_lua_check(job, vs_tabulated_hyperprior(job, &density, d, vs_lua_new_matrix(L, d + 1, 1)));
+    return 1;
 }
 
 /* core.spread_sizes(log_weights) */
@@ -156,6 +176,8 @@ void vs_bind_model_prior(lua_State *L)
     static const luaL_Reg functions[] = {{"loss_prior", loss_prior},
                                          {"generalised_beta_prior", generalised_beta_prior},
                                          {"beta_binomial_prior", beta_binomial_prior},
+                                         {"gamma_hyperprior", gamma_hyperprior},
+                                         {"tabulated_hyperprior", tabulated_hyperprior},
                                          {"spread_sizes", spread_sizes},
                                          {"truncate_sizes", truncate_sizes},
                                          {"mix_sizes", mix_sizes},

@@ -26,6 +26,7 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_special,
     vs_bind_state,
     vs_bind_storage,
+    vs_bind_simulate,
 };
 /* clang-format on */
 

@@ -20,6 +20,13 @@ varsel.model_prior = require "varsel.model_prior"
 varsel.special = require "varsel.special"
 varsel.rng = require("varsel.rng").new
 
+---Regression data with a known truth.
+---@param options varsel.SimulateOptions
+---@return varsel.Simulation
+function varsel.simulate(options)
+  return require "varsel.simulate"(options)
+end
+
 varsel.limits = require "varsel.limits"
 varsel.clock = core.now
 varsel.instruction_sets = core.instruction_sets

@@ -27,6 +27,17 @@ function core.generalised_beta_prior(p, q, d) end
 ---@return varsel.Vector
 function core.beta_binomial_prior(a, b, d) end
 
+---@param shape number
+---@param rate number
+---@param d integer
+---@return varsel.Vector
+function core.gamma_hyperprior(shape, rate, d) end
+
+---@param density varsel.Density
+---@param d integer
+---@return varsel.Vector
+function core.tabulated_hyperprior(density, d) end
+
 ---@param log_weights varsel.Vector
 ---@return varsel.Vector
 function core.spread_sizes(log_weights) end

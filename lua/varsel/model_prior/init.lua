@@ -40,6 +40,13 @@ end
 
 model_prior.generalized_beta = model_prior.generalised_beta
 
+---The loss-based prior with a Gamma hyperprior on c, or any other, known up to a constant.
+---@param options { shape: number, rate: number }|{ log_density: fun(c: number): number }
+---@return varsel.ModelPrior
+function model_prior.hierarchical(options)
+  return seal(family("hierarchical").new(options))
+end
+
 ---@param options? varsel.BetaBinomialOptions
 ---@return varsel.ModelPrior
 function model_prior.beta_binomial(options)
