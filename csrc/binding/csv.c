@@ -26,7 +26,8 @@ static bool open_source(lua_State *L, vs_csv_reader *reader)
 {
     const vs_text text = text_field(L, 1, "text");
     reader->name = text_field(L, 1, "name").bytes;
-    luaL_argcheck(L, reader->name, 1, "no name");
+    if (!reader->name)
+        vs_lua_fail(L, "the input has no name");
     reader->text = text.bytes;
     reader->size = text.length;
     struct stat status;

@@ -15,7 +15,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
 enum { COUNTERS = 1 << 14 };
 
+/* NOLINTBEGIN(*-avoid-non-const-global-variables): libFuzzer passes no context. */
+static lua_State *state;
 __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t line_counters[COUNTERS];
+/* NOLINTEND(*-avoid-non-const-global-variables) */
 
 static void count_line(lua_State *L, lua_Debug *event)
 {
@@ -47,8 +50,6 @@ static lua_State *open_state(void)
     lua_sethook(L, count_line, LUA_MASKLINE, 0);
     return L;
 }
-
-static lua_State *state;
 
 int LLVMFuzzerInitialize(const int *count, char ***arguments)
 {

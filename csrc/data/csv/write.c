@@ -28,11 +28,11 @@ bool vs_csv_needs_guard(vs_text text)
 
 static vs_status reserve(output *self, size_t more)
 {
-    if (self->length + more <= self->room)
+    if (self->bytes && self->length + more <= self->room)
         return VS_OK;
     self->room = (self->length + more) / 2 * 3 + 1024;
     self->bytes = vs_grow(self->job, self->bytes, self->length, self->room, 1);
-    return vs_job_status(self->job);
+    return self->bytes ? VS_OK : VS_NO_MEMORY;
 }
 
 /* Each of these leaves room for a separator. */

@@ -3,6 +3,7 @@
 local check = require "varsel.check"
 local core = require "varsel.core"
 local heredity = require "varsel.design.heredity"
+local matrix = require "varsel.matrix"
 local rows = require "varsel.design.rows"
 local text = require "varsel.text"
 
@@ -37,7 +38,7 @@ function coding.plan(term, values, present, name)
     check.fail("the term %s has %s columns, past the limit of %s; drop it, or merge levels", name, text.count(count),
       text.count(MAX_TERM_COLUMNS))
   end
-  return first, math.tointeger(count)
+  return first, math.floor(count)
 end
 
 ---A term with no columns is one column of zeros, so that it keeps its place.
@@ -49,7 +50,7 @@ function coding.expand(count, variables, picks)
   if #picks == 0 then
     return core.zeros(count, 1)
   end
-  return core.expand { rows = count, variables = variables, picks = core.from_rows(picks, #variables) }
+  return core.expand { rows = count, variables = variables, picks = matrix.from(picks, "picks") }
 end
 
 ---@param name string

@@ -16,7 +16,7 @@ local function column_names(given, count)
     check.fail("names has %s, but x has %s", text.counted(#names, "name"), text.counted(count, "column"))
   end
   for j = 1, count do
-    local name = names[j] or "x" .. j
+    local name = names[j] or ("x" .. j)
     if position[name] or name == "" then
       check.reject(name, "names[" .. j .. "]", "a name that no other column has")
     end

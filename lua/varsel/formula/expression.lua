@@ -55,7 +55,7 @@ end
 function expression.spell(node, quoted)
   local kind, parts = node.kind, {}
   if kind == "name" then
-    return quoted and parser.quote(node.name) or node.name
+    return quoted and parser.quote(node.name) or node.name --[[@as string]]
   elseif kind == "number" then
     return core.write_decimal(node.value)
   end
