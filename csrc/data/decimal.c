@@ -118,6 +118,23 @@ static inline const char *read_digits(const char *text, const char *end, uint64_
     return text;
 }
 
+/* The same, eight digits at a time while it can: neighbours join into pairs, fours, then all. */
+static inline const char *read_many_digits(const char *text, const char *end, uint64_t *digits)
+{
+    const uint64_t each = UINT64_MAX / 255;
+    for (; __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && end - text >= 8; text += 8) {
+        uint64_t word = 0;
+        memcpy(&word, text, sizeof word);
+        word ^= each * '0';
+        if (((word + each * (0x80 - 10)) | word) & each * 0x80)
+            break;
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+        *digits = *digits * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+    }
+    return read_digits(text, end, digits);
+}
+
 static bool read_exponent(const char *text, const char *end, long *exponent)
 {
     if (*text != 'e' && *text != 'E')
@@ -168,7 +185,7 @@ bool vs_read_decimal(const char *text, size_t length, vs_decimal *result)
     long decimals = 0;
     if (next < end && (*next == '.' || *next == ',')) {
         result->mark = *next;
-        next = read_digits(next + 1, end, &digits);
+        next = read_many_digits(next + 1, end, &digits);
         decimals = next - text - whole - 1;
         result->ambiguous =
             decimals == 3 && next == end && whole >= 1 && whole <= 3 && *text != '0';

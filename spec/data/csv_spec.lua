@@ -34,6 +34,7 @@ describe("a file as people save it", function()
     ["a title"] = "Trial 7\n\ny,x,g\n1.5,2,a\n-3,NaN,b c\n4.25,6,a\n",
     ["titles with commas"] = "Trial 7, spring\nFrom A, B\ny;x;g\n1,5;2;a\n-3;;b c\n4,25;6;a\n",
     ["a title with the separator"] = "Trial 7, spring\ny,x,g\n1.5,2,a\n-3,,b c\n4.25,6,a\n",
+    ["a title as wide as the table"] = "Trial 7, spring, 2024\n\ny,x,g\n1.5,2,a\n-3,,b c\n4.25,6,a\n",
     ["a padded title"] = "Trial 7,,\n,,\ny,x,g\n1.5,2,a\n-3,,b c\n4.25,6,a\n",
     ["Excel's sep= line"] = "sep=;\ny;x;g\n1,5;2;a\n-3;;b c\n4,25;6;a\n",
     ["write.csv's row names"] = '"","y","x","g"\n"1",1.5,2,"a"\n"2",-3,NA,"b c"\n"3",4.25,6,"a"\n',

@@ -104,12 +104,21 @@ static bool is_sparse(const row *candidate, size_t width)
     return 2 * candidate->filled <= width && (width > 2 || candidate->starts_filled);
 }
 
+/* A title as wide as the table shows only by the empty line between it and a row of names. */
+static bool stands_apart(const guess *self, size_t i)
+{
+    const row *rows = self->rows + i;
+    return i + 2 < self->count && rows[1].numbers == 0 && rows[2].numbers > 0 &&
+           rows[1].filled == self->width &&
+           rows[1].start - rows[0].end > rows[2].start - rows[1].end;
+}
+
 /* The first row as wide as the table, unless that reads as data under a header with gaps. */
 static size_t find_header(const guess *self)
 {
     size_t i = 0;
-    while (i < self->count &&
-           (self->rows[i].cells < self->width || is_sparse(&self->rows[i], self->width)))
+    while (i < self->count && (self->rows[i].cells < self->width ||
+                               is_sparse(&self->rows[i], self->width) || stands_apart(self, i)))
         i++;
     if (i == 0 || i == self->count)
         return 0;
