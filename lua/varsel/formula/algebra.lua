@@ -95,25 +95,25 @@ local expand
 
 ---@param scope varsel.TermScope
 ---@param node varsel.FormulaNode
----@return varsel.TermSet
+---@return (varsel.Term|false)[]
 local function expand_power(scope, node)
   local order = node[2].value and math.tointeger(node[2].value)
   if not order or order < 1 then
     parser.fail(scope.source, node[2].at, "the order of interactions must be a whole number, at least 1")
   end
-  local base, set, done = expand(scope, node[1]), { position = {} }, 0
+  local base = expand(scope, node[1])
   if node[1].kind == "name" or node[1].kind == "call" then
     local name = (base[1] --[[@as varsel.Variable]]).name
     scope.note = ("In a formula %s^%d is just %s, as in R; for the power, write I(%s^%d)."):format(name, order, name,
       name, order)
   end
-  merge(scope, set, base, node)
-  while order > 1 and done < #set do
-    local newest = table.move(set, done + 1, #set, 1, {})
-    order, done = order - 1, #set
-    cross(scope, set, newest, base, node)
+  local power = base
+  for _ = 2, math.min(order, MAX_ORDER + 1) do
+    local higher = { position = {} }
+    cross(scope, higher, base, power, node)
+    power = higher
   end
-  return set
+  return power
 end
 
 ---@param scope varsel.TermScope
