@@ -41,7 +41,8 @@ static int random_integer(lua_State *L)
     vs_random *stream = vs_lua_check_stream(L, 1);
     const uint64_t low = (uint64_t)luaL_checkinteger(L, 2);
     const uint64_t high = (uint64_t)luaL_checkinteger(L, 3);
-    lua_pushinteger(L, (lua_Integer)(low + vs_random_below(stream, high - low + 1)));
+    const uint64_t drawn = low + vs_random_below(stream, high - low + 1); /* modulo 2^64 */
+    lua_pushinteger(L, (lua_Integer)drawn);
     return 1;
 }
 

@@ -6,6 +6,7 @@ local core = require "varsel.core"
 local frame = require "varsel.frame.class"
 local matrix = require "varsel.matrix"
 local model_prior = require "varsel.model_prior.prior"
+local resolve = require "varsel.model_prior.resolve"
 local rng = require "varsel.rng"
 local text = require "varsel.text"
 
@@ -72,6 +73,11 @@ local function draw_from_priors(given, n, d, generator)
   on_models = model_prior.class.open(on_models, "model_prior")
   on_slopes = coef_prior.class.open(on_slopes, "coef_prior")
   check.integer(n, "n", 3)
+  for _, term in ipairs(text.sorted_keys(on_models.costs or {})) do
+    if not resolve.position(term, d) then
+      check.fail("model_prior has a cost for %s, but the simulated terms are x1 to x%s", text.show(term), d)
+    end
+  end
 
   local family = coef_prior.resolve(on_slopes, { n = n, k0 = 1, d = d, columns = 0 })
   if family.kind == "criterion" or family.kind == "empirical_bayes" then

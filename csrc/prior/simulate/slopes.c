@@ -5,22 +5,32 @@
 #include "math/elementwise.h"
 #include "math/linear.h"
 
+/* The mean and the centred length in one pass, about the first value so that they do not cancel. */
+static vs_status measure(vs_job *job, const double *values, size_t count, double *mean,
+                         double *length)
+{
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double shifted = values[i] - values[0];
+        sum += shifted;
+        squares += shifted * shifted;
+        if (i % 65536 == 65535)
+            VS_TRY(vs_poll(job));
+    }
+    *mean = values[0] + sum / (double)count;
+    *length = sqrt(squares - sum * sum / (double)count);
+    return VS_OK;
+}
+
 /* The model's columns, centred and of length 1; `length` gets what each was divided by. */
 static vs_status standardise(vs_job *job, vs_matrix x, const size_t *terms, vs_matrix columns,
                              double *length)
 {
     for (size_t j = 0; j < columns.columns; j++) {
-        const double *values = vs_at(x, 0, terms[j]);
-        double sum = 0, squares = 0;
-        for (size_t i = 0; i < x.rows; i++)
-            sum += values[i];
-        double mean = sum / (double)x.rows;
-        for (size_t i = 0; i < x.rows; i++)
-            squares += (values[i] - mean) * (values[i] - mean);
-        length[j] = sqrt(squares);
-        const vs_matrix column = vs_column(columns, j);
-        VS_TRY(vs_elementwise(job, VS_SUBTRACT, vs_column(x, terms[j]),
-                              vs_repeated(&mean, x.rows, 1), column));
+        const vs_matrix given = vs_column(x, terms[j]), column = vs_column(columns, j);
+        double mean = 0;
+        VS_TRY(measure(job, given.data, x.rows, &mean, &length[j]));
+        VS_TRY(vs_elementwise(job, VS_SUBTRACT, given, vs_repeated(&mean, x.rows, 1), column));
         VS_TRY(vs_elementwise(job, VS_DIVIDE, column, vs_repeated(&length[j], x.rows, 1), column));
     }
     return VS_OK;

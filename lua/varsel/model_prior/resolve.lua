@@ -73,6 +73,15 @@ function resolve.log_masses(prior, d)
   return resolved.log_masses
 end
 
+---j for a name from x1 to xd, as simulated columns have.
+---@param name string
+---@param d integer
+---@return number?
+function resolve.position(name, d)
+  local j = tonumber(name:match "^x([1-9]%d*)$" or "")
+  return j and j <= d and j or nil
+end
+
 ---The cost of each of d terms that have no names. A cost named like a simulated column, x3 say,
 ---falls on that term; the rest fall on the first free terms, in the byte order of their names.
 ---@param costs table<string, number>
@@ -84,8 +93,8 @@ local function place_costs(costs, d)
     check.fail("the prior has costs for %s (%s), but d = %s", text.counted(#names, "term"), text.list(names), d)
   end
   for _, name in ipairs(names) do
-    local position = tonumber(name:match "^x([1-9]%d*)$" or "0") or 0
-    if position >= 1 and position <= d then
+    local position = resolve.position(name, d)
+    if position then
       placed[position] = costs[name]
     else
       others[#others + 1] = costs[name]
