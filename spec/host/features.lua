@@ -127,6 +127,12 @@ for _, case in ipairs {
   end)
 end
 
+feature("simulating", function()
+  local drawn = varsel.simulate { n = 6, d = 2, correlation = { { 1, 0.5 }, { 0.5, 1 } }, rng = varsel.rng(1),
+    model_prior = model_prior.bernoulli { omega = 0.9 }, coef_prior = coef_prior.robust() }
+  return { drawn, varsel.simulate { n = 3, d = 2, beta = { 1.5 }, correlation = 0.5, sigma = 2 }.data:row(3) }
+end)
+
 feature("a search with fbf", function()
   return small_fit { coef_prior = coef_prior.fbf(), search = search.auto() }:inclusion()
 end)

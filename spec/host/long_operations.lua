@@ -50,6 +50,7 @@ operation("matrix to table", "to_table", noise(200000, 20))
 operation("permutation", "permutation", varsel.rng, 4000000)
 operation("hierarchical prior", "size_pmf", given(model_prior.hierarchical { shape = 2, rate = 1 }), 100000)
 operation("generalised beta prior", "size_pmf", given(model_prior.generalised_beta { p = 2.5, q = 1.5 }), 1000000)
+operation("simulate", varsel.simulate, given { n = 500000, d = 50, beta = { 1 }, correlation = 0.5, threads = 1 })
 
 operation("parse CSV", varsel.parse_csv, csv_text)
 operation("write CSV", "to_csv", long_frame)

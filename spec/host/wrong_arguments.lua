@@ -1,5 +1,5 @@
 -- Calls every public function and method with hostile arguments. A call may return, or raise an
--- error at this script's line; anything else is printed, and fails. It lowers the state's limits,
+-- error at the caller's line; anything else is printed, and fails. It lowers the state's limits,
 -- so it runs as a process of its own: lua5.4 wrong_arguments.lua [SEED [CALLS_PER_FUNCTION]]
 --
 -- The API is found by walking it, and the calls that features.lua makes are recorded to be damaged
@@ -183,7 +183,7 @@ local calls, errors, faults = 0, 0, {}
 
 local function is_fair(message)
   return message == THROWN or message == "not enough memory"
-    or type(message) == "string" and message:find "^[^:]*wrong_arguments%.lua:%d+: " and not message:find "%[varsel%]"
+    or type(message) == "string" and message:find "^spec/host/[%w_]+%.lua:%d+: " and not message:find "%[varsel%]"
 end
 
 local function attack(name, entry)
