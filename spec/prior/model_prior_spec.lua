@@ -201,6 +201,19 @@ describe("a hyperprior on c", function()
     mixes_binomials(model_prior.hierarchical { shape = 0.5, rate = 1 }, 0.39510135657836963, 0.17030752576642328)
   end)
 
+  it("stays right when the sizes' integrands peak far apart", function()
+    -- With a vanishing rate, E[omega] is the rate times the integral of 1 / (1 + e^c), which is log 2.
+    local vague = model_prior.hierarchical { shape = 1, rate = 1e-12 }
+    for _, d in ipairs { 10, 100000 } do
+      relatively_near(d * 1e-12 * math.log(2), vague:mean(d), 1e-9)
+    end
+    -- Where e^-c vanishes, the mass is the Gamma's Laplace transform.
+    local severe = model_prior.hierarchical { shape = 1e6, rate = 1 }
+    for k = 1, 40 do
+      relatively_near(-1e6 * math.log(1 + k), severe:log_mass(k, 40), 1e-12)
+    end
+  end)
+
   it("may be written in Lua, up to a constant", function()
     local gamma = model_prior.hierarchical { log_density = function(c) return 7 - math.log(c) / 2 - c end }
     same_masses(model_prior.hierarchical { shape = 0.5, rate = 1 }, gamma, 300, 1e-10)

@@ -6,11 +6,14 @@
 #include <float.h>
 
 #include "math/chebyshev.h"
+#include "math/matrix.h"
 #include "math/quadrature.h"
 #include "math/special.h"
 #include "prior/model/sizes.h"
 
 _Static_assert((int)VS_INTEGRALS == (int)VS_CHEBYSHEV_TERMS, "one integral for each node");
+
+enum { SHARED_PANELS = 600 };
 
 static const double TOLERANCE = 2e-12;
 
@@ -21,6 +24,7 @@ typedef struct {
     vs_integral integral;
     size_t d;
     double sizes[VS_INTEGRALS]; /* those being integrated; not always whole */
+    size_t panels_left;         /* once there are none, the integrand is zero and the work ends */
     double *log_mass;
 } mixing;
 
@@ -34,7 +38,13 @@ static double log_hyperprior(const mixing *self, double t)
 
 static void integrand(void *data, const double *t, double *log_value)
 {
-    const mixing *self = data;
+    mixing *self = data;
+    if (self->panels_left == 0) {
+        for (size_t i = 0; i < (size_t)VS_PANEL_NODES * VS_INTEGRALS; i++)
+            log_value[i] = -INFINITY;
+        return;
+    }
+    self->panels_left--;
     for (size_t i = 0; i < VS_PANEL_NODES; i++) {
         const double c = exp(t[i]);
         const double null_model = log_hyperprior(self, t[i]) - (double)self->d * log1p(exp(-c));
@@ -43,9 +53,23 @@ static void integrand(void *data, const double *t, double *log_value)
     }
 }
 
+/* Sizes share their nodes while their peaks lie together. Peaks far apart would use up the
+ * integrator's splits on each other's slopes, so then each size is integrated by itself. */
 static vs_status integrate(mixing *self, double *log_mass)
 {
+    self->panels_left = SHARED_PANELS + vs_least(self->integral.break_count, SHARED_PANELS);
     VS_DISPATCH(self->job->isa, vs_integrate)(&self->integral, log_mass);
+    for (size_t j = 0; j < VS_INTEGRALS && self->panels_left == 0; j++) {
+        mixing alone = *self;
+        alone.integral.data = &alone;
+        alone.panels_left = SIZE_MAX;
+        for (size_t lane = 0; lane < VS_INTEGRALS; lane++)
+            alone.sizes[lane] = self->sizes[j];
+        double copies[VS_INTEGRALS];
+        VS_DISPATCH(self->job->isa, vs_integrate)(&alone.integral, copies);
+        log_mass[j] = copies[0];
+        VS_TRY(vs_poll(self->job));
+    }
     return vs_poll(self->job);
 }
 

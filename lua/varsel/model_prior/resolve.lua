@@ -36,7 +36,7 @@ local FAMILIES = {
 ---@param name any
 ---@return any
 function resolve.family(name)
-  return require(FAMILIES[name] or check.fail("the model prior is of the unknown kind %s", text.show(name)))
+  return (require(FAMILIES[name] or check.fail("the model prior is of the unknown kind %s", text.show(name))))
 end
 
 ---Each prior remembers its latest d, so that a loop over sizes or draws builds one table.

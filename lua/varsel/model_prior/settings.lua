@@ -141,8 +141,8 @@ end
 ---@param ... number
 ---@return string
 local function show_call(name, ...)
-  local arguments = { ... }
-  for i, argument in ipairs(arguments) do
+  local arguments = {}
+  for i, argument in ipairs { ... } do
     arguments[i] = text.show(argument)
   end
   return name .. "(" .. table.concat(arguments, ", ") .. ")"
