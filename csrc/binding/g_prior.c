@@ -5,8 +5,9 @@
 #include "binding/density.h"
 
 /* In the order of vs_g_kind. */
-static const char *const KINDS[] = {"fixed", "empirical_bayes", "criterion", "robust", "hyper",
-                                    "zellner_siow", "intrinsic", "tabulated", NULL};
+static const char *const KINDS[] = {"fixed",     "empirical_bayes", "criterion",
+                                    "robust",    "hyper",           "zellner_siow",
+                                    "intrinsic", "tabulated",       NULL};
 
 static double parameter(lua_State *L, int index, const char *name)
 {
@@ -16,22 +17,26 @@ static double parameter(lua_State *L, int index, const char *name)
     return value;
 }
 
-static const vs_density *check_densities(lua_State *L, int index, vs_job *job, size_t count)
+static void check_densities(lua_State *L, int index, vs_job *job, vs_g_prior *prior)
 {
-    vs_density *densities = vs_lua_alloc(job, count, sizeof *densities);
     const int list = vs_lua_table_field(L, index, "densities");
-    for (size_t i = 0; i < count; i++) {
+    prior->density_count = lua_rawlen(L, list);
+    if (prior->density_count == 0 && prior->max_columns > 0)
+        vs_lua_fail(L, "the coefficient prior has no densities");
+    vs_density *densities = vs_lua_alloc(job, prior->density_count, sizeof *densities);
+    for (size_t i = 0; i < prior->density_count; i++) {
         lua_rawgeti(L, list, (lua_Integer)i + 1);
         densities[i] = vs_lua_check_density(L, -1);
         lua_pop(L, 1);
     }
     lua_pop(L, 1);
-    return densities;
+    prior->densities = densities;
 }
 
 vs_g_prior vs_lua_check_g_prior(lua_State *L, int index, vs_job *job)
 {
-    vs_g_prior prior = {.kind = (vs_g_kind)vs_lua_choice_field(L, index, "kind", KINDS), .isa = job->isa};
+    vs_g_prior prior = {.kind = (vs_g_kind)vs_lua_choice_field(L, index, "kind", KINDS),
+                        .isa = job->isa};
     prior.n = vs_lua_size_field(L, index, "n", 2, (size_t)1 << 48);
     prior.k0 = vs_lua_size_field(L, index, "k0", 1, prior.n - 1);
     prior.max_columns = vs_lua_size_field(L, index, "max_columns", 0, prior.n - prior.k0 - 1);
@@ -42,7 +47,7 @@ vs_g_prior vs_lua_check_g_prior(lua_State *L, int index, vs_job *job)
     prior.rho = parameter(L, index, "rho");
     prior.scale = parameter(L, index, "scale");
     if (prior.kind == VS_G_TABULATED)
-        prior.densities = check_densities(L, index, job, prior.max_columns);
+        check_densities(L, index, job, &prior);
     return prior;
 }
 

@@ -37,11 +37,6 @@ typedef struct {
     double *triangles, *blocks; /* one for each part, and for each worker */
 } reducer;
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool compresses(const vs_data *data)
 {
     const size_t width = data->fixed + data->candidates + 2;
@@ -116,14 +111,14 @@ static void absorb(double *triangle, vs_matrix block, double *work)
 {
     const lapack_int width = (lapack_int)block.columns, rows = (lapack_int)block.rows;
     const lapack_int reflectors =
-        (lapack_int)smaller(block.columns, REFLECTORS * (1 + (block.columns > 128)));
+        (lapack_int)vs_least(block.columns, REFLECTORS * (1 + (block.columns > 128)));
     LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, rows, width, 0, reflectors, triangle, width, block.data,
                         rows, work, reflectors, work + (size_t)reflectors * block.columns);
 }
 
 static size_t worker_doubles(const reducer *self)
 {
-    return (smaller(BLOCK_ROWS, self->data->rows) + (size_t)4 * REFLECTORS) * self->width;
+    return (vs_least(BLOCK_ROWS, self->data->rows) + (size_t)4 * REFLECTORS) * self->width;
 }
 
 static vs_status compress_part(void *data, size_t part, size_t worker)
@@ -133,7 +128,7 @@ static vs_status compress_part(void *data, size_t part, size_t worker)
     double *work = self->blocks + worker * worker_doubles(self);
     for (size_t first = rows * part / self->parts; first < end; first += BLOCK_ROWS) {
         const vs_matrix block = vs_packed(work + (size_t)4 * REFLECTORS * self->width,
-                                          smaller(BLOCK_ROWS, end - first), self->width);
+                                          vs_least(BLOCK_ROWS, end - first), self->width);
         VS_TRY(load_block(self, first, block));
         absorb(self->triangles + part * self->width * self->width, block, work);
         vs_set_progress(self->job, (double)first / (double)rows);
@@ -147,7 +142,7 @@ static vs_status compress(reducer *self, vs_matrix space)
     self->parts = self->width <= MAX_PART_COLUMNS ? self->parts : 1;
     self->triangles = VS_NEW(self->job, double, self->parts *square);
     self->blocks =
-        VS_NEW(self->job, double, smaller(self->parts, self->job->threads) * worker_doubles(self));
+        VS_NEW(self->job, double, vs_least(self->parts, self->job->threads) * worker_doubles(self));
     VS_TRY(vs_job_status(self->job));
     VS_TRY(vs_parallel(self->job, self->parts, compress_part, self));
     for (size_t part = 1; part < self->parts; part++)
@@ -254,7 +249,7 @@ vs_status vs_reduce(vs_job *job, const vs_data *data, vs_matrix space, vs_reduct
                     .width = width,
                     .centre = VS_NEW(job, double, width),
                     .scale = VS_NEW(job, double, width),
-                    .parts = smaller(MAX_PARTS, 1 + data->rows * width / PART_DOUBLES)};
+                    .parts = vs_least(MAX_PARTS, 1 + data->rows * width / PART_DOUBLES)};
     *result = (vs_reduction){.centre = self.centre,
                              .length = VS_NEW(job, double, p + 1),
                              .kept_fixed = VS_NEW(job, size_t, data->fixed)};

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "math/matrix.h"
 #include "prior/g_mixture.h"
 
 /* Beyond its peak the integrand of a built-in prior falls at least as fast as e^(-|t| / 2). */
@@ -17,16 +18,21 @@ static vs_g_density robust_density(const vs_g_prior *prior, size_t k)
 {
     const double rho = prior->rho > 0 ? prior->rho : 1 / (double)(k + prior->k0);
     const double start = fmax(rho * (prior->b + (double)prior->n), prior->b);
-    return (vs_g_density){.lower = start - prior->b, .constant = log(prior->a) + prior->a * log(start),
-                          .slope = 1, .decay = prior->a + 1, .shift = prior->b};
+    return (vs_g_density){.lower = start - prior->b,
+                          .constant = log(prior->a) + prior->a * log(start),
+                          .slope = 1,
+                          .decay = prior->a + 1,
+                          .shift = prior->b};
 }
 
 /* Liang et al. (2008): (a - 2) / (2 scale) (1 + g / scale)^(-a / 2). */
 static vs_g_density hyper_density(const vs_g_prior *prior)
 {
     const double tail = prior->a / 2 - 1;
-    return (vs_g_density){.constant = log(tail) + tail * log(prior->scale), .slope = 1,
-                          .decay = tail + 1, .shift = prior->scale};
+    return (vs_g_density){.constant = log(tail) + tail * log(prior->scale),
+                          .slope = 1,
+                          .decay = tail + 1,
+                          .shift = prior->scale};
 }
 
 /* Inverse-Gamma(1/2, scale n / 2). */
@@ -40,7 +46,14 @@ static vs_g_density zellner_siow_density(const vs_g_prior *prior)
 static vs_g_density intrinsic_density(const vs_g_prior *prior, size_t k)
 {
     const double lower = (double)prior->n / ((double)k + 2);
-    return (vs_g_density){.lower = lower, .constant = log(sqrt(lower) / M_PI), .slope = 0.5, .decay = 1};
+    return (vs_g_density){
+        .lower = lower, .constant = log(sqrt(lower) / M_PI), .slope = 0.5, .decay = 1};
+}
+
+static vs_g_density tabulated_density(const vs_g_prior *prior, size_t k)
+{
+    const vs_density *table = &prior->densities[vs_least(k, prior->density_count) - 1];
+    return (vs_g_density){.lower = table->lower, .table = table};
 }
 
 static vs_g_density density_of(const vs_g_prior *prior, size_t k)
@@ -55,7 +68,7 @@ static vs_g_density density_of(const vs_g_prior *prior, size_t k)
     case VS_G_INTRINSIC:
         return intrinsic_density(prior, k);
     default:
-        return (vs_g_density){.lower = prior->densities[k - 1].lower, .table = &prior->densities[k - 1]};
+        return tabulated_density(prior, k);
     }
 }
 
@@ -75,9 +88,12 @@ static double point_g(const vs_g_prior *prior, size_t k, double q)
 static double point_log_bf(const vs_g_prior *prior, size_t k, int power, double q)
 {
     if (prior->kind == VS_G_CRITERION)
-        return power > 0 ? -INFINITY : -((double)prior->n * log(q) + (double)k * prior->penalty) / 2;
+        return power > 0 ? -INFINITY
+                         : -((double)prior->n * log(q) + (double)k * prior->penalty) / 2;
     const double g = point_g(prior, k, q);
-    return (residual_degrees(prior, k) * log1p(g * (1 - q) / (1 + g * q)) - (double)k * log1p(g * q)) / 2 -
+    return (residual_degrees(prior, k) * log1p(g * (1 - q) / (1 + g * q)) -
+            (double)k * log1p(g * q)) /
+               2 -
            (power > 0 ? power * log1p(g) : 0);
 }
 
@@ -88,23 +104,30 @@ static vs_integral integral_of(const vs_g_prior *prior, vs_g_mixture *mixture)
     const vs_g_density *density = &mixture->density;
     const double q = mixture->q[VS_INTEGRALS / 2], shape = mixture->half_k + 0.5;
     const double f = mixture->half_residual * (1 - q) / (shape * q);
-    const double centre = log(fmax(f - 1 - density->lower, 0) + (1 + density->lower + density->barrier) / shape);
+    const double centre =
+        log(fmax(f - 1 - density->lower, 0) + (1 + density->lower + density->barrier) / shape);
     const bool far = density->table || mixture->half_k == 0;
     return (vs_integral){
-        .log_integrand = VS_DISPATCH(prior->isa, vs_g_mixture_integrand), .data = mixture,
-        .low = far ? -VS_DENSITY_REACH : fmin(centre, log(density->shift + density->barrier + density->lower)) - TAIL_LENGTH,
+        .log_integrand = VS_DISPATCH(prior->isa, vs_g_mixture_integrand),
+        .data = mixture,
+        .low = far ? -VS_DENSITY_REACH
+                   : fmin(centre, log(density->shift + density->barrier + density->lower)) -
+                         TAIL_LENGTH,
         .high = far ? VS_DENSITY_REACH : fmax(centre, -log(q)) + TAIL_LENGTH,
-        .centre = centre, .width = fmin(2.5, 8 / sqrt(shape)),
+        .centre = centre,
+        .width = fmin(2.5, 8 / sqrt(shape)),
         .breaks = density->table ? density->table->breaks : NULL,
         .break_count = density->table ? density->table->break_count : 0};
 }
 
 static vs_g_mixture mixture_of(const vs_g_prior *prior, size_t k, int power, const double *q)
 {
-    return (vs_g_mixture){density_of(prior, k), residual_degrees(prior, k) / 2, (double)k / 2, power, q};
+    return (vs_g_mixture){density_of(prior, k), residual_degrees(prior, k) / 2, (double)k / 2,
+                          power, q};
 }
 
-void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const double *q, double *log_bf)
+void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const double *q,
+                          double *log_bf)
 {
     if (k > 0 && k <= prior->max_columns && is_mixture(prior)) {
         vs_g_mixture mixture = mixture_of(prior, k, power, q);
@@ -113,7 +136,9 @@ void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const do
         return;
     }
     for (size_t j = 0; j < VS_INTEGRALS; j++)
-        log_bf[j] = k == 0 ? 0 : k > prior->max_columns ? -INFINITY : point_log_bf(prior, k, power, q[j]);
+        log_bf[j] = k == 0                   ? 0
+                    : k > prior->max_columns ? -INFINITY
+                                             : point_log_bf(prior, k, power, q[j]);
 }
 
 static void repeat(double q, double *copies)
@@ -146,9 +171,11 @@ static void take_draws(void *data, double t, double log_mass)
         self->g[self->drawn++] = self->mixture.density.lower + exp(t);
 }
 
-static void draw_mixture(const vs_g_prior *prior, vs_g_mixture mixture, vs_random *random, size_t count, double *g)
+static void draw_mixture(const vs_g_prior *prior, vs_g_mixture mixture, vs_random *random,
+                         size_t count, double *g)
 {
-    sampler self = {.mixture = mixture, .offset = vs_random_uniform(random), .count = count, .g = g};
+    sampler self = {
+        .mixture = mixture, .offset = vs_random_uniform(random), .count = count, .g = g};
     vs_integral integral = integral_of(prior, &self.mixture);
     double log_total[VS_INTEGRALS];
     VS_DISPATCH(prior->isa, vs_integrate)(&integral, log_total);
@@ -165,7 +192,8 @@ static void draw_mixture(const vs_g_prior *prior, vs_g_mixture mixture, vs_rando
     }
 }
 
-void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random *random, size_t count, double *g)
+void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random *random,
+                         size_t count, double *g)
 {
     double copies[VS_INTEGRALS];
     repeat(q, copies);
@@ -181,6 +209,7 @@ double vs_draw_prior_g(const vs_g_prior *prior, size_t k, vs_random *random)
     double g = prior->g, copies[VS_INTEGRALS];
     repeat(1, copies);
     if (is_mixture(prior))
-        draw_mixture(prior, (vs_g_mixture){.density = density_of(prior, k), .q = copies}, random, 1, &g);
+        draw_mixture(prior, (vs_g_mixture){.density = density_of(prior, k), .q = copies}, random, 1,
+                     &g);
     return g;
 }

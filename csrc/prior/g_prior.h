@@ -29,13 +29,15 @@ typedef struct {
     double penalty;     /* criterion: per column */
     double a, b, rho;   /* robust, where a rho of 0 stands for 1 / (k + k0); `a` also for hyper */
     double scale;       /* hyper, Zellner-Siow */
-    const vs_density *densities; /* tabulated: for k = 1 to max_columns */
+    const vs_density *densities; /* tabulated: for k = 1, 2, ...; the last serves all larger k */
+    size_t density_count;
 } vs_g_prior;
 
 /* log of the integral of B(g) (1 + g)^-power p(g), at VS_INTEGRALS values of Q in (0, 1]. It is
  * quickest when they lie within a factor of 2 or so. Power 0 gives the Bayes factor; its ratios to
  * powers 1 and 2 are the posterior moments of 1 / (1 + g), the shrinkage towards zero. */
-void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const double *q, double *log_bf);
+void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const double *q,
+                          double *log_bf);
 
 /* The same at one Q. */
 double vs_log_bayes_factor(const vs_g_prior *prior, size_t k, int power, double q);
@@ -43,7 +45,8 @@ double vs_log_bayes_factor(const vs_g_prior *prior, size_t k, int power, double 
 /* Draws g from its posterior in a model with 1 <= k <= max_columns. The draws are stratified, in
  * random order, and lie on the nodes of a rule that integrates smooth functions of g to 1e-12.
  * Under BIC and AIC g is infinite. */
-void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random *random, size_t count, double *g);
+void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random *random,
+                         size_t count, double *g);
 
 /* One draw from the prior itself, which empirical Bayes, BIC and AIC do not have. */
 double vs_draw_prior_g(const vs_g_prior *prior, size_t k, vs_random *random);

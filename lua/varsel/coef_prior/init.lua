@@ -202,8 +202,8 @@ function coef_prior.g_mixture(options)
   end
   return prior.new("mixture of g-priors", function(dimensions, max_columns)
     local densities = {}
-    for k = 1, max_columns do
-      densities[k] = dimensions.only and densities[1] or tabulate(given, dimensions.n, dimensions.only or k)
+    for k = math.max(dimensions.only or 1, 1), max_columns do
+      densities[#densities + 1] = tabulate(given, dimensions.n, k)
     end
     return { kind = "tabulated", densities = densities }
   end)

@@ -1,0 +1,25 @@
+/* The posterior that a search's totals give under any prior on size. */
+#ifndef VS_POSTERIOR_REWEIGHT_H
+#define VS_POSTERIOR_REWEIGHT_H
+
+#include "math/matrix.h"
+
+/* As vs_totals_finish leaves them. */
+typedef struct {
+    const double *log_mass;    /* by size */
+    vs_matrix inclusion;       /* a row for each size, a column for each term */
+    const double *log_dropped; /* by size; NULL if nothing was provably left out */
+} vs_finished_totals;
+
+typedef struct {
+    double log_evidence; /* the sum of prior mass times weight; -infinity if no model has any */
+    double error_bound;  /* the mass left out, over the mass kept: no probability is further off */
+    double *size_pmf;    /* the caller's, for each size in the totals */
+    double *inclusion;   /* likewise, for each term */
+} vs_posterior;
+
+/* `log_prior` covers at least the sizes in the totals. */
+void vs_reweight(const vs_finished_totals *totals, const double *log_prior,
+                 vs_posterior *posterior);
+
+#endif

@@ -1,0 +1,120 @@
+#include "search/exact/order.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "math/householder.h"
+
+/* A later term must win by more than rounding, so that every machine finds the same order. */
+static const double CLEAR_WIN = 1 + 1e-6, NO_GAIN = 1e-18;
+
+typedef struct {
+    const vs_problem *problem;
+    vs_matrix residual; /* z, with the chosen columns projected out from row `rank` down */
+    size_t rank;
+    bool *placed, *settled, *is_parent; /* settled: placed, or left out */
+} selection;
+
+/* The fall in Q per column, as if the term's columns were orthogonal. */
+static double gain_of(const selection *state, size_t term)
+{
+    const vs_problem *problem = state->problem;
+    const vs_matrix a = state->residual;
+    double gain = 0;
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++) {
+        const double pivot = vs_square_below(a, state->rank, j + 1);
+        if (pivot > problem->min_pivot[j]) {
+            const double product =
+                vs_dot(vs_at(a, state->rank, j + 1), vs_at(a, state->rank, a.columns - 1),
+                       a.rows - state->rank);
+            gain += product * product / pivot;
+        }
+    }
+    return gain / (double)vs_term_width(problem, term);
+}
+
+/* Column 0 of `residual` is spare: a reflection changes only the columns after its own. */
+static vs_status project_out(vs_job *job, selection *state, size_t term)
+{
+    const vs_problem *problem = state->problem;
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
+        if (vs_square_below(state->residual, state->rank, j + 1) > problem->min_pivot[j]) {
+            memcpy(state->residual.data, vs_at(state->residual, 0, j + 1),
+                   state->residual.rows * sizeof(double));
+            VS_TRY(vs_reflect(job, state->residual, state->rank++, 0));
+        }
+    return VS_OK;
+}
+
+static bool is_ready(const selection *state, size_t term)
+{
+    const vs_problem *problem = state->problem;
+    for (size_t i = problem->first_parent[term]; i < problem->first_parent[term + 1]; i++)
+        if (!state->settled[problem->parents[i]])
+            return false;
+    return !state->settled[term];
+}
+
+static bool can_enter(const selection *state, size_t term)
+{
+    const vs_problem *problem = state->problem;
+    /* FBF alone gives mass to models with a useless column, once they span all the rows. */
+    const bool needs_full_rank = problem->max_columns <= problem->n - problem->k0;
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
+        if (problem->min_pivot[j] >= 1 && needs_full_rank)
+            return false;
+    return vs_term_cost(problem, term) < INFINITY && vs_parents_allow(problem, term, state->placed);
+}
+
+/* The best term that is ready, or problem->terms if there is none. */
+static size_t choose(const selection *state, bool parents_only)
+{
+    size_t best = state->problem->terms;
+    double best_gain = -1;
+    for (size_t term = 0; term < state->problem->terms; term++) {
+        if (!is_ready(state, term) || (parents_only && !state->is_parent[term]))
+            continue;
+        const double gain = gain_of(state, term);
+        if (gain > best_gain * CLEAR_WIN + NO_GAIN) {
+            best = term;
+            best_gain = gain;
+        }
+    }
+    return best;
+}
+
+vs_status vs_order_terms(vs_job *job, const vs_problem *problem, size_t tail, size_t *order,
+                         size_t *count)
+{
+    const size_t d = problem->terms;
+    const vs_matrix z = problem->z;
+    double *copy = vs_alloc(job, z.columns + 1, z.rows * sizeof *copy);
+    bool *flags = VS_NEW(job, bool, 3 * d);
+    VS_TRY(vs_job_status(job));
+    memcpy(copy + z.rows, z.data, z.rows * z.columns * sizeof *copy);
+    selection state = {problem,      vs_packed(copy, z.rows, z.columns + 1), 0, flags, flags + d,
+                       flags + 2 * d};
+    size_t childless = d;
+    for (size_t i = 0; i < problem->first_parent[d]; i++) {
+        childless -= !state.is_parent[problem->parents[i]];
+        state.is_parent[problem->parents[i]] = true;
+    }
+
+    *count = 0;
+    for (size_t settled = 0; settled < d; settled++) {
+        size_t term = childless <= tail ? choose(&state, true) : d;
+        term = term < d ? term : choose(&state, false);
+        if (term == d)
+            return vs_fail(job, "a term is its own ancestor");
+        state.settled[term] = true;
+        childless -= !state.is_parent[term];
+        if (can_enter(&state, term)) {
+            state.placed[term] = true;
+            order[(*count)++] = term;
+            VS_TRY(project_out(job, &state, term));
+        }
+        VS_TRY(vs_poll(job));
+    }
+    vs_free(job, copy);
+    return VS_OK;
+}

@@ -1,0 +1,104 @@
+#include "search/exact/pieces.h"
+
+#include <string.h>
+
+/* A task is short enough to keep all threads busy to the end, and long enough to hide its start.
+ * Each takes many pieces from all over the tree, which evens out their sizes. */
+static const double TASK_SECONDS = 1e-3;
+enum { MAX_TASKS = 2048, TASKS_PER_SHARD = 64, PIECES_PER_TASK = 16, MAX_PIECES = 1 << 18 };
+
+typedef struct {
+    vs_plan *plan;
+    vs_explorer *explorer;
+    double log_limit; /* a node with more promise than this is cut further */
+    double log_next;  /* the largest promise among the pieces that could be */
+    size_t live;      /* pieces that will not be dropped at once */
+    bool records;
+} cutter;
+
+static bool visit(void *data, vs_tree *tree, const vs_node *node)
+{
+    cutter *self = data;
+    vs_plan *plan = self->plan;
+    const double bound = vs_plan_bound(plan, self->explorer, node);
+    if (bound >= 1 && vs_stub_terms(node) > plan->stub_terms) {
+        const double log_promise = vs_log_promise(node, bound);
+        if (log_promise > self->log_limit)
+            return true;
+        self->log_next = fmax(self->log_next, log_promise);
+    }
+    if (self->records) {
+        memcpy(plan->paths + plan->pieces * plan->root.free_terms, tree->path, node->depth);
+        plan->depths[plan->pieces] = node->depth;
+    }
+    self->live += bound >= 1;
+    plan->pieces++;
+    return false;
+}
+
+static vs_status cut(cutter *self)
+{
+    self->plan->pieces = self->live = 0;
+    self->log_next = -INFINITY;
+    return vs_walk(&self->explorer->tree, NULL, 0, visit, self);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    return (hash ^ value) * 0x100000001b3; /* FNV-1a's step */
+}
+
+static uint64_t signature_of(const vs_plan *plan)
+{
+    uint64_t hash = mix(mix(0, plan->tasks), plan->pieces);
+    for (size_t i = 0; i < plan->root.free_terms; i++)
+        hash = mix(hash, plan->root.free.terms[i]);
+    for (size_t piece = 0; piece < plan->pieces; piece++)
+        for (size_t i = 0; i < plan->depths[piece]; i++)
+            hash = mix(hash, 2 * i + plan->paths[piece * plan->root.free_terms + i]);
+    return hash;
+}
+
+/* Neighbouring pieces differ in size in a regular pattern, which dealing them out would follow. */
+static void shuffle(vs_plan *plan)
+{
+    vs_random random = vs_random_stream(0, 1);
+    const size_t length = plan->root.free_terms;
+    bool path[VS_MAX_EXACT_COLUMNS];
+    for (size_t last = plan->pieces; last-- > 1;) {
+        const size_t other = vs_random_below(&random, last), depth = plan->depths[last];
+        memcpy(path, plan->paths + last * length, length);
+        memcpy(plan->paths + last * length, plan->paths + other * length, length);
+        memcpy(plan->paths + other * length, path, length);
+        plan->depths[last] = plan->depths[other];
+        plan->depths[other] = depth;
+    }
+}
+
+vs_status vs_cut_into_pieces(vs_plan *plan)
+{
+    const size_t shards = plan->settings.shards;
+    const double most = fmax(MAX_TASKS, (double)(shards * TASKS_PER_SHARD)) / (double)shards;
+    plan->tasks =
+        shards * (size_t)exp2(floor(
+                     log2(fmin(fmax(plan->seconds / TASK_SECONDS / (double)shards, 1), most))));
+    const size_t wanted = plan->tasks == 1 ? 0 : plan->tasks * PIECES_PER_TASK;
+
+    cutter self = {.plan = plan, .explorer = vs_plan_explorer(plan, 0), .log_limit = INFINITY};
+    VS_TRY(vs_job_status(plan->job));
+    VS_TRY(cut(&self));
+    while (self.live < wanted && plan->pieces < MAX_PIECES && self.log_next > -INFINITY) {
+        self.log_limit = self.log_next - 0.5;
+        VS_TRY(cut(&self));
+    }
+    vs_free(plan->job, plan->paths);
+    vs_free(plan->job, plan->depths);
+    plan->paths = vs_alloc(plan->job, plan->pieces, plan->root.free_terms);
+    plan->depths = VS_NEW(plan->job, size_t, plan->pieces);
+    VS_TRY(vs_job_status(plan->job));
+    self.records = true;
+    VS_TRY(cut(&self));
+    shuffle(plan);
+    plan->signature = signature_of(plan);
+    return VS_OK;
+}

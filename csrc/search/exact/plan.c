@@ -1,0 +1,167 @@
+#include "search/exact/plan.h"
+
+#include "search/exact/order.h"
+#include "search/exact/pieces.h"
+#include "search/exact/probe.h"
+
+/* So few terms are enumerated in less time than it takes to think about pruning. */
+enum { FEW_TERMS = 18, MAX_PROBES = 6 };
+
+/* The dropped mass grows about as this power of the threshold. */
+static const double DROP_EXPONENT = 0.7;
+
+vs_explorer *vs_plan_explorer(const vs_plan *plan, size_t worker)
+{
+    if (plan->explorers[worker])
+        return plan->explorers[worker];
+    const vs_problem *problem = plan->problem;
+    vs_explorer *explorer = VS_NEW(plan->job, vs_explorer, 1);
+    if (!explorer || vs_tree_start(plan->job, problem, &plan->root, &explorer->tree) != VS_OK)
+        return NULL;
+    if (problem->g_prior && vs_bf_table_start(plan->job, problem->g_prior, 0, plan->least_q,
+                                              &explorer->bayes_factors) != VS_OK)
+        return NULL;
+    explorer->bounder = (vs_bounder){.job = plan->job,
+                                     .problem = problem,
+                                     .tables = &plan->bounds,
+                                     .bayes_factors = &explorer->bayes_factors};
+    return plan->explorers[worker] = explorer;
+}
+
+typedef struct {
+    vs_bf_table *table;
+    size_t size;
+    double log_mass;
+} greedy;
+
+static bool visit_greedily(void *data, vs_tree *tree, const vs_node *node)
+{
+    greedy *best = data;
+    const vs_bf_row *row =
+        node->depth == node->size ? vs_bf_table_row(best->table, node->columns) : NULL;
+    if (!row)
+        return false;
+    const double log_mass = vs_bf_table_at(best->table, row, vs_own_q(node)) - node->cost +
+                            tree->problem->log_prior[node->size];
+    if (log_mass > best->log_mass + 1e-6) {
+        best->size = node->size;
+        best->log_mass = log_mass;
+    }
+    return node->free_terms > 0;
+}
+
+vs_status vs_plan_greedy_model(const vs_plan *plan, size_t *size, double *log_mass)
+{
+    vs_explorer *explorer = vs_plan_explorer(plan, 0);
+    VS_TRY(vs_job_status(plan->job));
+    greedy best = {.table = &explorer->bayes_factors, .log_mass = -INFINITY};
+    VS_TRY(vs_walk(&explorer->tree, NULL, 0, visit_greedily, &best));
+    *size = best.size;
+    *log_mass = best.log_mass;
+    return VS_OK;
+}
+
+static double budget(const vs_plan *plan)
+{
+    return plan->settings.max_seconds * (double)plan->settings.shards;
+}
+
+/* Probing takes a small share of the search that it plans. */
+static double breadth_for(double seconds)
+{
+    return fmin(fmax(seconds * 100, 3), 256);
+}
+
+static void adopt(vs_plan *plan, const vs_estimate *estimate)
+{
+    plan->stub_terms = estimate->stub_terms;
+    plan->seconds = estimate->seconds;
+}
+
+/* Finds a threshold that drops about a third of what it may, coming down from a hopeful one. The
+ * search measures what it really dropped, so a poor estimate costs time and never accuracy. Shards
+ * cannot search again, and aim lower. */
+static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate *estimate)
+{
+    const double log_aim = log(plan->settings.tolerance / (plan->settings.shards > 1 ? 8 : 3));
+    size_t size = 0;
+    double log_mass = 0, breadth = fmin(breadth_for(max_seconds), 16);
+    VS_TRY(vs_plan_greedy_model(plan, &size, &log_mass));
+    VS_TRY(vs_bound_tables_start(plan->job, plan->problem, &plan->root, &plan->bounds));
+    *estimate = (vs_estimate){.seconds = INFINITY};
+    plan->log_threshold = log_mass + log_aim - 3;
+    for (int probes = 1; log_mass > -INFINITY; probes++) {
+        VS_TRY(vs_probe(plan, breadth, max_seconds, estimate));
+        const double log_excess =
+            estimate->log_dropped - fmax(estimate->log_mass, log_mass) - log_aim;
+        const double wanted_breadth = breadth_for(estimate->seconds);
+        const bool settled = log_excess < 0.4 && log_excess > -1.2 && 2 * breadth > wanted_breadth;
+        if (settled || probes == MAX_PROBES ||
+            (estimate->seconds > max_seconds && estimate->log_mass < log_mass + 3))
+            break;
+        /* A probe that gave up still shows how much more mass there is than was thought. */
+        plan->log_threshold -= estimate->seconds > max_seconds
+                                   ? log_mass - estimate->log_mass
+                                   : fmax(log_excess, -3) / DROP_EXPONENT;
+        log_mass = estimate->seconds > max_seconds ? estimate->log_mass : log_mass;
+        breadth = fmin(wanted_breadth, 8 * breadth);
+    }
+    return VS_OK;
+}
+
+static vs_status estimate_work(vs_plan *plan)
+{
+    const size_t terms = plan->root.free_terms;
+    if (terms <= FEW_TERMS && plan->root.free_columns <= VS_MAX_STUB_COLUMNS &&
+        plan->problem->g_prior) {
+        plan->stub_terms =
+            vs_least(terms > 7 ? terms - 3 : 4, VS_MAX_STUB_TERMS); /* fills the lanes */
+        plan->seconds = 1e-9 * exp2((double)terms);
+        return VS_OK;
+    }
+    vs_estimate whole, pruned;
+    VS_TRY(vs_probe(plan, 4, budget(plan), &whole));
+    adopt(plan, &whole);
+    if (plan->settings.tolerance == 0 || !plan->problem->g_prior)
+        return VS_OK;
+    const double worthwhile = whole.seconds > budget(plan) ? budget(plan) : 0.8 * whole.seconds;
+    VS_TRY(choose_threshold(plan, worthwhile, &pruned));
+    if (pruned.seconds <= worthwhile)
+        adopt(plan, &pruned);
+    else
+        plan->log_threshold = -INFINITY;
+    return VS_OK;
+}
+
+vs_status vs_plan_search(vs_job *job, const vs_problem *problem, const vs_exact_settings *settings,
+                         vs_plan *plan)
+{
+    *plan = (vs_plan){.job = job,
+                      .problem = problem,
+                      .settings = *settings,
+                      .log_threshold = -INFINITY,
+                      .seconds = INFINITY};
+    if (vs_response_column(problem) > VS_MAX_EXACT_COLUMNS)
+        return VS_OK;
+    size_t *order = VS_NEW(job, size_t, problem->terms), count = 0;
+    plan->explorers = VS_NEW(job, vs_explorer *, job->threads);
+    VS_TRY(vs_job_status(job));
+    VS_TRY(vs_order_terms(
+        job, problem, settings->tolerance > 0 ? VS_MAX_STUB_TERMS : problem->terms, order, &count));
+    VS_TRY(vs_tree_root(job, problem, order, count, &plan->root));
+    plan->least_q = fmax(problem->q_floor, plan->root.free.pivots[0] / 2);
+    VS_TRY(estimate_work(plan));
+    plan->affordable = plan->seconds <= budget(plan);
+    return plan->affordable ? vs_cut_into_pieces(plan) : VS_OK;
+}
+
+vs_status vs_tighten_plan(vs_plan *plan, double error_bound)
+{
+    vs_estimate estimate;
+    plan->log_threshold -=
+        log(2 * fmin(error_bound / plan->settings.tolerance, 1e6)) / DROP_EXPONENT;
+    VS_TRY(vs_probe(plan, breadth_for(plan->seconds), INFINITY, &estimate));
+    adopt(plan, &estimate);
+    plan->affordable = plan->seconds <= 10 * budget(plan);
+    return plan->affordable ? vs_cut_into_pieces(plan) : VS_OK;
+}

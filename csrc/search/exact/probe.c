@@ -1,0 +1,119 @@
+#include "search/exact/probe.h"
+
+#include "math/special.h"
+
+enum { LEAST_STUB_TERMS = 4 };
+
+/* What a depth's latest node hands to its children, and the promise seen at that depth so far. */
+typedef struct {
+    double stands_for; /* nodes of the whole tree */
+    size_t stub_terms;
+    double promise;
+} level;
+
+typedef struct {
+    const vs_plan *plan;
+    vs_explorer *explorer;
+    vs_random random;
+    double breadth, max_seconds;
+    level *levels; /* by depth, from -1 */
+    size_t fewest, most;
+    double seconds[VS_MAX_STUB_TERMS + 1], dropped[VS_MAX_STUB_TERMS + 1]; /* by choice of stub */
+    double log_mass;
+} probe;
+
+/* Typical costs. They are constants, so that every machine makes the same plan. */
+static double node_seconds(const vs_plan *plan, const vs_node *node)
+{
+    const double m = (double)node->free_columns;
+    const double bounding = plan->log_threshold == -INFINITY    ? 0
+                            : plan->bounds.least_eigenvalue > 0 ? 2.5
+                                                                : 1;
+    return 1e-9 * (15 + 3 * m + 0.04 * m * m + bounding * (20 + 2 * m + 0.01 * m * m));
+}
+
+static double stub_seconds(const vs_plan *plan, const vs_node *node)
+{
+    const double k = (double)node->columns, m = (double)node->free_terms;
+    if (!plan->problem->g_prior)
+        return 1e-9 * (100 + 2 * k * k + 0.1 * k * k * k);
+    return 1e-9 * (100 + 2 * k + 2 * m * m + exp2(m) * ((double)node->free_columns + 1) / (m + 1));
+}
+
+static void count_own_model(probe *self, const vs_node *node, double stands_for)
+{
+    vs_bf_table *table = &self->explorer->bayes_factors;
+    const vs_bf_row *row = vs_bf_table_row(table, node->columns);
+    if (row) {
+        const double log_weight = vs_bf_table_at(table, row, vs_own_q(node)) - node->cost;
+        self->log_mass = vs_log_add(self->log_mass, log(stands_for) + log_weight +
+                                                        self->plan->problem->log_prior[node->size]);
+    }
+}
+
+/* Charges the node to each choice of stub under which the search would reach it. Returns the least
+ * estimate so far. */
+static double charge(probe *self, const vs_node *node, level parent, double bound)
+{
+    const double visit = node_seconds(self->plan, node);
+    const size_t stub_terms = vs_stub_terms(node);
+    const double stub = stub_terms <= self->most && bound >= 1 ? stub_seconds(self->plan, node) : 0;
+    double least = INFINITY;
+    for (size_t choice = self->fewest; choice <= self->most; choice++) {
+        if (choice < parent.stub_terms) {
+            self->seconds[choice] +=
+                parent.stands_for * (visit + (stub_terms <= choice ? stub : 0));
+            self->dropped[choice] += bound < 1 ? parent.stands_for * bound : 0;
+        }
+        least = fmin(least, self->seconds[choice]);
+    }
+    return least;
+}
+
+static bool visit(void *data, vs_tree *tree, const vs_node *node)
+{
+    probe *self = data;
+    const level parent = self->levels[node->depth];
+    level *own = &self->levels[node->depth + 1];
+    const double bound = vs_plan_bound(self->plan, self->explorer, node);
+    if (charge(self, node, parent, bound) > self->max_seconds || bound < 1)
+        return false;
+    if (bound < INFINITY && (node->depth == 0 || tree->path[node->depth - 1]))
+        count_own_model(self, node, parent.stands_for);
+    if (vs_stub_terms(node) <= self->fewest)
+        return false;
+
+    /* Russian roulette: a node goes on with a chance in proportion to its share of the promise. */
+    const double promise = parent.stands_for * exp(fmin(vs_log_promise(node, bound), 300));
+    own->promise += promise;
+    const double chance = fmin(1, self->breadth * promise / own->promise);
+    own->stands_for = parent.stands_for / chance;
+    own->stub_terms = vs_stub_terms(node);
+    return vs_random_uniform(&self->random) < chance;
+}
+
+vs_status vs_probe(const vs_plan *plan, double breadth, double max_seconds, vs_estimate *estimate)
+{
+    probe self = {.plan = plan,
+                  .explorer = vs_plan_explorer(plan, 0),
+                  .random = vs_random_stream(0, 0),
+                  .breadth = breadth,
+                  .max_seconds = max_seconds,
+                  .log_mass = -INFINITY,
+                  .levels = VS_NEW(plan->job, level, plan->root.free_terms + 2)};
+    VS_TRY(vs_job_status(plan->job));
+    if (plan->problem->g_prior) {
+        self.fewest = LEAST_STUB_TERMS;
+        self.most = VS_MAX_STUB_TERMS;
+    }
+    self.levels[0] = (level){.stands_for = 1, .stub_terms = SIZE_MAX};
+    VS_TRY(vs_walk(&self.explorer->tree, NULL, 0, visit, &self));
+    vs_free(plan->job, self.levels);
+
+    size_t best = self.most;
+    for (size_t choice = self.most; choice-- > self.fewest;)
+        best = self.seconds[choice] < 0.98 * self.seconds[best] ? choice : best;
+    *estimate = (vs_estimate){best, self.seconds[best],
+                              plan->log_threshold + log(self.dropped[best]), self.log_mass};
+    return VS_OK;
+}

@@ -1,0 +1,97 @@
+#include "search/exact/search.h"
+
+#include "math/special.h"
+#include "search/exact/run.h"
+#include "search/exact/tally.h"
+
+typedef struct {
+    const vs_plan *plan;
+    vs_exact_result *result;
+    vs_tally_stub *score;
+    vs_tally *tallies; /* by worker */
+    vs_totals *slots;
+} collector;
+
+static vs_status start_task(void *data, size_t worker, size_t slot, size_t task)
+{
+    (void)task;
+    const collector *self = data;
+    const vs_totals *shape = &self->result->totals;
+    vs_tally *tally = &self->tallies[worker];
+    if (!tally->plan) {
+        *tally = (vs_tally){.plan = self->plan, .worker = worker};
+        VS_TRY(vs_best_start(self->plan->job, self->result->best.keep, shape->sizes, &tally->best));
+    }
+    tally->totals = &self->slots[slot];
+    vs_totals_clear(tally->totals);
+    return VS_OK;
+}
+
+static vs_status take_stub(void *data, size_t worker, const vs_tree *tree, const vs_node *stub)
+{
+    const collector *self = data;
+    return self->score(&self->tallies[worker], tree, stub);
+}
+
+static vs_status finish_task(void *data, size_t worker)
+{
+    return take_stub(data, worker, NULL, NULL);
+}
+
+static vs_status commit(void *data, size_t slot)
+{
+    const collector *self = data;
+    vs_totals_add(&self->result->totals, &self->slots[slot]);
+    return VS_OK;
+}
+
+static vs_status search_once(const vs_plan *plan, size_t keep, vs_exact_result *result)
+{
+    vs_job *job = plan->job;
+    const size_t terms = plan->problem->terms, sizes = plan->problem->max_terms + 1;
+    if (!plan->problem->g_prior)
+        return vs_fail(job, "FBF is not available");
+    collector self = {plan, result, VS_DISPATCH(job->isa, vs_tally_by_q),
+                      VS_NEW(job, vs_tally, job->threads),
+                      VS_NEW(job, vs_totals, vs_slot_count(plan))};
+    result->log_dropped = VS_NEW(job, double, sizes);
+    VS_TRY(vs_totals_start(job, terms, sizes, &result->totals));
+    for (size_t slot = 0; slot < vs_slot_count(plan); slot++)
+        VS_TRY(vs_totals_start(job, terms, sizes, &self.slots[slot]));
+    VS_TRY(vs_best_start(job, keep, sizes, &result->best));
+
+    VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit},
+                       result->log_dropped));
+    if (self.tallies[0].plan)
+        result->best = self.tallies[0].best;
+    for (size_t worker = 1; worker < job->threads; worker++)
+        VS_TRY(vs_best_add(&result->best, &self.tallies[worker].best));
+    vs_best_finish(&result->best);
+    return VS_OK;
+}
+
+static double error_bound_of(const vs_problem *problem, const vs_exact_result *result)
+{
+    const vs_totals *totals = &result->totals;
+    double log_kept = -INFINITY, log_dropped = -INFINITY;
+    for (size_t size = 0; size < totals->sizes; size++)
+        if (problem->log_prior[size] > -INFINITY) {
+            log_kept = vs_log_add(log_kept, problem->log_prior[size] + totals->log_scale[size] +
+                                                log(totals->mass[size]));
+            log_dropped =
+                vs_log_add(log_dropped, problem->log_prior[size] + result->log_dropped[size]);
+        }
+    return log_dropped > -INFINITY ? exp(log_dropped - log_kept) : 0;
+}
+
+vs_status vs_exact_search(vs_plan *plan, size_t keep, vs_exact_result *result)
+{
+    while (plan->affordable) {
+        VS_TRY(search_once(plan, keep, result));
+        const double error_bound = error_bound_of(plan->problem, result);
+        if (!(error_bound > plan->settings.tolerance) || plan->settings.shards > 1)
+            break;
+        VS_TRY(vs_tighten_plan(plan, error_bound));
+    }
+    return VS_OK;
+}

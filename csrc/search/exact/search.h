@@ -1,0 +1,21 @@
+/* The exact search: every model's weight, or all but a proved share of the posterior. */
+#ifndef VS_SEARCH_EXACT_SEARCH_H
+#define VS_SEARCH_EXACT_SEARCH_H
+
+#include "search/best.h"
+#include "search/exact/plan.h"
+#include "search/totals.h"
+
+/* Memory belongs to the job. */
+typedef struct {
+    vs_totals totals;
+    vs_best best;        /* finished */
+    double *log_dropped; /* by size: a bound on the weight left out */
+} vs_exact_result;
+
+/* Keeps the `keep` best models of each size. If more than the tolerance was left out, it tightens
+ * the plan and searches again, unless it is one shard of many. There is no result if the plan is,
+ * or becomes, unaffordable. */
+vs_status vs_exact_search(vs_plan *plan, size_t keep, vs_exact_result *result);
+
+#endif

@@ -1,0 +1,282 @@
+#include "search/exact/tree.h"
+
+#include <string.h>
+
+/* Every pivot starts from this, as in a ridge regression far below rounding. Singular designs then
+ * need no special case: nothing is divided by zero, and no weight can underflow. */
+static const double RIDGE = 1e-44;
+
+enum { WORK_PER_POLL = 1 << 16 };
+
+static size_t padded(size_t count)
+{
+    return (count + VS_MAX_LANES) / VS_MAX_LANES * VS_MAX_LANES;
+}
+
+/* Gives an empty triangle its memory, with room for the root's. */
+static bool reserve(vs_job *job, const vs_node *root, vs_triangle *triangle)
+{
+    if (triangle->rows)
+        return true;
+    const size_t side = padded(root->free_columns), area = vs_row_start(root->free_columns + 1);
+    double *memory = vs_alloc(job, area + 3 * side, sizeof *memory);
+    if (memory)
+        *triangle = (vs_triangle){.rows = memory,
+                                  .pivots = memory + area,
+                                  .columns = (size_t *)(memory + area + side),
+                                  .terms = (size_t *)(memory + area + 2 * side)};
+    return memory != NULL;
+}
+
+static size_t count_tied(const vs_problem *problem, const vs_node *node)
+{
+    for (size_t parent = 0; parent < node->free_terms && problem->first_parent[problem->terms] > 0;
+         parent++)
+        for (size_t child = 0; child < parent; child++) {
+            const size_t term = node->free.terms[child];
+            for (size_t i = problem->first_parent[term]; i < problem->first_parent[term + 1]; i++)
+                if (problem->parents[i] == node->free.terms[parent])
+                    return node->free_terms - parent;
+        }
+    return 0;
+}
+
+vs_status vs_tree_root(vs_job *job, const vs_problem *problem, const size_t *order, size_t count,
+                       vs_node *root)
+{
+    *root = (vs_node){.free_terms = count, .new_model = true};
+    for (size_t i = 0; i < count; i++)
+        root->free_columns += vs_term_width(problem, order[i]);
+    const size_t top = root->free_columns;
+    double *moving = VS_NEW(job, double, padded(top));
+    if (!reserve(job, root, &root->free))
+        return vs_job_status(job);
+    root->free.columns[0] = vs_response_column(problem);
+    for (size_t i = 0, position = top; i < count; i++) {
+        root->free.terms[count - 1 - i] = order[i];
+        for (size_t j = problem->first_column[order[i]]; j < problem->first_column[order[i] + 1];
+             j++) {
+            root->free.pivots[position] = RIDGE;
+            root->free.columns[position--] = j;
+        }
+    }
+    root->tied_terms = count_tied(problem, root);
+    for (size_t row = 0; row < problem->z.rows; row++) {
+        for (size_t position = 0; position <= top; position++)
+            moving[position] = *vs_at(problem->z, row, root->free.columns[position]);
+        VS_DISPATCH(job->isa, vs_add_row)(&root->free, &root->free, top, moving, 1);
+        VS_TRY(vs_poll(job));
+    }
+    return VS_OK;
+}
+
+vs_status vs_tree_start(vs_job *job, const vs_problem *problem, const vs_node *root, vs_tree *tree)
+{
+    const size_t d = problem->terms;
+    *tree = (vs_tree){.job = job,
+                      .problem = problem,
+                      .root = *root,
+                      .checks_rank = problem->max_columns <= problem->n - problem->k0,
+                      .included = VS_NEW(job, size_t, d),
+                      .ancestors = VS_NEW(job, vs_node, d),
+                      .path = VS_NEW(job, bool, d),
+                      .levels = VS_NEW(job, vs_triangle, d + 1),
+                      .present = VS_NEW(job, bool, d),
+                      .moving_row = VS_NEW(job, double, padded(root->free_columns))};
+    return vs_job_status(job);
+}
+
+double vs_own_q(const vs_node *node)
+{
+    double q = node->free.pivots[0];
+    for (size_t i = 1; i <= node->free_columns; i++) {
+        const double multiplier = node->free.rows[vs_row_start(i)];
+        q += node->free.pivots[i] * multiplier * multiplier;
+    }
+    return q;
+}
+
+static size_t next_term(const vs_node *node)
+{
+    return node->free.terms[node->free_terms - 1];
+}
+
+static void advance(vs_tree *tree, vs_node *node, bool included)
+{
+    node->free_columns -= vs_term_width(tree->problem, next_term(node));
+    node->free_terms--;
+    node->tied_terms -= node->tied_terms > 0;
+    node->new_model = included;
+    tree->path[node->depth++] = included;
+}
+
+static bool can_include(const vs_tree *tree, const vs_node *node)
+{
+    const vs_problem *problem = tree->problem;
+    const size_t width = vs_term_width(problem, next_term(node));
+    for (size_t i = node->free_columns; tree->checks_rank && i > node->free_columns - width; i--)
+        if (node->free.pivots[i] <= problem->min_pivot[node->free.columns[i]])
+            return false;
+    return node->columns + width <= problem->max_columns;
+}
+
+static vs_node with_next(vs_tree *tree, const vs_node *node)
+{
+    const size_t term = next_term(node);
+    tree->included[node->size] = term;
+    tree->ancestors[node->size] = *node;
+    vs_node child = *node;
+    advance(tree, &child, true);
+    child.size++;
+    child.columns += node->free_columns - child.free_columns;
+    child.cost += vs_term_cost(tree->problem, term);
+    return child;
+}
+
+/* A node shares its parent's triangle until its first exclusion. From then on it has the one kept
+ * for its size, which no ancestor is using, and changes that in place. */
+static void exclude_next(vs_tree *tree, vs_node *node)
+{
+    vs_triangle *own = &tree->levels[node->size];
+    const vs_triangle old = node->free;
+    const size_t top = node->free_columns;
+    advance(tree, node, false);
+    for (size_t i = top; i > node->free_columns; i--) {
+        memcpy(tree->moving_row, old.rows + vs_row_start(i),
+               padded(node->free_columns) * sizeof(double));
+        VS_DISPATCH(tree->job->isa, vs_add_row)
+        (i == top ? &old : own, own, node->free_columns, tree->moving_row, old.pivots[i]);
+    }
+    node->free.pivots = own->pivots;
+    node->free.rows = own->rows;
+}
+
+/* Copies the multipliers of row `from` for the columns of `kept`, a subsequence of the triangle's.
+ * Positions 0 to `most` are filled. */
+static void gather_row(const vs_triangle *triangle, size_t from, const size_t *kept, size_t most,
+                       double *to, size_t step)
+{
+    const double *row = triangle->rows + vs_row_start(from);
+    size_t filled = 0;
+    for (size_t i = 0; i < from && filled <= most; i++)
+        if (triangle->columns[i] == kept[filled])
+            to[step * filled++] = row[i];
+}
+
+/* Lists the free terms and columns that heredity still allows. */
+static vs_node without_orphans(vs_tree *tree, const vs_node *node)
+{
+    const vs_problem *problem = tree->problem;
+    vs_node rest = *node;
+    rest.free = tree->spare;
+    rest.free_terms = rest.free_columns = 0;
+    rest.free.columns[0] = node->free.columns[0];
+    for (size_t i = node->free_terms; i-- > 0;)
+        tree->present[node->free.terms[i]] =
+            vs_parents_allow(problem, node->free.terms[i], tree->present);
+    for (size_t i = 0; i < node->free_terms; i++) {
+        const size_t term = node->free.terms[i];
+        if (!tree->present[term])
+            continue;
+        tree->present[term] = false;
+        rest.free.terms[rest.free_terms++] = term;
+        for (size_t j = problem->first_column[term + 1]; j-- > problem->first_column[term];)
+            rest.free.columns[++rest.free_columns] = j;
+    }
+    return rest;
+}
+
+/* Takes out the free terms whose parents have been excluded, wherever they stand. Working upwards,
+ * a row that stays is copied, and one that goes is added to those below it. */
+static void drop_orphans(vs_tree *tree, vs_node *node)
+{
+    if (!reserve(tree->job, &tree->root, &tree->spare))
+        return;
+    vs_node rest = without_orphans(tree, node);
+    if (rest.free_terms == node->free_terms)
+        return;
+    vs_triangle *kept = &rest.free;
+    kept->pivots[0] = node->free.pivots[0];
+    for (size_t i = 1, filled = 0; i <= node->free_columns; i++) {
+        const bool stays =
+            filled < rest.free_columns && node->free.columns[i] == kept->columns[filled + 1];
+        double *row = stays ? kept->rows + vs_row_start(filled + 1) : tree->moving_row;
+        memset(row, 0, padded(filled) * sizeof *row);
+        gather_row(&node->free, i, kept->columns, filled, row, 1);
+        if (stays)
+            kept->pivots[++filled] = node->free.pivots[i];
+        else
+            VS_DISPATCH(tree->job->isa, vs_add_row)(kept, kept, filled, row, node->free.pivots[i]);
+    }
+    tree->spare = tree->levels[node->size];
+    tree->levels[node->size] = rest.free;
+    rest.tied_terms = count_tied(tree->problem, &rest);
+    rest.new_model = true;
+    *node = rest;
+}
+
+typedef struct {
+    const bool *path;
+    size_t depth;
+    vs_visitor *visit;
+    void *data;
+} walk;
+
+static vs_status descend(vs_tree *tree, const walk *route, vs_node node)
+{
+    const vs_problem *problem = tree->problem;
+    double q = 0;
+    if (node.size == problem->max_terms || node.columns == problem->max_columns) {
+        q = vs_own_q(&node);
+        node.free.pivots = &q;
+        node.free_terms = node.free_columns = node.tied_terms = 0;
+    }
+    for (;;) {
+        const bool guided = node.depth < route->depth;
+        node.new_model |= node.depth == route->depth;
+        if (!guided && !route->visit(route->data, tree, &node))
+            return vs_job_status(tree->job);
+        if (guided ? route->path[node.depth] : can_include(tree, &node)) {
+            tree->present[next_term(&node)] = true;
+            const vs_status status = descend(tree, route, with_next(tree, &node));
+            tree->present[next_term(&node)] = false;
+            if (guided || status != VS_OK)
+                return status;
+        }
+        if (!reserve(tree->job, &tree->root, &tree->levels[node.size]))
+            return vs_job_status(tree->job);
+        const bool was_tied = node.tied_terms > 0;
+        exclude_next(tree, &node);
+        if (was_tied)
+            drop_orphans(tree, &node);
+        tree->work += 256 + node.free_columns * node.free_columns;
+        if (tree->work >= WORK_PER_POLL || was_tied) {
+            tree->work = 0;
+            VS_TRY(vs_poll(tree->job));
+        }
+    }
+}
+
+vs_status vs_walk(vs_tree *tree, const bool *path, size_t depth, vs_visitor *visit, void *data)
+{
+    return descend(tree, &(walk){path, depth, visit, data}, tree->root);
+}
+
+void vs_whole_triangle(const vs_tree *tree, const vs_node *node, double *packed, size_t step,
+                       size_t *columns)
+{
+    columns[0] = node->free.columns[0];
+    packed[0] = node->free.pivots[0];
+    size_t position = 0;
+    for (size_t level = node->size + 1; level-- > 0;) {
+        const vs_node *source = level == node->size ? node : &tree->ancestors[level];
+        const size_t count = source == node ? node->free_columns
+                                            : vs_term_width(tree->problem, tree->included[level]);
+        for (size_t i = source->free_columns - count + 1; i <= source->free_columns; i++) {
+            double *row = packed + step * (position + 1) * (position + 2) / 2;
+            gather_row(&source->free, i, columns, position++, row, step);
+            row[step * position] = source->free.pivots[i];
+            columns[position] = source->free.columns[i];
+        }
+    }
+}

@@ -1,0 +1,82 @@
+/* The tree of models. Each node decides one term: first with it, then without.
+ *
+ * A node holds the triangle of its *free* (undecided) columns and the response, with the included
+ * columns projected out, in square-root-free form: a pivot and unit multipliers for each row.
+ * Position 0 is the response and the next term has the highest positions, so including it only
+ * shortens the triangle. Excluding it is a rank-one update for each of its rows, by Gentleman's
+ * (1973) rotations. Pivot 0 is the Q of the node's largest model; updates only add squares to it,
+ * so it keeps the accuracy of QR however deep the tree is. */
+#ifndef VS_SEARCH_EXACT_TREE_H
+#define VS_SEARCH_EXACT_TREE_H
+
+#include "search/problem.h"
+
+typedef struct {
+    size_t *terms;   /* the free ones; the last is decided next */
+    size_t *columns; /* of z, by position */
+    double *pivots;  /* by position */
+    double *rows;    /* row i has multipliers for positions 0 to i - 1, at vs_row_start(i) */
+} vs_triangle;
+
+/* Rows are padded with zeros to whole vectors. */
+static inline size_t vs_row_start(size_t position)
+{
+    const size_t blocks = (position - 1) / VS_MAX_LANES, rest = (position - 1) % VS_MAX_LANES;
+    return VS_MAX_LANES * (blocks + 1) * (VS_MAX_LANES * blocks / 2 + rest);
+}
+
+typedef struct {
+    vs_triangle free;
+    size_t free_terms, free_columns;
+    size_t tied_terms;    /* decisions to go before heredity ties no free term to another */
+    size_t size, columns; /* of what is included */
+    double cost;
+    size_t depth;   /* decisions so far */
+    bool new_model; /* the included or the free terms differ by more than an exclusion */
+} vs_node;
+
+/* One for each thread. Memory belongs to the job. */
+typedef struct {
+    vs_job *job;
+    const vs_problem *problem;
+    vs_node root;
+    bool checks_rank;
+    size_t *included;   /* the terms of the node being visited, in the order they came in */
+    vs_node *ancestors; /* the node at which each came in */
+    bool *path;         /* the decisions that led to it */
+    vs_triangle *levels, spare;
+    bool *present;
+    double *moving_row;
+    size_t work;
+} vs_tree;
+
+/* Returns whether to go on into the node's children. It must say no when there are no free terms.
+ * A failure goes into the job. */
+typedef bool vs_visitor(void *data, vs_tree *tree, const vs_node *node);
+
+/* The root, for terms decided in the given order. */
+vs_status vs_tree_root(vs_job *job, const vs_problem *problem, const size_t *order, size_t count,
+                       vs_node *root);
+
+vs_status vs_tree_start(vs_job *job, const vs_problem *problem, const vs_node *root, vs_tree *tree);
+
+/* Visits the subtree that the first `depth` decisions of `path` lead to. Subtrees that are singular
+ * or break heredity are never entered, and a node with no room for more terms has none free. */
+vs_status vs_walk(vs_tree *tree, const bool *path, size_t depth, vs_visitor *visit, void *data);
+
+/* The Q of the node's smallest model. */
+double vs_own_q(const vs_node *node);
+
+/* The triangle of the node's included columns as well as its free ones, which keep their positions.
+ * Row i has i multipliers and then its pivot, from element i (i + 1) / 2; element e goes to
+ * packed[e * step], so that a vector lane can be filled. `columns` gets z's column by position. */
+void vs_whole_triangle(const vs_tree *tree, const vs_node *node, double *packed, size_t step,
+                       size_t *columns);
+
+/* For tree.c: `to` = `from` with the row `moving` added at the given weight, on positions 0 to
+ * `order`. The triangles may be the same; `moving` is used up. */
+VS_DECLARE_PER_ISA(void, vs_add_row,
+                   (const vs_triangle *from, vs_triangle *to, size_t order, double *moving,
+                    double weight));
+
+#endif

@@ -1,0 +1,31 @@
+/* One model at a time, by QR of its columns of z: the accurate way, for models that users ask about
+ * and for samplers near a singularity. */
+#ifndef VS_SEARCH_MODEL_H
+#define VS_SEARCH_MODEL_H
+
+#include "search/problem.h"
+
+/* Reused from one model to the next; start it as {.job, .problem}. Its memory belongs to the job.
+ */
+typedef struct {
+    vs_job *job;
+    const vs_problem *problem;
+    size_t count;
+    size_t *columns; /* of z, in the order of the terms */
+    vs_matrix r;     /* those columns and then the response, triangularised as far as rows allow */
+    size_t rank;     /* the columns whose pivot is above their min_pivot */
+    double q;        /* not below the problem's floor */
+    size_t room;
+} vs_model_fit;
+
+/* With rank = count, the leading count x count block of r is the model's triangle R, and the top
+ * of its last column is Q'y. */
+vs_status vs_fit_model(vs_model_fit *fit, const size_t *terms, size_t size);
+
+/* Of the model last fitted; -infinity if it has no mass. */
+vs_status vs_model_log_bf(vs_model_fit *fit, double *log_bf);
+
+/* Whether heredity allows the model. `present` is scratch: a flag for each term, all false. */
+bool vs_model_is_legal(const vs_problem *problem, const size_t *terms, size_t size, bool *present);
+
+#endif
