@@ -150,6 +150,8 @@ void vs_bind_columns(lua_State *L);
 void vs_bind_text(lua_State *L);
 void vs_bind_csv(lua_State *L);
 void vs_bind_density(lua_State *L);
+void vs_bind_exact(lua_State *L);
+void vs_bind_models(lua_State *L);
 void vs_bind_error(lua_State *L);
 void vs_bind_files(lua_State *L);
 void vs_bind_g_prior(lua_State *L);

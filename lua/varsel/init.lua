@@ -16,6 +16,8 @@ varsel.parse_csv = require("varsel.frame.csv").parse
 
 varsel.coef_prior = object.publish("varsel.coef_prior", require "varsel.coef_prior")
 
+varsel.select = require "varsel.fit"
+varsel.search = object.publish("varsel.search", require "varsel.search")
 varsel.model_prior = require "varsel.model_prior"
 varsel.special = require "varsel.special"
 varsel.rng = require("varsel.rng").new

@@ -1,0 +1,137 @@
+#include "binding/problem.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "binding/g_prior.h"
+
+static void require_that(lua_State *L, bool holds, const char *what)
+{
+    if (!holds)
+        vs_lua_fail(L, "the problem's %s are damaged", what);
+}
+
+static void read_widths(lua_State *L, int index, vs_job *job, vs_problem *problem)
+{
+    size_t *widths = vs_lua_indices(L, vs_lua_table_field(L, index, "widths"), job,
+                                    problem->z.columns, &problem->terms);
+    size_t *first = vs_lua_alloc(job, problem->terms + 1, sizeof *first);
+    for (size_t term = 0; term < problem->terms; term++)
+        first[term + 1] = first[term] + widths[term] + 1;
+    require_that(L, first[problem->terms] + 1 == problem->z.columns, "terms");
+    problem->first_column = first;
+    lua_pop(L, 1);
+}
+
+static void read_parents(lua_State *L, int index, vs_job *job, vs_problem *problem)
+{
+    static const char *const RULES[] = {"weak", "strong", "none", NULL};
+    const int lists = vs_lua_table_field(L, index, "parents");
+    size_t *first = vs_lua_alloc(job, problem->terms + 1, sizeof *first);
+    for (size_t term = 0; term < problem->terms; term++) {
+        const bool has_any = lua_rawgeti(L, lists, (lua_Integer)term + 1) == LUA_TTABLE;
+        first[term + 1] = first[term] + (has_any ? lua_rawlen(L, -1) : 0);
+        lua_pop(L, 1);
+    }
+    size_t *parents = vs_lua_alloc(job, first[problem->terms], sizeof *parents);
+    for (size_t term = 0, count = 0; term < problem->terms; term++)
+        if (first[term + 1] > first[term]) {
+            lua_rawgeti(L, lists, (lua_Integer)term + 1);
+            size_t *list = vs_lua_indices(L, lua_gettop(L), job, problem->terms, &count);
+            memcpy(parents + first[term], list, count * sizeof *list);
+            vs_free(job, list);
+            lua_pop(L, 1);
+        }
+    problem->first_parent = first;
+    problem->parents = parents;
+    problem->weak_heredity = vs_lua_choice_field(L, index, "heredity", RULES) == 0;
+    lua_pop(L, 1);
+}
+
+static void read_coef_prior(lua_State *L, int index, vs_job *job, vs_problem *problem)
+{
+    const int prior = vs_lua_table_field(L, index, "coef_prior");
+    problem->max_columns = vs_lua_size_field(L, prior, "max_columns", 0, problem->z.columns - 1);
+    lua_getfield(L, prior, "kind");
+    lua_pushliteral(L, "fbf");
+    if (!lua_rawequal(L, -1, -2)) {
+        vs_g_prior *g_prior = vs_lua_alloc(job, 1, sizeof *g_prior);
+        *g_prior = vs_lua_check_g_prior(L, prior, job);
+        require_that(L, g_prior->n == problem->n && g_prior->k0 == problem->k0, "priors");
+        problem->g_prior = g_prior;
+    }
+    lua_pop(L, 3);
+}
+
+static void read_model_prior(lua_State *L, int index, vs_problem *problem)
+{
+    const size_t d = problem->terms;
+    problem->log_prior = vs_lua_matrix_field(L, index, "log_prior", d + 1, 1).data;
+    if (vs_lua_has_field(L, index, "cost"))
+        problem->cost = vs_lua_matrix_field(L, index, "cost", d, 1).data;
+    for (size_t k = 0; k <= d; k++) {
+        require_that(L,
+                     problem->log_prior[k] < INFINITY &&
+                         (k == d || fabs(vs_term_cost(problem, k)) <= 1e300 ||
+                          vs_term_cost(problem, k) == INFINITY),
+                     "priors");
+        if (k <= problem->max_columns && problem->log_prior[k] > -INFINITY)
+            problem->max_terms = k;
+    }
+}
+
+vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
+{
+    vs_problem problem = {0};
+    const int reduction = vs_lua_table_field(L, index, "reduction");
+    problem.z = vs_lua_matrix_field(L, reduction, "z", VS_ANY_SIZE, VS_ANY_SIZE);
+    problem.n = vs_lua_size_field(L, reduction, "n", 2, (size_t)1 << 48);
+    problem.k0 = vs_lua_size_field(L, reduction, "k0", 1, problem.n - 1);
+    problem.q_floor = vs_lua_number_field(L, reduction, "q_floor");
+    require_that(L,
+                 problem.z.rows > 0 && problem.z.rows <= problem.n - problem.k0 &&
+                     problem.z.columns > 0 && problem.q_floor >= 1e-20 && problem.q_floor < 1,
+                 "data");
+    problem.min_pivot =
+        vs_lua_matrix_field(L, reduction, "min_pivot", problem.z.columns - 1, 1).data;
+    lua_pop(L, 1);
+    read_widths(L, index, job, &problem);
+    read_parents(L, index, job, &problem);
+    read_coef_prior(L, index, job, &problem);
+    read_model_prior(L, index, &problem);
+    return problem;
+}
+
+size_t *vs_lua_check_model(lua_State *L, int index, vs_job *job, const vs_problem *problem,
+                           size_t *size)
+{
+    size_t *terms = vs_lua_indices(L, lua_absindex(L, index), job, problem->terms, size);
+    for (size_t i = 1; i < *size; i++)
+        require_that(L, terms[i - 1] < terms[i], "models");
+    return terms;
+}
+
+void vs_lua_set_totals(lua_State *L, const vs_totals *totals)
+{
+    double *log_mass = vs_lua_new_matrix(L, totals->sizes, 1);
+    vs_totals_finish(totals, log_mass, vs_lua_new_matrix(L, totals->sizes, totals->terms));
+    lua_setfield(L, -3, "inclusion");
+    lua_setfield(L, -2, "log_mass");
+}
+
+void vs_lua_set_best(lua_State *L, const vs_best *best)
+{
+    lua_createtable(L, (int)best->sizes, 0);
+    for (size_t size = 0; size < best->sizes; size++) {
+        const vs_shelf *shelf = &best->shelves[size];
+        double *next = vs_lua_new_matrix(L, size + 1, shelf->count);
+        for (size_t i = 0; i < shelf->count; i++) {
+            *next++ = shelf->models[i].log_weight;
+            for (size_t j = 0; j < size; j++)
+                *next++ = (double)shelf->models[i].terms[j] + 1;
+        }
+        lua_rawseti(L, -2, (lua_Integer)size + 1);
+    }
+    lua_setfield(L, -2, "best");
+    vs_lua_set_size(L, "keep", best->keep);
+}

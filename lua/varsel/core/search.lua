@@ -1,0 +1,62 @@
+---@meta
+
+---@class varsel.core
+local core = {}
+
+---What every search is given (csrc/search/problem.h).
+---@class varsel.Problem
+---@field reduction varsel.Reduction
+---@field widths integer[]
+---@field parents table<integer, integer[]>
+---@field heredity "strong"|"weak"|"none"
+---@field coef_prior varsel.ResolvedCoefPrior
+---@field log_prior varsel.Vector of one model of each size, from 0
+---@field cost? varsel.Vector by term
+
+---What every search finds, as plain data. Nothing in it depends on the prior on size.
+---@class varsel.Found
+---@field method string the kind of search that ran
+---@field models number how many it scored
+---@field log_mass varsel.Vector the summed weight of the models of each size, from 0
+---@field inclusion varsel.Matrix the share of that in models with each term: sizes down, terms across
+---@field best varsel.Matrix[] by size; a column for each model, heaviest first: its log weight, its terms
+---@field keep integer the most models of one size in `best`
+---@field log_dropped? varsel.Vector by size, a bound on the weight that the exact search left out
+---@field log_cutoff? varsel.Vector by size, the weight below which it may have missed a model
+---@field plan? integer equal in shards that fit together
+
+---@class varsel.Posterior
+---@field log_evidence number
+---@field error_bound number
+---@field size_pmf varsel.Vector
+---@field inclusion varsel.Vector
+
+---@class varsel.ExactSettings
+---@field tolerance number
+---@field max_seconds number of estimated work on one thread
+---@field shard integer
+---@field shards integer
+---@field keep? integer
+
+---@param problem varsel.Problem
+---@param settings varsel.ExactSettings
+---@param run varsel.RunOptions
+---@return varsel.Found? nothing if it would take longer than max_seconds
+function core.exact(problem, settings, run) end
+
+---@param found varsel.Found
+---@param log_prior varsel.Vector
+---@return varsel.Posterior
+function core.reweight(found, log_prior) end
+
+---@param found varsel.Found
+---@param log_prior varsel.Vector
+---@param count integer
+---@return integer[][] models
+---@return boolean ran_out whether a larger `keep` would give more
+function core.top(found, log_prior, count) end
+
+---@param problem varsel.Problem
+---@param models integer[][] each ascending
+---@return { q: number, log_bf: number, log_prior: number }[] log_prior counts costs and heredity
+function core.score_models(problem, models) end

@@ -1,0 +1,84 @@
+-- A fit's probabilities of terms and sizes, and how they were found.
+
+local core = require "varsel.core"
+local fits = require "varsel.fit.class"
+local searches = require "varsel.search.class"
+local sizes = require "varsel.fit.sizes"
+
+---@class varsel.Fit
+local Fit = fits.Fit
+
+---The candidate terms, in order.
+---@return string[]
+function Fit:terms()
+  return table.move(self.design.terms, 1, #self.design.terms, 1, {})
+end
+
+---Each term's posterior probability of being in the model.
+---@return table<string, number>
+function Fit:inclusion()
+  return fits.by_term(self, core.values(fits.posterior(self).inclusion))
+end
+
+---The Monte Carlo standard error of each inclusion probability; zeros after an exact search.
+---@return table<string, number>
+function Fit:inclusion_error()
+  local errors = fits.posterior(self).inclusion_error
+  local values = errors and core.values(errors) or {}
+  for index = #values + 1, #self.design.terms do
+    values[index] = 0.0
+  end
+  return fits.by_term(self, values)
+end
+
+---The posterior of the number of terms, with an equal-tailed interval.
+---@param options? { level?: number } 0.95 by default
+---@return varsel.Size
+function Fit:size(options)
+  return sizes.summarise(fits.posterior(self).size_pmf, #self.design.terms, sizes.level(options))
+end
+
+---A row for each size: `size`, its posterior `probability`, `cumulative` and `prior`.
+---@return varsel.Frame
+function Fit:size_table()
+  local pmf, prior = self:size().pmf, self:prior().size.pmf
+  local columns = { {}, {}, {}, {} }
+  for k = 0, #self.design.terms do
+    columns[1][k + 1], columns[2][k + 1], columns[4][k + 1] = k, pmf[k], prior[k]
+    columns[3][k + 1] = math.min((columns[3][k] or 0) + pmf[k], 1)
+  end
+  local formats = { size = 0, probability = 4, cumulative = 4, prior = 4 }
+  return require("varsel.frame.class").from_columns({ "size", "probability", "cumulative", "prior" }, columns,
+    { formats = formats })
+end
+
+---@class varsel.Diagnostics
+---@field method string the search that ran
+---@field models number how many it scored
+---@field seconds number
+---@field converged boolean
+---@field error_bound? number after an exact search, no probability is further off than this
+---@field shard? { index: integer, count: integer }
+---@field rows_used integer
+---@field rows_dropped integer for missing values
+---@field seed integer
+---@field notes string[] as the printed fit shows them
+
+---How the posterior was found, and how far to trust it.
+---@return varsel.Diagnostics
+function Fit:diagnostics()
+  local diagnostics = {
+    method = self.found.method,
+    models = math.tointeger(self.found.models) or self.found.models,
+    seconds = self.seconds,
+    converged = false,
+    rows_used = self.design.rows_used,
+    rows_dropped = self.design.rows_dropped,
+    seed = self.seed,
+    notes = require "varsel.fit.notes"(self),
+  }
+  searches.engine(self.found.method).diagnose(self, diagnostics)
+  return diagnostics
+end
+
+return Fit

@@ -1,0 +1,74 @@
+-- What a fit holds. Each other file of this folder adds a family of methods.
+
+local check = require "varsel.check"
+local object = require "varsel.object"
+
+---The posterior over models that `varsel.select` found.
+---@class varsel.Fit
+---@field design varsel.Design
+---@field problem varsel.Problem
+---@field model_prior varsel.ModelPrior
+---@field search varsel.Search
+---@field seed integer
+---@field found varsel.Found
+---@field posterior? varsel.Posterior nil in one shard of many
+---@field seconds number
+---@field run varsel.RunOptions this and the next three are not saved
+---@field coef_prior? varsel.CoefPrior
+---@field source? table<string, any> the options that built the design from a frame
+---@field cache table<string, any> what methods have worked out
+local Fit = {}
+
+local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit") }
+
+---The posterior, which one shard of many does not have.
+---@param self varsel.Fit
+---@return varsel.Posterior
+function fit.posterior(self)
+  return self.posterior
+    or check.fail("this fit is only shard %s of %s; join all of them with varsel.merge first",
+      self.search.shard, self.search.shards)
+end
+
+---The indices of named terms, ascending. `always` terms are in every model, and are passed over.
+---@param self { design: varsel.Design, cache: table }
+---@param names string[]
+---@return integer[]
+function fit.term_indices(self, names)
+  local design, places = self.design, self.cache.places
+  if not places then
+    places = {}
+    for _, name in ipairs(design.always) do
+      places[name] = false
+    end
+    for index, name in ipairs(design.terms) do
+      places[name] = index
+    end
+    self.cache.places = places
+  end
+  local indices, seen = {}, {}
+  for _, name in ipairs(names) do
+    local index = places[name]
+    if index == nil then
+      check.fail('there is no term "%s"; %s', name, check.suggest(name, design.terms))
+    elseif index and not seen[index] then
+      indices[#indices + 1], seen[index] = index, true
+    end
+  end
+  table.sort(indices)
+  return indices
+end
+
+---Values in the order of the terms, keyed by their names.
+---@param self varsel.Fit
+---@param values number[]
+---@return table<string, number>
+function fit.by_term(self, values)
+  local named = {}
+  for index, name in ipairs(self.design.terms) do
+    named[name] = values[index]
+  end
+  return named
+end
+
+return fit

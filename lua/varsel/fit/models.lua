@@ -1,0 +1,98 @@
+-- Single models: the most probable ones, the median one, and any that the user names.
+
+local build = require "varsel.fit.build"
+local check = require "varsel.check"
+local core = require "varsel.core"
+local fits = require "varsel.fit.class"
+
+---@class varsel.Fit
+local Fit = fits.Fit
+
+---@class varsel.Model
+---@field terms string[]
+---@field probability number
+---@field log_bf number against the null model; -math.huge if the model is singular or too large
+---@field r2 number the share of the null model's residual sum of squares that it explains
+
+local MOST_MODELS = 1000000
+
+-- The same models as lists of term indices, for the rest of varsel.
+local models = {}
+
+---The most probable models. If too few were kept, the search runs again and keeps more.
+---@param self varsel.Fit
+---@param count integer
+---@return integer[][]
+function models.top(self, count)
+  fits.posterior(self)
+  local lists, ran_out = core.top(self.cache.deeper or self.found, self.problem.log_prior, count)
+  if ran_out then
+    self.cache.deeper = build.search(self, count)
+    lists = core.top(self.cache.deeper, self.problem.log_prior, count)
+  end
+  return lists
+end
+
+---@param self varsel.Fit
+---@return integer[]
+function models.median(self)
+  local indices = {}
+  for index, probability in ipairs(core.values(fits.posterior(self).inclusion)) do
+    indices[#indices + 1] = probability >= 0.5 and index or nil
+  end
+  return indices
+end
+
+---@param self varsel.Fit
+---@param lists integer[][]
+---@return varsel.Model[]
+function models.describe(self, lists)
+  local log_evidence, described = fits.posterior(self).log_evidence, {}
+  for i, score in ipairs(core.score_models(self.problem, lists)) do
+    local terms = {}
+    for j, index in ipairs(lists[i]) do
+      terms[j] = self.design.terms[index]
+    end
+    described[i] = {
+      terms = terms,
+      probability = math.min(math.exp(score.log_prior + score.log_bf - log_evidence), 1.0),
+      log_bf = score.log_bf,
+      r2 = 1 - score.q,
+    }
+  end
+  return described
+end
+
+---The most probable models, best first. There may be fewer than `count`.
+---@param count? integer 10 by default
+---@return varsel.Model[]
+function Fit:top(count)
+  count = count == nil and 10 or check.integer(count, "count", 0, MOST_MODELS)
+  local described = models.describe(self, models.top(self, count))
+  -- Models that tie can come out of their own fits in either order, by a rounding error.
+  for i = 2, #described do
+    described[i].probability = math.min(described[i].probability, described[i - 1].probability)
+  end
+  return described
+end
+
+---The most probable model.
+---@return varsel.Model
+function Fit:best()
+  return self:top(1)[1]
+end
+
+---The model of the terms whose inclusion probability is at least 1/2.
+---@return varsel.Model
+function Fit:median_model()
+  return models.describe(self, { models.median(self) })[1]
+end
+
+---Any model, by its terms.
+---@param terms string[]
+---@return varsel.Model
+function Fit:model(terms)
+  return models.describe(self, { fits.term_indices(self, check.names(terms, "terms")) })[1]
+end
+
+return models

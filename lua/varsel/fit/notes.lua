@@ -1,0 +1,65 @@
+-- What an analyst must know about the data before trusting a fit, as sentences.
+
+local core = require "varsel.core"
+local text = require "varsel.text"
+
+local MOST_DEPENDENCIES = 8
+
+---@param names string[]
+---@param indices integer[]
+---@return string
+local function listed(names, indices)
+  local chosen = {}
+  for i, index in ipairs(indices) do
+    chosen[i] = names[index]
+  end
+  return text.list(chosen)
+end
+
+---@param design varsel.Design
+---@param reduction varsel.Reduction
+---@param notes string[]
+local function note_rank(design, reduction, notes)
+  local kept, dropped = {}, {}
+  for _, index in ipairs(reduction.kept_fixed) do
+    kept[index] = true
+  end
+  for index in ipairs(design.fixed_names) do
+    dropped[#dropped + 1] = not kept[index] and index or nil
+  end
+  if #dropped > 0 then
+    notes[#notes + 1] = ("Left out of the `always` terms, as constant or collinear with the others: %s."):format(
+      listed(design.fixed_names, dropped))
+  end
+  if #reduction.constant > 0 then
+    notes[#notes + 1] = ("Constant%s, and so in no model: %s."):format(
+      reduction.k0 > 1 and " or collinear with the `always` terms" or "", listed(design.column_names, reduction.constant))
+  end
+  for i = 1, math.min(#reduction.dependencies, MOST_DEPENDENCIES) do
+    local dependency = reduction.dependencies[i]
+    notes[#notes + 1] = ("%s is exactly collinear with %s, so no model holds them all."):format(
+      design.column_names[dependency.column], listed(design.column_names, dependency.partners))
+  end
+  if #reduction.dependencies > MOST_DEPENDENCIES then
+    notes[#notes + 1] = ("%d more columns are exactly collinear with others."):format(
+      #reduction.dependencies - MOST_DEPENDENCIES)
+  end
+end
+
+---@param fit varsel.Fit
+---@return string[]
+return function(fit)
+  local design, problem = fit.design, fit.problem
+  local notes = table.move(design.notes, 1, #design.notes, 1, {})
+  note_rank(design, problem.reduction, notes)
+  if problem.coef_prior.max_columns < #design.column_names then
+    notes[#notes + 1] = ("With %s, this coefficient prior gives no mass to models of more than %s."):format(
+      text.counted(design.rows_used, "row"), text.counted(problem.coef_prior.max_columns, "column"))
+  end
+  local best = fit.posterior and core.top(fit.found, problem.log_prior, 1)
+  if best and core.score_models(problem, best)[1].q <= problem.reduction.q_floor then
+    notes[#notes + 1] = ("The best model is a perfect fit, to rounding: 1 - R2 counts as %s."):format(
+      text.number(problem.reduction.q_floor, 2))
+  end
+  return notes
+end

@@ -1,0 +1,202 @@
+-- The printed fit.
+
+local fits = require "varsel.fit.class"
+local notes_of = require "varsel.fit.notes"
+local searches = require "varsel.search.class"
+local text = require "varsel.text"
+local width = require "varsel.width"
+
+---@class varsel.Fit
+local Fit = fits.Fit
+
+local summary = {}
+
+local LINE, NAME, BAR = 88, 40, 20
+local ALL_TERMS, SOME_TERMS, MODELS = 45, 20, 5
+
+-- A tail that holds less of the prior than this is far.
+local FAR_TAIL = 0.005
+
+---Appends rows of cells as a table. `sides` has an "l" or an "r" for each column.
+---@param lines string[]
+---@param rows string[][]
+---@param sides string
+local function add_table(lines, rows, sides)
+  local widths = {}
+  for _, row in ipairs(rows) do
+    for j, cell in ipairs(row) do
+      widths[j] = math.max(widths[j] or 0, width.of(cell))
+    end
+  end
+  lines[#lines + 1] = #lines > 0 and "" or nil
+  for _, row in ipairs(rows) do
+    for j, cell in ipairs(row) do
+      row[j] = width.pad(cell, widths[j], sides:sub(j, j) == "r" and "right" or "left")
+    end
+    lines[#lines + 1] = table.concat(row, "  "):match "^.*[^ ]"
+  end
+end
+
+---@param lines string[]
+---@param paragraph string
+local function add_wrapped(lines, paragraph)
+  local line
+  for word in width.fit(paragraph, math.maxinteger):gmatch "[^ ]+" do
+    if line and width.of(line) + 1 + width.of(word) > LINE then
+      lines[#lines + 1], line = line, " "
+    end
+    line = line and line .. " " .. word or word
+  end
+  lines[#lines + 1] = line
+end
+
+---What was asked for and how it was answered, as pairs of a heading and a value.
+---@param fit varsel.Fit
+---@return string[][]
+function summary.settings(fit)
+  local design, engine = fit.design, searches.engine(fit.found.method)
+  local rows = {
+    { "Data", text.counted(design.rows_used, "row") .. ", " .. text.counted(#design.terms, "candidate term") },
+    { "Model prior", tostring(fit.model_prior.description) },
+    { "Coefficient prior", fit.problem.coef_prior.label },
+    { "Search", engine.describe(fit) .. (fit.search.kind == "auto" and " (chosen by auto)" or "") },
+  }
+  if next(design.parents) then
+    table.insert(rows, 2, { "Heredity", design.heredity })
+  end
+  if #design.always > 0 then
+    table.insert(rows, 2, { "In every model", text.list(design.always) })
+  end
+  if design.weights then
+    rows[1][2] = rows[1][2] .. ", weighted"
+  end
+  return rows
+end
+
+---@param fit varsel.Fit
+---@return string?
+local function far_tail_warning(fit)
+  local size, prior = fit:size(), fit:prior().size
+  local below, above = 0, 0
+  for k = 0, #fit.design.terms do
+    below = below + (k <= size.median and prior.pmf[k] or 0)
+    above = above + (k >= size.median and prior.pmf[k] or 0)
+  end
+  if math.min(below, above) >= FAR_TAIL then
+    return nil
+  end
+  return ("The data sit in the far tail of the model prior, which gives %s or %s a probability of only %s. "
+    .. "Compare with another prior, such as scott_berger()."):format(
+    text.counted(size.median, "term"), above < below and "more" or "fewer", text.number(math.min(below, above), 2))
+end
+
+---Reasons to doubt the answer, and then notes on the data.
+---@param fit varsel.Fit
+---@return string[]
+function summary.remarks(fit)
+  local remarks = { (select(2, searches.engine(fit.found.method).describe(fit))) }
+  remarks[#remarks + 1] = fit.posterior and far_tail_warning(fit)
+    or not fit.posterior and "This is one part of a search. Join all the shards with varsel.merge."
+    or nil
+  local notes = notes_of(fit)
+  return table.move(notes, 1, #notes, #remarks + 1, remarks)
+end
+
+---All the terms in their order or, if they are many, the most probable.
+---@param terms string[]
+---@param inclusion table<string, number>
+---@return string[]
+local function shown_terms(terms, inclusion)
+  if #terms <= ALL_TERMS then
+    return terms
+  end
+  table.sort(terms, function(a, b)
+    return inclusion[a] > inclusion[b] or inclusion[a] == inclusion[b] and text.before(a, b)
+  end)
+  local count = SOME_TERMS
+  while count < #terms and inclusion[terms[count + 1]] >= 0.5 do
+    count = count + 1
+  end
+  return table.move(terms, 1, count, 1, {})
+end
+
+---@param lines string[]
+---@param fit varsel.Fit
+local function add_terms(lines, fit)
+  local inclusion, errors, terms = fit:inclusion(), fit:inclusion_error(), fit:terms()
+  local sampled, shown = fit.posterior.inclusion_error ~= nil, shown_terms(terms, inclusion)
+  local rows = { { "Term", "Inclusion", sampled and "MC error" or nil } }
+  for i, term in ipairs(shown) do
+    local row = { width.fit(term, NAME), text.fixed(inclusion[term], 3), sampled and text.fixed(errors[term], 4) or nil }
+    row[#row + 1] = ("#"):rep(math.floor(BAR * inclusion[term] + 0.5))
+    rows[i + 1] = row
+  end
+  add_table(lines, rows, sampled and "lrrl" or "lrl")
+  if #shown < #terms then
+    lines[#lines + 1] = ("and %s, none above %s"):format(
+      text.counted(#terms - #shown, "more term"), text.fixed(inclusion[terms[#shown + 1]], 3))
+  end
+end
+
+---@param name string
+---@param size varsel.Size
+---@return string[]
+local function size_row(name, size)
+  local interval = size.lower .. " to " .. size.upper
+  return { name, text.fixed(size.mean, 2), text.fixed(size.sd, 2), tostring(size.median), interval }
+end
+
+---@param model varsel.Model
+---@return string
+local function formula_of(model)
+  local shown, cells = {}, 0
+  for _, term in ipairs(model.terms) do
+    term = width.fit(term, NAME)
+    cells = cells + width.of(term) + 3
+    if cells > 2 * LINE then
+      shown[#shown + 1] = text.count(#model.terms - #shown) .. " more"
+      break
+    end
+    shown[#shown + 1] = term
+  end
+  return #shown == 0 and "(no terms)" or table.concat(shown, " + ")
+end
+
+---@param lines string[]
+---@param fit varsel.Fit
+local function add_models(lines, fit)
+  local rows, models, median = { { "Model", "Probability", "log BF", "R2", "Terms" } }, fit:top(MODELS), fit:median_model()
+  models[#models + 1] = median
+  for i, model in ipairs(models) do
+    rows[i + 1] = {
+      model == median and "median" or i == 1 and "best" or tostring(i),
+      (model.probability >= 0.001 or model.probability == 0) and text.fixed(model.probability, 3)
+        or text.number(model.probability, 2),
+      text.fixed(model.log_bf, 2), text.fixed(model.r2, 3), formula_of(model),
+    }
+  end
+  add_table(lines, rows, "lrrrl")
+end
+
+---@return string
+function Fit:__tostring()
+  local lines = { "Bayesian variable selection for " .. width.fit(self.design.response, NAME) }
+  local settings = summary.settings(self)
+  for _, row in ipairs(settings) do
+    row[2] = width.fit(row[2], 2 * LINE)
+  end
+  add_table(lines, settings, "ll")
+  if self.posterior then
+    add_terms(lines, self)
+    local heading = { "Number of terms", "Mean", "SD", "Median", "95% interval" }
+    add_table(lines, { heading, size_row("prior", self:prior().size), size_row("posterior", self:size()) }, "lrrrr")
+    add_models(lines, self)
+  end
+  for i, remark in ipairs(summary.remarks(self)) do
+    lines[#lines + 1] = i == 1 and "" or nil
+    add_wrapped(lines, "* " .. remark)
+  end
+  return table.concat(lines, "\n")
+end
+
+return summary

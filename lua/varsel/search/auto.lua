@@ -1,0 +1,25 @@
+-- The default search: exact where that is affordable, and otherwise a sampler.
+
+local core = require "varsel.core"
+local exact = require "varsel.search.exact"
+
+local auto = {}
+
+-- Estimated work on one thread, so that the choice depends on neither the machine nor `threads`.
+local AFFORDABLE_SECONDS = 5
+
+-- With more columns than this, even planning an exact search costs more than sampling.
+local MOST_COLUMNS = 250
+
+---@param search varsel.Search
+---@param problem varsel.Problem
+---@param context varsel.SearchContext
+---@return varsel.Found
+function auto.run(search, problem, context)
+  local settings = exact.settings(search, context.keep)
+  settings.max_seconds = AFFORDABLE_SECONDS
+  local found = core.shape(problem.reduction.min_pivot) <= MOST_COLUMNS and core.exact(problem, settings, context.run)
+  return found or exact.run(search, problem, context)
+end
+
+return auto

@@ -1,0 +1,40 @@
+-- Searches as values, and what each kind of search must offer.
+
+local object = require "varsel.object"
+
+---How the space of models is explored. Its fields are plain data.
+---@class varsel.Search
+---@field kind string also the name of its engine, the module varsel.search.<kind>
+---@field description string
+---@field [string] any the kind's settings
+local Search = {}
+
+---@class varsel.SearchContext
+---@field seed integer
+---@field keep integer best models of each size
+---@field terms string[]
+---@field run varsel.RunOptions
+
+---@class varsel.Engine
+---@field run fun(search: varsel.Search, problem: varsel.Problem, context: varsel.SearchContext): varsel.Found
+---@field reweight fun(search: varsel.Search, found: varsel.Found, problem: varsel.Problem): varsel.Posterior, boolean
+---@field diagnose fun(fit: varsel.Fit, diagnostics: varsel.Diagnostics) adds the engine's own fields
+---@field describe fun(fit: varsel.Fit): string, string? for the printed fit: a line, and perhaps a warning
+
+local search = { class = object.class("search", Search, "a search, such as varsel.search.exact()") }
+
+---@return string
+function Search:__tostring()
+  return self.description
+end
+
+---A search runs on the engine of its kind. What it found is read by the engine of found.method,
+---whose `reweight` gives the posterior under the problem's prior on size, and whether that is as
+---accurate as a new search would be.
+---@param name string
+---@return varsel.Engine
+function search.engine(name)
+  return require("varsel.search." .. name)
+end
+
+return search
