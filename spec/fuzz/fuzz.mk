@@ -17,5 +17,5 @@ fuzz:
 		corpus=$(BUILD)/fuzz/corpus/$$name; rm -rf $$corpus; mkdir -p $$corpus; echo "Fuzzing $$name"; \
 		FUZZ_TARGET=spec/fuzz/$${name}_fuzz.lua FUZZ_CORPUS=$$corpus OPENBLAS_NUM_THREADS=1 \
 			ASAN_OPTIONS=allocator_may_return_null=1 $(BUILD)/fuzz/fuzzer -verbosity=0 -print_final_stats=1 \
-			-timeout=20 -artifact_prefix=$(BUILD)/fuzz/$$name- $(FUZZ_OPTIONS) $$corpus || exit 1; \
+			-timeout=20 -print_funcs=0 -artifact_prefix=$(BUILD)/fuzz/$$name- $(FUZZ_OPTIONS) $$corpus || exit 1; \
 	done

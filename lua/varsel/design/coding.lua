@@ -112,9 +112,11 @@ function coding.drop_aliased(coded, given, design)
   if #dropped > 0 and reduction.k0 < design.rows_used then
     coded.picks, coded.column_names = picks, names
     coded.block = coding.expand(design.rows_used, coded.variables, picks)
-    design.notes[#design.notes + 1] = ("Dropped from %s, as empty or aliased with %s: %s."):format(coded.name,
-      design.fixed[1] and "the rest of it, its parents or the always terms" or "the rest of it or its parents",
-      text.list(dropped))
+    local others = design.fixed[1] and "its parents or the `always` terms" or "its parents"
+    design.notes[#design.notes + 1] = picks[1]
+        and ("Dropped from %s, as empty or aliased with the rest of it or %s: %s."):format(coded.name, others,
+          text.list(dropped))
+      or ("Dropped all of %s, as empty or aliased with %s."):format(coded.name, others)
   end
 end
 

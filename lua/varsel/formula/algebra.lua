@@ -129,15 +129,15 @@ end
 local function expand_run(scope, node)
   local set = { position = {} }
   for i, operand in ipairs(node) do
-    local operator, terms = node.operators[i], expand(scope, operand)
+    local operator = node.operators[i]
     if operator == "/" then
       parser.fail(scope.source, operand.at, "for a ratio write I(a/b), and for nesting a + a:b")
-    elseif operand.kind == "number" and operator == "-" then
+    elseif operand.value == 1 and operator == "-" then
       refuse_no_intercept(scope, operand)
     elseif operand.kind == "number" and node.operators[2]:find "[*:]" then
       parser.fail(scope.source, operand.at, "a number cannot interact; arithmetic goes inside I()")
     end
-    local left = set
+    local left, terms = set, expand(scope, operand)
     if operator == ":" then
       set = { position = {} }
     else
