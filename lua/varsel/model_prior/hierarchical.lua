@@ -15,7 +15,7 @@ local GAMMA = { at_least = 1e-12, at_most = 1e12 }
 ---@return boolean
 local function loses_small_c(log_density)
   local function finite_at(c)
-    local ok, value = pcall(log_density, c)
+    local ok, value = settings.try(log_density, c)
     return ok and type(value) == "number" and math.abs(value) < math.huge
   end
   return finite_at(1e-8) and not finite_at(1e-20)

@@ -148,6 +148,20 @@ local function show_call(name, ...)
   return name .. "(" .. table.concat(arguments, ", ") .. ")"
 end
 
+---`pcall` for a user's function. What is no message about that function goes on untouched: an error
+---object, a lack of memory, Ctrl-C.
+---@param body function
+---@param ... number
+---@return boolean ok
+---@return any value
+function settings.try(body, ...)
+  local ok, value = pcall(body, ...)
+  if not ok and (type(value) ~= "string" or value == "not enough memory" or value:find "interrupted!$") then
+    error(value, 0)
+  end
+  return ok, value
+end
+
 ---Calls the user's function `name`, which must return a number in the range; if the range has no
 ---lower end, minus infinity will do too.
 ---@param prior varsel.ModelPrior
@@ -156,7 +170,7 @@ end
 ---@param ... number
 ---@return number
 function settings.call(prior, name, least, ...)
-  local ok, value = pcall(prior.given[name], ...)
+  local ok, value = settings.try(prior.given[name], ...)
   if not ok then
     settings.fail(prior, "%s raised an error: %s", show_call(name, ...), value)
   elseif type(value) ~= "number" or not (value >= least and value < math.huge) then
