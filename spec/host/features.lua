@@ -133,8 +133,8 @@ feature("simulating", function()
   return { drawn, varsel.simulate { n = 3, d = 2, beta = { 1.5 }, correlation = 0.5, sigma = 2 }.data:row(3) }
 end)
 
-feature("a search with fbf", function()
-  return small_fit { coef_prior = coef_prior.fbf(), search = search.auto() }:inclusion()
+feature("a search with a g mixture", function()
+  return { coef_prior.fbf(), small_fit { coef_prior = coef_prior.hyper_g(), search = search.auto() }:inclusion() }
 end)
 
 feature("a search from a formula", function()

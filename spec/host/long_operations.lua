@@ -66,7 +66,7 @@ operation("exact search", varsel.select, selection { n = 100, d = 36, threads = 
 operation("exact search on two threads", varsel.select, selection { n = 100, d = 36, threads = 2 })
 operation("pruned search", varsel.select,
   selection { n = 100, d = 40, threads = 1, search = search.exact(), model_prior = model_prior.uniform() })
-operation("exact search with fbf", varsel.select,
-  selection { n = 100, d = 24, threads = 1, coef_prior = coef_prior.fbf() })
+operation("exact search with an integrated prior", varsel.select,
+  selection { n = 100, d = 36, threads = 1, coef_prior = coef_prior.zellner_siow() })
 
 return operations

@@ -3,7 +3,7 @@
 
 local problem = dofile "spec/host/problem.lua"
 
-local fit = varsel.select(problem { n = 60, d = 22, threads = 4 })
+local fit = varsel.select(problem { n = 60, d = 24, threads = 4 })
 local square = problem { n = 200, d = 200 }.x
 local inclusion, numbers = fit:inclusion(), (square * square):row(200)
 for _, term in ipairs(fit:terms()) do
