@@ -7,6 +7,7 @@
 
 #include "prior/bf_lookup.h"
 #include "search/exact/plan.h"
+#include "search/exact/rotate.h"
 
 #define vs_queue_stub VS_PER_ISA(vs_queue_stub)
 #define vs_flush_queues VS_PER_ISA(vs_flush_queues)
@@ -73,6 +74,27 @@ VS_INLINE size_t vs_leaf_terms(const vs_lane *lane, size_t leaf, size_t *terms)
     for (; leaf != 0; leaf &= leaf - 1)
         terms[size++] = lane->terms[lane->size + (size_t)__builtin_ctzl(leaf)];
     return size;
+}
+
+/* Adds row `source` of `from` to rows `order` down to 1 of `base`, giving those of `to` and Q. */
+VS_INLINE vs_vec vs_add_lane_rows(const vs_vec *from, size_t source, const vs_vec *base,
+                                  size_t order, vs_vec q, vs_vec *to, vs_vec *moving)
+{
+    vs_vec weight = from[vs_packed_row(source) + source];
+    const vs_vec *x = from + vs_packed_row(source);
+#pragma GCC unroll 4
+    for (size_t i = order; i > 0; i--, x = moving) {
+        const vs_vec *row = base + vs_packed_row(i), lead = x[i];
+        VS_ROTATION(vs_vec, row[i], lead, weight);
+        to[vs_packed_row(i) + i] = new_pivot;
+#pragma GCC unroll 4
+        for (size_t j = 0; j < i; j++) {
+            const vs_vec u = row[j], old_x = x[j];
+            moving[j] = old_x - lead * u;
+            to[vs_packed_row(i) + j] = keep * u + take * old_x;
+        }
+    }
+    return q + weight * x[0] * x[0];
 }
 
 /* Fills rows 1 to order - width of `to` with the triangle `from` less its last term, and returns

@@ -1,33 +1,12 @@
 /* The tree below a batch of stubs, in vector lanes. */
 #include "search/exact/batch.h"
-#include "search/exact/rotate.h"
-
-/* Adds row `source` of `from` to rows `order` down to 1 of `base`, giving those of `to` and Q. */
-VS_INLINE vs_vec add_row(const vs_vec *from, size_t source, const vs_vec *base, size_t order,
-                         vs_vec q, vs_vec *to, vs_vec *moving)
-{
-    vs_vec weight = from[vs_packed_row(source) + source];
-    const vs_vec *x = from + vs_packed_row(source);
-#pragma GCC unroll 4
-    for (size_t i = order; i > 0; i--, x = moving) {
-        const vs_vec *row = base + vs_packed_row(i), lead = x[i];
-        VS_ROTATION(vs_vec, row[i], lead, weight);
-        to[vs_packed_row(i) + i] = new_pivot;
-#pragma GCC unroll 4
-        for (size_t j = 0; j < i; j++) {
-            const vs_vec u = row[j], old_x = x[j];
-            moving[j] = old_x - lead * u;
-            to[vs_packed_row(i) + j] = keep * u + take * old_x;
-        }
-    }
-    return q + weight * x[0] * x[0];
-}
 
 vs_vec vs_exclude_term(const vs_vec *from, size_t order, size_t width, vs_vec q, vs_vec *to)
 {
     vs_vec moving[VS_MAX_STUB_COLUMNS];
     for (size_t source = order; source > order - width; source--)
-        q = add_row(from, source, source == order ? from : to, order - width, q, to, moving);
+        q = vs_add_lane_rows(from, source, source == order ? from : to, order - width, q, to,
+                             moving);
     return q;
 }
 
@@ -43,18 +22,18 @@ VS_INLINE vs_vec including(const vs_vec *rows, size_t i, const vs_vec *min_pivot
 VS_INLINE void last_1(const vs_vec *rows, const vs_vec *min_pivot, vs_vec q, vs_vec *leaves)
 {
     leaves[1] = including(rows, 1, min_pivot, q);
-    leaves[0] = add_row(rows, 1, NULL, 0, q, NULL, NULL);
+    leaves[0] = vs_add_lane_rows(rows, 1, NULL, 0, q, NULL, NULL);
 }
 
-#define DEFINE_LEVEL(order, below)                                                     \
-    VS_INLINE void last_##order(const vs_vec *rows, const vs_vec *min_pivot, vs_vec q, \
-                                vs_vec *leaves)                                        \
-    {                                                                                  \
-        vs_vec smaller[(order) * ((order) + 1) / 2], moving[order];                    \
-        const vs_vec larger_q = add_row(rows, order, rows, below, q, smaller, moving); \
-        last_##below(rows, min_pivot, including(rows, order, min_pivot, q),            \
-                     leaves + (1 << (below)));                                         \
-        last_##below(smaller, min_pivot, larger_q, leaves);                            \
+#define DEFINE_LEVEL(order, below)                                                              \
+    VS_INLINE void last_##order(const vs_vec *rows, const vs_vec *min_pivot, vs_vec q,          \
+                                vs_vec *leaves)                                                 \
+    {                                                                                           \
+        vs_vec smaller[(order) * ((order) + 1) / 2], moving[order];                             \
+        const vs_vec larger_q = vs_add_lane_rows(rows, order, rows, below, q, smaller, moving); \
+        last_##below(rows, min_pivot, including(rows, order, min_pivot, q),                     \
+                     leaves + (1 << (below)));                                                  \
+        last_##below(smaller, min_pivot, larger_q, leaves);                                     \
     }
 
 DEFINE_LEVEL(2, 1)
@@ -68,7 +47,7 @@ VS_INLINE void last_term(const vs_batch *batch, const vs_vec *rows, vs_vec q, vs
     leaves[0] = leaves[1] = q;
     for (size_t i = batch->width[0]; i > 0; i--) {
         leaves[1] = including(rows, i, batch->min_pivot, leaves[1]);
-        leaves[0] = add_row(rows, i, NULL, 0, leaves[0], NULL, NULL);
+        leaves[0] = vs_add_lane_rows(rows, i, NULL, 0, leaves[0], NULL, NULL);
     }
 }
 

@@ -44,6 +44,28 @@ local core = {}
 ---@return varsel.Found? nothing if it would take longer than max_seconds
 function core.exact(problem, settings, run) end
 
+---The model average, in the units of z.
+---@class varsel.Average
+---@field models integer[][] a weighted sample of the posterior
+---@field weights varsel.Vector
+---@field mean? varsel.Vector of the slopes; this and the next two only where they are exact
+---@field covariance? varsel.Matrix
+---@field variance? number the mean of sigma^2
+
+---@class varsel.FirstPass
+---@field log_evidence number
+---@field inclusion varsel.Vector
+---@field best integer[]
+---@field draws integer
+---@field seed integer
+
+---@param problem varsel.Problem
+---@param settings varsel.ExactSettings
+---@param run varsel.RunOptions
+---@param first_pass varsel.FirstPass
+---@return varsel.Average?
+function core.exact_average(problem, settings, run, first_pass) end
+
 ---@param found varsel.Found
 ---@param log_prior varsel.Vector
 ---@return varsel.Posterior

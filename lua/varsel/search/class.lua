@@ -18,6 +18,7 @@ local Search = {}
 ---@class varsel.Engine
 ---@field run fun(search: varsel.Search, problem: varsel.Problem, context: varsel.SearchContext): varsel.Found
 ---@field reweight fun(search: varsel.Search, found: varsel.Found, problem: varsel.Problem): varsel.Posterior, boolean
+---@field average fun(fit: varsel.Fit, draws: integer): varsel.Average
 ---@field diagnose fun(fit: varsel.Fit, diagnostics: varsel.Diagnostics) adds the engine's own fields
 ---@field describe fun(fit: varsel.Fit): string, string? for the printed fit: a line, and perhaps a warning
 

@@ -45,6 +45,19 @@ function exact.reweight(search, found, problem)
   return posterior, covered
 end
 
+---Of one shard's models alone, if the fit is one. The tree is pruned anew for the fit's prior.
+function exact.average(fit, draws)
+  local problem = fit.problem
+  local posterior = fit.posterior or core.reweight(fit.found, problem.log_prior)
+  return core.exact_average(problem, exact.settings(fit.search), fit.run, {
+    log_evidence = posterior.log_evidence,
+    inclusion = posterior.inclusion,
+    best = core.top(fit.found, problem.log_prior, 1)[1] or {},
+    draws = draws,
+    seed = fit.seed,
+  }) or check.fail("averaging over these models needs a second pass, which would take too long on one machine")
+end
+
 function exact.diagnose(fit, diagnostics)
   diagnostics.converged = fit.posterior ~= nil
   diagnostics.error_bound = fit.posterior and fit.posterior.error_bound

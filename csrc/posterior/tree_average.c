@@ -1,0 +1,151 @@
+#include "posterior/tree_average.h"
+
+#include "math/householder.h"
+#include "search/exact/run.h"
+#include "search/model.h"
+
+/* This pass keeps four numbers for each leaf, so its stubs are smaller, to stay in cache. */
+enum { MAX_STUB_TERMS = 10 };
+
+/* A reference helps only where a term is nearly certain, and would swamp a rare term's sums. */
+static const double NEARLY_CERTAIN = 0.9;
+
+static const uint64_t FIRST_STREAM = (uint64_t)1 << 40;
+
+typedef struct {
+    const vs_average_settings *settings;
+    vs_average_stub *score;
+    vs_averager *averagers; /* by worker */
+    vs_moment_sums *slots, total;
+} collector;
+
+static vs_status find_reference(const vs_plan *plan, const vs_average_settings *settings,
+                                double *reference)
+{
+    const vs_problem *problem = plan->problem;
+    vs_model_fit fit = {.job = plan->job, .problem = problem};
+    VS_TRY(vs_fit_model(&fit, settings->best, settings->best_size));
+    if (fit.rank < fit.count)
+        return VS_OK;
+    double *slopes = vs_at(fit.r, 0, fit.count);
+    vs_back_substitute(fit.r, fit.count, slopes);
+    for (size_t i = 0, j = 0; i < settings->best_size; i++)
+        for (size_t end = j + vs_term_width(problem, settings->best[i]); j < end; j++)
+            reference[fit.columns[j]] =
+                settings->inclusion[settings->best[i]] > NEARLY_CERTAIN ? slopes[j] : 0;
+    return VS_OK;
+}
+
+static vs_status start_sums(vs_job *job, size_t side, size_t draws, vs_moment_sums *sums)
+{
+    *sums = (vs_moment_sums){.cross = VS_NEW(job, double, side),
+                             .picker = {.job = job, .draws = (double)draws},
+                             .second = vs_packed(VS_NEW(job, double, side *side), side, side)};
+    return vs_job_status(job);
+}
+
+static vs_status start_task(void *data, size_t worker, size_t slot, size_t task)
+{
+    const collector *self = data;
+    vs_random random = vs_random_stream(self->settings->seed, FIRST_STREAM + task);
+    self->averagers[worker].sums = &self->slots[slot];
+    self->slots[slot].picker.passed = vs_random_uniform(&random);
+    return VS_OK;
+}
+
+static vs_status take_stub(void *data, size_t worker, const vs_tree *tree, const vs_node *stub)
+{
+    const collector *self = data;
+    return self->score(&self->averagers[worker], tree, stub);
+}
+
+static vs_status finish_task(void *data, size_t worker)
+{
+    return take_stub(data, worker, NULL, NULL);
+}
+
+static void move_sums(double *to, double *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        to[i] += from[i];
+        from[i] = 0;
+    }
+}
+
+static vs_status commit(void *data, size_t slot)
+{
+    collector *self = data;
+    vs_moment_sums *total = &self->total, *part = &self->slots[slot];
+    const size_t side = total->second.rows;
+    move_sums(&total->mass, &part->mass, 1);
+    move_sums(&total->t, &part->t, 1);
+    move_sums(&total->t_squared, &part->t_squared, 1);
+    move_sums(&total->variance, &part->variance, 1);
+    move_sums(total->cross, part->cross, side);
+    move_sums(total->second.data, part->second.data, side * side);
+    return vs_picker_take(&total->picker, &part->picker);
+}
+
+static double pair_sum(vs_matrix second, size_t i, size_t j)
+{
+    return *vs_at(second, i, j) + (i == j ? 0 : *vs_at(second, j, i));
+}
+
+static void finish(const vs_moment_sums *sums, const double *r, vs_tree_average *average)
+{
+    const size_t p = sums->second.rows - 1;
+    double *shift = average->mean;
+    for (size_t j = 0; j < p; j++)
+        shift[j] = (pair_sum(sums->second, p, j) + sums->cross[j] - sums->t * r[j]) / sums->mass;
+    for (size_t j = 0; j < p; j++)
+        for (size_t i = 0; i < p; i++) {
+            const double about_r = pair_sum(sums->second, i, j) -
+                                   (r[i] * sums->cross[j] + r[j] * sums->cross[i]) +
+                                   sums->t_squared * (r[i] * r[j]);
+            *vs_at(average->covariance, i, j) = about_r / sums->mass - shift[i] * shift[j];
+        }
+    for (size_t j = 0; j < p; j++)
+        average->mean[j] = r[j] + shift[j];
+    average->variance = sums->variance / sums->mass;
+
+    vs_picker *sample = &average->sample;
+    double weight = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        weight += sample->weights[i];
+    for (size_t i = 0; i < sample->count; i++)
+        sample->weights[i] /= weight;
+}
+
+vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings,
+                          vs_tree_average *average)
+{
+    vs_job *job = plan->job;
+    const vs_problem *problem = plan->problem;
+    const size_t side = problem->z.columns, degrees = problem->n - problem->k0;
+    if (!problem->g_prior)
+        return vs_fail(job, "FBF is not available");
+    collector self = {.settings = settings,
+                      .score = VS_DISPATCH(job->isa, vs_average_by_q),
+                      .averagers = VS_NEW(job, vs_averager, job->threads),
+                      .slots = VS_NEW(job, vs_moment_sums, vs_slot_count(plan))};
+    double *reference = VS_NEW(job, double, side);
+    VS_TRY(start_sums(job, side, settings->draws, &self.total));
+    for (size_t slot = 0; slot < vs_slot_count(plan); slot++)
+        VS_TRY(start_sums(job, side, settings->draws, &self.slots[slot]));
+    VS_TRY(find_reference(plan, settings, reference));
+    for (size_t worker = 0; worker < job->threads; worker++)
+        self.averagers[worker] =
+            (vs_averager){.plan = plan,
+                          .worker = worker,
+                          .log_evidence = settings->log_evidence,
+                          .reference = reference,
+                          .per_degree = degrees > 2 ? 1 / (double)(degrees - 2) : 0};
+
+    plan->stub_terms = vs_least(plan->stub_terms, MAX_STUB_TERMS);
+    VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit}, NULL));
+    if (self.total.picker.count == 0) /* so few draws can all miss */
+        VS_TRY(vs_picker_keep(&self.total.picker, settings->best, settings->best_size, 1));
+    average->sample = self.total.picker;
+    finish(&self.total, reference, average);
+    return VS_OK;
+}
