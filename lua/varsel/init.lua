@@ -29,6 +29,13 @@ function varsel.simulate(options)
   return require "varsel.simulate"(options)
 end
 
+---A chart of the columns of a frame.
+---@param options varsel.PlotOptions
+---@return varsel.Figure
+function varsel.plot(options)
+  return require "varsel.plot"(options)
+end
+
 varsel.limits = require "varsel.limits"
 varsel.clock = core.now
 varsel.instruction_sets = core.instruction_sets

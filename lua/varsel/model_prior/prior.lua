@@ -124,6 +124,14 @@ function Prior:draw(d, generator)
   return core.draw_model(rng.stream(generator), resolve.sizes(self, d).cumulative, resolve.costs(self, d))
 end
 
+---A figure of the distribution of the size, alone or beside those of other priors.
+---@param d integer
+---@param options? varsel.PriorPlotOptions
+---@return varsel.Figure
+function Prior:plot(d, options)
+  return require "varsel.plot.prior"(self, check_d(d), options)
+end
+
 ---This prior, given that the model has at most `max_size` terms.
 ---@param max_size integer
 ---@return varsel.ModelPrior

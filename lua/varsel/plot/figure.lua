@@ -1,0 +1,103 @@
+-- Figures as users hold them, and the options that every figure takes.
+
+local Canvas = require "varsel.plot.canvas"
+local check = require "varsel.check"
+local core = require "varsel.core"
+local object = require "varsel.object"
+local palette = require "varsel.plot.palette"
+
+---A finished picture.
+---@class varsel.Figure
+---@field svg string
+local Figure = {}
+
+local class = object.class("figure", Figure)
+
+---@return string
+function Figure:to_svg()
+  return self.svg
+end
+
+---Writes the figure as an SVG file.
+---@param path string
+function Figure:save(path)
+  local ending = check.path(path):lower():match "%.(%a+)$"
+  if ending == "png" or ending == "pdf" or ending == "jpg" or ending == "jpeg" or ending == "eps" then
+    check.reject(path, "path", "the name of an SVG file; a program such as rsvg-convert makes other formats from that")
+  end
+  core.write_file(path, self.svg)
+end
+
+Figure.__tostring = Figure.to_svg
+
+---A picture whose numbers are worked out, ready to be drawn at any size.
+---@class varsel.Drawing
+---@field description string what it shows, in a few words
+---@field caption? string what a reader must know, such as what is left out
+---@field draw fun(canvas: varsel.Canvas)
+
+---@class varsel.FigureOptions
+---@field title? string
+---@field caption? string|false in place of the figure's own
+---@field width? integer in pixels; 640 by default
+---@field height? integer in pixels; by default it suits the contents
+---@field theme? "light"|"neutral"
+
+local figure = {}
+
+local OPTIONS = { "title", "caption", "width", "height", "theme" }
+local WIDTH, LEAST_WIDTH, MOST_PIXELS, GAP = 640, 280, 20000, 6
+
+---Checks the options that all figures take, and that the others are among `own`.
+---@param options any
+---@param own string[]
+---@return table<string, any>
+function figure.options(options, own)
+  local given = check.options(options, table.move(OPTIONS, 1, #OPTIONS, #own + 1, table.move(own, 1, #own, 1, {})))
+  given.title = given.title ~= nil and check.type(given.title, "title", "string") or nil
+  given.caption = given.caption and check.type(given.caption, "caption", "string")
+  given.width = given.width ~= nil and check.integer(given.width, "width", LEAST_WIDTH, MOST_PIXELS) or nil
+  given.height = given.height ~= nil and check.integer(given.height, "height", 1, MOST_PIXELS) or nil
+  given.theme = given.theme ~= nil and check.choice(given.theme, "theme", { "light", "neutral" }) or nil
+  return given
+end
+
+---@param drawing varsel.Drawing
+---@param options varsel.FigureOptions
+---@param stretch number
+---@return varsel.Canvas
+local function paint(drawing, options, stretch)
+  local canvas = Canvas.new(options.width or WIDTH, palette.THEMES[options.theme or "light"], stretch)
+  if options.title then
+    canvas:paragraph(options.title, { bold = true })
+    canvas.used = canvas.used + GAP
+  end
+  drawing.draw(canvas)
+  local caption = options.caption == nil and drawing.caption or options.caption
+  if caption then
+    canvas.used = canvas.used + GAP
+    canvas:paragraph(caption, { colour = canvas.theme.soft })
+  end
+  return canvas
+end
+
+---@param drawing varsel.Drawing
+---@param options varsel.FigureOptions
+---@return string
+function figure.render(drawing, options)
+  local canvas = paint(drawing, options, 0)
+  if options.height then
+    canvas = paint(drawing, options, options.height - canvas:height())
+    canvas.used = canvas.used + math.max(options.height - canvas:height(), 0)
+  end
+  return canvas:to_svg(options.title or drawing.description)
+end
+
+---@param drawing varsel.Drawing
+---@param options varsel.FigureOptions
+---@return varsel.Figure
+function figure.new(drawing, options)
+  return class.seal { svg = figure.render(drawing, options) }
+end
+
+return figure
