@@ -44,10 +44,22 @@ vs_status vs_fit_model(vs_model_fit *fit, const size_t *terms, size_t size)
     return VS_OK;
 }
 
+static vs_status fbf_log_bf(const vs_model_fit *fit, double *log_bf)
+{
+    const vs_fbf_data data = vs_fbf_data_of(fit->problem);
+    *log_bf = -INFINITY;
+    if (fit->rank < vs_least(fit->count, data.degrees))
+        return VS_OK;
+    vs_fbf_model model;
+    VS_TRY(vs_fbf_measure(fit->job, &data, fit->columns, fit->count, &model));
+    *log_bf = vs_fbf_log_bf(&model);
+    return VS_OK;
+}
+
 vs_status vs_model_log_bf(vs_model_fit *fit, double *log_bf)
 {
     if (!fit->problem->g_prior)
-        return vs_fail(fit->job, "FBF is not available");
+        return fbf_log_bf(fit, log_bf);
     *log_bf = fit->rank < fit->count
                   ? -INFINITY
                   : vs_log_bayes_factor(fit->problem->g_prior, fit->count, 0, fit->q);

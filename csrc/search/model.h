@@ -3,7 +3,14 @@
 #ifndef VS_SEARCH_MODEL_H
 #define VS_SEARCH_MODEL_H
 
+#include "prior/fbf.h"
 #include "search/problem.h"
+
+static inline vs_fbf_data vs_fbf_data_of(const vs_problem *problem)
+{
+    return (vs_fbf_data){problem->z, problem->min_pivot, problem->q_floor,
+                         problem->n - problem->k0};
+}
 
 /* Reused from one model to the next; start it as {.job, .problem}. Its memory belongs to the job.
  */

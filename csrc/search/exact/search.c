@@ -49,10 +49,9 @@ static vs_status search_once(const vs_plan *plan, size_t keep, vs_exact_result *
 {
     vs_job *job = plan->job;
     const size_t terms = plan->problem->terms, sizes = plan->problem->max_terms + 1;
-    if (!plan->problem->g_prior)
-        return vs_fail(job, "FBF is not available");
-    collector self = {plan, result, VS_DISPATCH(job->isa, vs_tally_by_q),
-                      VS_NEW(job, vs_tally, job->threads),
+    vs_tally_stub *score = plan->problem->g_prior ? VS_DISPATCH(job->isa, vs_tally_by_q)
+                                                  : VS_DISPATCH(job->isa, vs_tally_fbf);
+    collector self = {plan, result, score, VS_NEW(job, vs_tally, job->threads),
                       VS_NEW(job, vs_totals, vs_slot_count(plan))};
     result->log_dropped = VS_NEW(job, double, sizes);
     VS_TRY(vs_totals_start(job, terms, sizes, &result->totals));
