@@ -155,7 +155,8 @@ end)
 
 feature("comparing priors", function()
   local fit = small_fit()
-  return { fit:with { model_prior = model_prior.uniform() }:inclusion(), fit:compare { model_prior.loss() } }
+  return { fit:with { model_prior = model_prior.uniform() }:inclusion(), fit:compare { model_prior.loss() },
+    fit:sensitivity { c = { 0.5, 2 } } }
 end)
 
 return features
