@@ -37,7 +37,7 @@ describe("data simulated from the priors give calibrated inclusion probabilities
   for _, case in ipairs {
     { n = 12, coef_prior = coef_prior.robust() },
     { n = 4, coef_prior = coef_prior.g { g = 20 } },
-    { n = 12, coef_prior = coef_prior.hyper_g() },
+    { n = 5, coef_prior = coef_prior.fbf() },
   } do
     it(("under %s with %d rows"):format(case.coef_prior, case.n), function()
       local rng, runs, sum, squares = varsel.rng(1), 600, 0, 0
