@@ -25,7 +25,9 @@ static int find_value(lua_State *L)
     size_t unpolled = 0;
     for (lua_Integer b = 1; lua_rawgeti(L, 1, b) != LUA_TNIL; b++) {
         const vs_matrix block = vs_lua_hold_matrix(L, -1);
-        for (size_t j = 0, row = 0; j < block.columns; j++) {
+        bool ruled_out = false;
+        vs_lua_check(job, vs_rule_out_value(job, block, kind, &ruled_out));
+        for (size_t j = 0, row = 0; j < block.columns && !ruled_out; j++) {
             vs_lua_check(job, vs_find_value(job, vs_column(block, j), kind, &row));
             if (row < block.rows) {
                 lua_pushinteger(L, b);

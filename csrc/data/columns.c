@@ -30,11 +30,28 @@ static inline bool is_of_kind(double x, vs_value_kind kind)
     }
 }
 
+static bool is_never_finite(vs_value_kind kind)
+{
+    return kind == VS_MISSING || kind == VS_INFINITE || kind == VS_NOT_FINITE;
+}
+
+vs_status vs_rule_out_value(vs_job *job, vs_matrix block, vs_value_kind kind, bool *ruled_out)
+{
+    *ruled_out = is_never_finite(kind) && block.column_step == 1 && block.columns > 1;
+    const size_t rows_per_poll = 1 + POLL_ROWS / (block.columns + 1);
+    const size_t run = block.row_step == (ptrdiff_t)block.columns ? rows_per_poll : 1;
+    for (size_t i = 0; *ruled_out && i < block.rows; i += run) {
+        *ruled_out = VS_DISPATCH(job->isa, vs_all_finite)(
+            vs_at(block, i, 0), vs_least(run, block.rows - i) * block.columns);
+        if (i % rows_per_poll == 0)
+            VS_TRY(vs_poll(job));
+    }
+    return VS_OK;
+}
+
 vs_status vs_find_value(vs_job *job, vs_matrix vector, vs_value_kind kind, size_t *row)
 {
-    const bool can_skip_finite =
-        vector.row_step == 1 &&
-        (kind == VS_MISSING || kind == VS_INFINITE || kind == VS_NOT_FINITE);
+    const bool can_skip_finite = vector.row_step == 1 && is_never_finite(kind);
     for (size_t start = 0; start < vector.rows; start += POLL_ROWS) {
         const size_t end = vs_least(start + POLL_ROWS, vector.rows);
         if (start > 0)

@@ -18,6 +18,10 @@ typedef enum {
 /* The first row that holds a value of the kind, or vector.rows. */
 vs_status vs_find_value(vs_job *job, vs_matrix vector, vs_value_kind kind, size_t *row);
 
+/* Whether one pass over a host's row-major block shows that it holds no value of the kind. Going
+ * through it column by column would read all its memory for each. */
+vs_status vs_rule_out_value(vs_job *job, vs_matrix block, vs_value_kind kind, bool *ruled_out);
+
 /* Sets marks[i] for each row that holds a value of the kind. */
 vs_status vs_mark_rows(vs_job *job, vs_matrix vector, vs_value_kind kind, bool *marks);
 

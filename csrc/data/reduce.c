@@ -62,8 +62,8 @@ static vs_status scan_weights(reducer *self)
     if (!self->data->weights)
         return VS_OK;
     vs_range range;
-    VS_TRY(VS_DISPATCH(self->job->isa, vs_scan_column)(self->job, *self->data->weights, NULL, 0,
-                                                       &range));
+    VS_TRY(VS_DISPATCH(self->job->isa, vs_scan_columns)(self->job, self->data->weights, 1, NULL, 0,
+                                                        &range));
     if (!(range.least > 0) || !isfinite(range.mean))
         return vs_fail(self->job, "the weights must be positive and finite");
     self->weight_scale = power_of_two_scale(range);
@@ -71,20 +71,33 @@ static vs_status scan_weights(reducer *self)
     return VS_OK;
 }
 
+static vs_status scan_group(reducer *self, size_t first, size_t count)
+{
+    vs_range ranges[VS_SCAN_COLUMNS];
+    VS_TRY(VS_DISPATCH(self->job->isa, vs_scan_columns)(
+        self->job, self->data->columns + first, count, self->data->weights,
+        self->weight_scale / self->weight_sum, ranges));
+    for (size_t j = 0; j < count; j++) {
+        const vs_range range = ranges[j];
+        if (!isfinite(range.mean))
+            return vs_fail(self->job, "the data hold a value that is not finite");
+        /* Clamping makes it exact for a constant. */
+        self->centre[first + j] = fmin(fmax(range.mean, range.least), range.most);
+        self->scale[first + j] = power_of_two_scale(range);
+    }
+    return VS_OK;
+}
+
+/* Strided columns, which share their memory with their neighbours, are scanned in groups. */
 static vs_status scan_part(void *data, size_t part, size_t worker)
 {
     (void)worker;
     reducer *self = data;
-    for (size_t j = part; j + 1 < self->width; j += self->parts) {
-        vs_range range;
-        VS_TRY(VS_DISPATCH(self->job->isa,
-                           vs_scan_column)(self->job, self->data->columns[j], self->data->weights,
-                                           self->weight_scale / self->weight_sum, &range));
-        if (!isfinite(range.mean))
-            return vs_fail(self->job, "the data hold a value that is not finite");
-        self->centre[j] =
-            fmin(fmax(range.mean, range.least), range.most); /* exact for a constant */
-        self->scale[j] = power_of_two_scale(range);
+    const size_t columns = self->width - 1;
+    for (size_t j = 0, group = 0, count = 0; j < columns; j += count, group++) {
+        count = self->data->columns[j].row_step == 1 ? 1 : vs_least(VS_SCAN_COLUMNS, columns - j);
+        if (group % self->parts == part)
+            VS_TRY(scan_group(self, j, count));
     }
     return VS_OK;
 }

@@ -10,11 +10,14 @@ typedef struct {
     double mean; /* not finite if any value is not */
 } vs_range;
 
-/* The range of a vector of at least one row. Its mean weighs row i by weights[i] times
+enum { VS_SCAN_COLUMNS = 32 };
+
+/* The ranges of up to VS_SCAN_COLUMNS equally long vectors of at least one row. They are read side
+ * by side, so row-major data leave memory once. A mean weighs row i by weights[i] times
  * `weight_factor`, which must sum to 1, or equally if `weights` is NULL. */
-VS_DECLARE_PER_ISA(vs_status, vs_scan_column,
-                   (vs_job * job, vs_matrix column, const vs_matrix *weights, double weight_factor,
-                    vs_range *range));
+VS_DECLARE_PER_ISA(vs_status, vs_scan_columns,
+                   (vs_job * job, const vs_matrix *columns, size_t count, const vs_matrix *weights,
+                    double weight_factor, vs_range *ranges));
 
 /* to[i] = (from[i * step] - centre) * scale * factor[i], scaled first so that nothing overflows. */
 VS_DECLARE_PER_ISA(void, vs_standardise,
