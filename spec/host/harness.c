@@ -9,6 +9,7 @@
 
 void fail(const char *format, ...)
 {
+    (void)fflush(stdout);
     va_list arguments;
     va_start(arguments, format);
     (void)vfprintf(stderr, format, arguments);

@@ -145,7 +145,6 @@ static void prompt_cancelling(void)
         prompt &= wait < 0.1;
         lua_settop(L, 1);
     }
-    (void)fflush(stdout);
     CHECK(prompt || SANITIZED);
     check_still_works(L);
     close_state(L, &memory);

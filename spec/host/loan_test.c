@@ -1,5 +1,6 @@
 /* A host's own arrays going in, and results coming out. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness.h"
@@ -86,6 +87,57 @@ static void refused_loans(void)
     CHECK(releases == 1);
 }
 
+static int try_to_detach(lua_State *L)
+{
+    lua_pushboolean(L, vs_detach(L, 1));
+    return 1;
+}
+
+static void selecting_from_a_loan(void)
+{
+    enum { ROWS = 200000, COLUMNS = 8 };
+    heap memory;
+    vs_array own;
+    lua_State *L = open_sandbox(&memory);
+    run(L,
+        "problem = dofile 'spec/host/problem.lua' { n = 200000, d = 8, threads = 2 }\n"
+        "expected = varsel.select(problem):best().log_bf + varsel.select(problem):inclusion().x8\n"
+        "return problem.x");
+    double *by_row = malloc(sizeof(double[ROWS][COLUMNS]));
+    CHECK(by_row && vs_get_matrix(L, -1, &own));
+    for (size_t i = 0; i < (size_t)ROWS * COLUMNS; i++)
+        by_row[i] = vs_array_at(own, i / COLUMNS, i % COLUMNS);
+    lua_pop(L, 1);
+    CHECK(vs_lend(L, vs_row_major(by_row, ROWS, COLUMNS), free, by_row));
+    lua_setglobal(L, "lent");
+    lua_register(L, "detach", try_to_detach);
+    run(L, "problem.x = lent collectgarbage()");
+
+    const size_t before = memory.peak = memory.bytes;
+    run(L,
+        "problem.progress = function(share) if share < 1 then refused = not detach(lent) end end\n"
+        "fit = varsel.select(problem) assert(refused)");
+    CHECK(memory.peak - before < sizeof(double[ROWS][COLUMNS]) / 4);
+    run(L, "assert(detach(lent)) assert(fit:best().log_bf + fit:inclusion().x8 == expected)");
+    expect_error(L, "varsel.select(problem)", "taken back");
+    close_state(L, &memory);
+}
+
+static void missing_values_in_a_loan(void)
+{
+    static const double rows[][3] = {{1, 3, 2}, {2, 1, 3}, {3, 4, 3},
+                                     {4, 1, 5}, {5, 5, 4}, {6, NAN, 7}};
+    heap memory;
+    lua_State *L = open_sandbox(&memory);
+    lend_as(L, "whole", vs_row_major(rows[0], 6, 3), NULL);
+    lend_as(L, "part", (vs_array){rows[0], 6, 2, 3, 1}, NULL);
+    run(L,
+        "for _, x in ipairs{ whole, part } do\n"
+        "  assert(varsel.select{ x = x, y = { 1, 2, 4, 3, 6, 5 } }:diagnostics().rows_used == 5)\n"
+        "end");
+    close_state(L, &memory);
+}
+
 static void reading_results(void)
 {
     heap memory;
@@ -110,6 +162,8 @@ const test LOAN_TESTS[] = {
     {"a loan of any layout acts as a read-only matrix", any_layout},
     {"a loan is released once: when collected, detached or closed", released_once},
     {"a refused loan stays with the host", refused_loans},
+    {"a selection reads a loan in place, and holds off a detach", selecting_from_a_loan},
+    {"a missing value in a loan drops its row", missing_values_in_a_loan},
     {"a host reads matrices and frames without errors", reading_results},
     {NULL, NULL},
 };

@@ -68,5 +68,16 @@ operation("pruned search", varsel.select,
   selection { n = 100, d = 40, threads = 1, search = search.exact(), model_prior = model_prior.uniform() })
 operation("exact search with an integrated prior", varsel.select,
   selection { n = 100, d = 36, threads = 1, coef_prior = coef_prior.zellner_siow() })
+operation("reduce wide data", varsel.select, selection { n = 8000, d = 1000, threads = 1, search = search.auto(),
+  model_prior = model_prior.uniform():truncate(2) })
+operation("many terms, few rows", varsel.select, selection { n = 50, d = 1000, threads = 1, search = search.auto(),
+  model_prior = model_prior.uniform():truncate(3) })
+
+local function fit()
+  return varsel.select(problem { n = 100, d = 26, threads = 1 })
+end
+
+operation("top models", "top", fit, 100000)
+operation("refit", "with", fit, { coef_prior = coef_prior.hyper_g_n() })
 
 return operations
