@@ -133,8 +133,8 @@ feature("simulating", function()
   return { drawn, varsel.simulate { n = 3, d = 2, beta = { 1.5 }, correlation = 0.5, sigma = 2 }.data:row(3) }
 end)
 
-feature("a search with a g mixture", function()
-  return { coef_prior.fbf(), small_fit { coef_prior = coef_prior.hyper_g(), search = search.auto() }:inclusion() }
+feature("a search with fbf", function()
+  return small_fit { coef_prior = coef_prior.fbf(), search = search.auto() }:inclusion()
 end)
 
 feature("a search from a formula", function()
@@ -157,6 +157,14 @@ feature("comparing priors", function()
   local fit = small_fit()
   return { fit:with { model_prior = model_prior.uniform() }:inclusion(), fit:compare { model_prior.loss() },
     fit:sensitivity { c = { 0.5, 2 } } }
+end)
+
+feature("plotting a frame", function()
+  return varsel.plot { data = varsel.parse_csv(CSV), x = "x1", y = "y", group = "kind", reference = 2.5 }:to_svg()
+end)
+
+feature("plotting a prior", function()
+  return model_prior.loss():plot(4):to_svg()
 end)
 
 return features

@@ -51,6 +51,9 @@ lua_State *open_bare_state(heap *memory)
         luaL_requiref(L, libraries[i].name, libraries[i].func, 1);
         lua_pop(L, 1);
     }
+    /* Lua 5.4.4 makes the metatable of its string buffers on first use, and keeps it half made if
+     * memory runs out just then. */
+    run(L, "string.rep('x', 10000)");
     return L;
 }
 

@@ -131,10 +131,8 @@ static void missing_values_in_a_loan(void)
     lua_State *L = open_sandbox(&memory);
     lend_as(L, "whole", vs_row_major(rows[0], 6, 3), NULL);
     lend_as(L, "part", (vs_array){rows[0], 6, 2, 3, 1}, NULL);
-    run(L,
-        "for _, x in ipairs{ whole, part } do\n"
-        "  assert(varsel.select{ x = x, y = { 1, 2, 4, 3, 6, 5 } }:diagnostics().rows_used == 5)\n"
-        "end");
+    expect_error(L, "varsel.select{ x = whole, y = { 1, 2, 4, 3, 6, 5 } }", "(NaN) in row 6");
+    expect_error(L, "varsel.select{ x = part, y = { 1, 2, 4, 3, 6, 5 } }", "(NaN) in row 6");
     close_state(L, &memory);
 }
 
@@ -163,7 +161,7 @@ const test LOAN_TESTS[] = {
     {"a loan is released once: when collected, detached or closed", released_once},
     {"a refused loan stays with the host", refused_loans},
     {"a selection reads a loan in place, and holds off a detach", selecting_from_a_loan},
-    {"a missing value in a loan drops its row", missing_values_in_a_loan},
+    {"a missing value in a loan is found", missing_values_in_a_loan},
     {"a host reads matrices and frames without errors", reading_results},
     {NULL, NULL},
 };

@@ -57,6 +57,9 @@ operation("write CSV", "to_csv", long_frame)
 operation("sort a frame", "sort", long_frame, "x")
 operation("filter a frame", "filter", long_frame, given(true))
 operation("compute a column", "with", long_frame, "z", given(1))
+operation("plot a frame", function(data)
+  return varsel.plot { data = data, x = "x1", y = "y", kind = "points" }:to_svg()
+end, function() return varsel.simulate { n = 500000, beta = { 1 } }.data end)
 
 operation("design from a formula", function(data)
   return varsel.select { data = data, formula = "y ~ kind * log(x)" }
@@ -68,6 +71,8 @@ operation("pruned search", varsel.select,
   selection { n = 100, d = 40, threads = 1, search = search.exact(), model_prior = model_prior.uniform() })
 operation("exact search with an integrated prior", varsel.select,
   selection { n = 100, d = 36, threads = 1, coef_prior = coef_prior.zellner_siow() })
+operation("exact search with fbf", varsel.select,
+  selection { n = 100, d = 22, threads = 1, coef_prior = coef_prior.fbf() })
 operation("reduce wide data", varsel.select, selection { n = 8000, d = 1000, threads = 1, search = search.auto(),
   model_prior = model_prior.uniform():truncate(2) })
 operation("many terms, few rows", varsel.select, selection { n = 50, d = 1000, threads = 1, search = search.auto(),
