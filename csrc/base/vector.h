@@ -52,6 +52,13 @@ VS_INLINE vs_vec vs_select(vs_mask mask, vs_vec yes, vs_vec no)
     return (vs_vec)((mask & (vs_mask)yes) | (~mask & (vs_mask)no));
 }
 
+/* The first `count` lanes of v, and zeros after them. */
+VS_INLINE vs_vec vs_first_lanes(vs_vec v, size_t count)
+{
+    static const double numbers[VS_MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return vs_select(vs_load(numbers) < (double)(int64_t)count, v, vs_splat(0));
+}
+
 VS_INLINE vs_vec vs_abs(vs_vec x)
 {
     return (vs_vec)((vs_bits)x << 1 >> 1);

@@ -138,14 +138,22 @@ static void start_chain(vs_bounder *bounder, const vs_node *node, chain *run)
         symmetric_sums(work->exponents, node->free_terms, stride, run->sums);
 }
 
+/* With costs, sets are counted among as many of the root's last terms as hold all the free ones. */
+static size_t enclosing_terms(const vs_bound_tables *tables, const vs_node *node)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < node->free_terms; i++)
+        count = tables->place[node->free.terms[i]] >= count ? tables->place[node->free.terms[i]] + 1
+                                                            : count;
+    return count;
+}
+
 static double sum_shares(vs_bounder *bounder, const vs_node *node, const chain *run,
                          double log_threshold)
 {
     const vs_bound_tables *tables = bounder->tables;
     const size_t m = node->free_terms;
-    /* With costs, the counts are over all terms that follow the next, heredity notwithstanding. */
-    const size_t among =
-        bounder->problem->cost && m > 0 ? tables->place[node->free.terms[m - 1]] + 1 : m;
+    const size_t among = bounder->problem->cost ? enclosing_terms(tables, node) : m;
     const double *at_least_q = ((scratch *)bounder->scratch)->at_least_q;
     vs_vec total = {0};
     for (size_t j = 0; j <= m; j += VS_LANES) {

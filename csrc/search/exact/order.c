@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "math/householder.h"
-
-/* A later term must win by more than rounding, so that every machine finds the same order. */
-static const double CLEAR_WIN = 1 + 1e-6, NO_GAIN = 1e-18;
+#include "search/exact/tree.h"
 
 typedef struct {
     const vs_problem *problem;
@@ -75,7 +73,7 @@ static size_t choose(const selection *state, bool parents_only)
         if (!is_ready(state, term) || (parents_only && !state->is_parent[term]))
             continue;
         const double gain = gain_of(state, term);
-        if (gain > best_gain * CLEAR_WIN + NO_GAIN) {
+        if (gain > best_gain * VS_CLEAR_WIN + VS_NO_GAIN) {
             best = term;
             best_gain = gain;
         }

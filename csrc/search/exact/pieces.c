@@ -16,7 +16,14 @@ typedef struct {
     bool records;
 } cutter;
 
-static bool visit(void *data, vs_tree *tree, const vs_node *node)
+static uint64_t mix(uint64_t hash, const size_t *values, size_t count)
+{
+    for (size_t i = 0; i <= count; i++)
+        hash = (hash ^ (i < count ? values[i] : count)) * 0x100000001b3; /* FNV-1a's step */
+    return hash;
+}
+
+static vs_verdict visit(void *data, vs_tree *tree, const vs_node *node)
 {
     cutter *self = data;
     vs_plan *plan = self->plan;
@@ -24,16 +31,19 @@ static bool visit(void *data, vs_tree *tree, const vs_node *node)
     if (bound >= 1 && vs_stub_terms(node) > plan->stub_terms) {
         const double log_promise = vs_log_promise(node, bound);
         if (log_promise > self->log_limit)
-            return true;
+            return vs_way_on(plan, tree, node, bound);
         self->log_next = fmax(self->log_next, log_promise);
     }
     if (self->records) {
-        memcpy(plan->paths + plan->pieces * plan->root.free_terms, tree->path, node->depth);
+        memcpy(plan->paths + plan->pieces * plan->root.free_terms, tree->path,
+               node->depth * sizeof(vs_step));
+        plan->signature = mix(mix(plan->signature, tree->included, node->size), node->free.terms,
+                              node->free_terms);
         plan->depths[plan->pieces] = node->depth;
     }
     self->live += bound >= 1;
     plan->pieces++;
-    return false;
+    return VS_TURN_BACK;
 }
 
 static vs_status cut(cutter *self)
@@ -43,33 +53,17 @@ static vs_status cut(cutter *self)
     return vs_walk(&self->explorer->tree, NULL, 0, visit, self);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    return (hash ^ value) * 0x100000001b3; /* FNV-1a's step */
-}
-
-static uint64_t signature_of(const vs_plan *plan)
-{
-    uint64_t hash = mix(mix(0, plan->tasks), plan->pieces);
-    for (size_t i = 0; i < plan->root.free_terms; i++)
-        hash = mix(hash, plan->root.free.terms[i]);
-    for (size_t piece = 0; piece < plan->pieces; piece++)
-        for (size_t i = 0; i < plan->depths[piece]; i++)
-            hash = mix(hash, 2 * i + plan->paths[piece * plan->root.free_terms + i]);
-    return hash;
-}
-
 /* Neighbouring pieces differ in size in a regular pattern, which dealing them out would follow. */
 static void shuffle(vs_plan *plan)
 {
     vs_random random = vs_random_stream(0, 1);
-    const size_t length = plan->root.free_terms;
-    bool path[VS_MAX_EXACT_COLUMNS];
+    const size_t length = plan->root.free_terms, bytes = length * sizeof(vs_step);
+    vs_step path[VS_MAX_EXACT_COLUMNS];
     for (size_t last = plan->pieces; last-- > 1;) {
         const size_t other = vs_random_below(&random, last), depth = plan->depths[last];
-        memcpy(path, plan->paths + last * length, length);
-        memcpy(plan->paths + last * length, plan->paths + other * length, length);
-        memcpy(plan->paths + other * length, path, length);
+        memcpy(path, plan->paths + last * length, bytes);
+        memcpy(plan->paths + last * length, plan->paths + other * length, bytes);
+        memcpy(plan->paths + other * length, path, bytes);
         plan->depths[last] = plan->depths[other];
         plan->depths[other] = depth;
     }
@@ -93,12 +87,13 @@ vs_status vs_cut_into_pieces(vs_plan *plan)
     }
     vs_free(plan->job, plan->paths);
     vs_free(plan->job, plan->depths);
-    plan->paths = vs_alloc(plan->job, plan->pieces, plan->root.free_terms);
+    plan->paths = vs_alloc(plan->job, plan->pieces, plan->root.free_terms * sizeof(vs_step));
     plan->depths = VS_NEW(plan->job, size_t, plan->pieces);
     VS_TRY(vs_job_status(plan->job));
     self.records = true;
+    plan->signature = plan->tasks;
     VS_TRY(cut(&self));
     shuffle(plan);
-    plan->signature = signature_of(plan);
+
     return VS_OK;
 }

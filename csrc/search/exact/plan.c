@@ -34,20 +34,20 @@ typedef struct {
     double log_mass;
 } greedy;
 
-static bool visit_greedily(void *data, vs_tree *tree, const vs_node *node)
+static vs_verdict visit_greedily(void *data, vs_tree *tree, const vs_node *node)
 {
     greedy *best = data;
     const vs_bf_row *row =
         node->depth == node->size ? vs_bf_table_row(best->table, node->columns) : NULL;
     if (!row)
-        return false;
+        return VS_TURN_BACK;
     const double log_mass = vs_bf_table_at(best->table, row, vs_own_q(node)) - node->cost +
                             tree->problem->log_prior[node->size];
     if (log_mass > best->log_mass + 1e-6) {
         best->size = node->size;
         best->log_mass = log_mass;
     }
-    return node->free_terms > 0;
+    return node->free_terms > 0 ? VS_GO_ON : VS_TURN_BACK;
 }
 
 vs_status vs_plan_greedy_model(const vs_plan *plan, size_t *size, double *log_mass)
@@ -69,7 +69,7 @@ static double budget(const vs_plan *plan)
 /* Probing takes a small share of the search that it plans. */
 static double breadth_for(double seconds)
 {
-    return fmin(fmax(seconds * 100, 3), 256);
+    return fmin(fmax(seconds * 100, 4), 256);
 }
 
 static void adopt(vs_plan *plan, const vs_estimate *estimate)
@@ -78,33 +78,41 @@ static void adopt(vs_plan *plan, const vs_estimate *estimate)
     plan->seconds = estimate->seconds;
 }
 
-/* Finds a threshold that drops about a third of what it may, coming down from a hopeful one. The
- * search measures what it really dropped, so a poor estimate costs time and never accuracy. Shards
- * cannot search again, and aim lower. */
+/* The log of the share to aim at dropping. A narrow probe is a poor guide, and a shard cannot
+ * search again, so both aim lower. */
+static double log_aim(const vs_plan *plan, double breadth)
+{
+    return log(plan->settings.tolerance / (plan->settings.shards > 1 ? 8 : 2 + 24 / (breadth + 8)));
+}
+
+/* Finds the threshold, coming down from a hopeful one. The search measures what it really dropped,
+ * so a poor estimate costs time and never accuracy. */
 static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate *estimate)
 {
-    const double log_aim = log(plan->settings.tolerance / (plan->settings.shards > 1 ? 8 : 3));
     size_t size = 0;
     double log_mass = 0, breadth = fmin(breadth_for(max_seconds), 16);
     VS_TRY(vs_plan_greedy_model(plan, &size, &log_mass));
     VS_TRY(vs_bound_tables_start(plan->job, plan->problem, &plan->root, &plan->bounds));
     *estimate = (vs_estimate){.seconds = INFINITY};
-    plan->log_threshold = log_mass + log_aim - 3;
+    plan->log_threshold = log_mass + log_aim(plan, breadth) - 3;
     for (int probes = 1; log_mass > -INFINITY; probes++) {
         VS_TRY(vs_probe(plan, breadth, max_seconds, estimate));
+        const double log_found = fmax(estimate->log_mass - log_mass, 0);
+        if (estimate->seconds > max_seconds) {
+            /* A probe that gave up may still show that there is more mass than was thought. */
+            if (log_found < 3 || probes == MAX_PROBES)
+                break;
+            plan->log_threshold += log_found;
+            log_mass += log_found;
+            continue;
+        }
         const double log_excess =
-            estimate->log_dropped - fmax(estimate->log_mass, log_mass) - log_aim;
-        const double wanted_breadth = breadth_for(estimate->seconds);
-        const bool settled = log_excess < 0.4 && log_excess > -1.2 && 2 * breadth > wanted_breadth;
-        if (settled || probes == MAX_PROBES ||
-            (estimate->seconds > max_seconds && estimate->log_mass < log_mass + 3))
+            estimate->log_dropped - log_mass - log_found - log_aim(plan, breadth);
+        const double next_breadth = fmin(breadth_for(estimate->seconds), 8 * breadth);
+        plan->log_threshold -= fmax(log_excess, -2) / DROP_EXPONENT;
+        if ((fabs(log_excess) < 1 && next_breadth < 2 * breadth) || probes == MAX_PROBES)
             break;
-        /* A probe that gave up still shows how much more mass there is than was thought. */
-        plan->log_threshold -= estimate->seconds > max_seconds
-                                   ? log_mass - estimate->log_mass
-                                   : fmax(log_excess, -3) / DROP_EXPONENT;
-        log_mass = estimate->seconds > max_seconds ? estimate->log_mass : log_mass;
-        breadth = fmin(wanted_breadth, 8 * breadth);
+        breadth = next_breadth;
     }
     return VS_OK;
 }

@@ -44,7 +44,7 @@ typedef struct {
 
     /* The tree is cut into pieces, and task t takes pieces t, t + tasks, ... */
     size_t tasks, pieces;
-    bool *paths; /* root.free_terms decisions for each piece */
+    vs_step *paths; /* root.free_terms decisions for each piece */
     size_t *depths;
     uint64_t signature; /* equal in plans whose shards fit together */
 } vs_plan;
@@ -84,6 +84,19 @@ static inline double vs_log_promise(const vs_node *node, double bound)
     const double whole = M_LN2 * (double)node->free_terms;
     return bound == INFINITY ? whole
                              : fmin(whole, log((double)node->free_terms + 1) + 0.4 * log(bound));
+}
+
+/* How to go on from a node that is neither dropped nor a stub. A new order is worth its cost only
+ * above a large subtree of correlated columns, and just after an exclusion. */
+static inline vs_verdict vs_way_on(const vs_plan *plan, const vs_tree *tree, const vs_node *node,
+                                   double bound)
+{
+    const double m = (double)node->free_columns;
+    const bool changed = node->depth == 0 || !tree->path[node->depth - 1].included;
+    const bool large =
+        node->free_terms > VS_MAX_STUB_TERMS + 1 && bound < INFINITY && bound > 500 * m * m;
+    const bool correlated = plan->bounds.least_eigenvalue == 0;
+    return correlated && changed && large && node->tied_terms == 0 ? VS_REORDER : VS_GO_ON;
 }
 
 #endif

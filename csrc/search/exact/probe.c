@@ -55,7 +55,9 @@ static void count_own_model(probe *self, const vs_node *node, double stands_for)
  * estimate so far. */
 static double charge(probe *self, const vs_node *node, level parent, double bound)
 {
-    const double visit = node_seconds(self->plan, node);
+    const bool reorders = vs_way_on(self->plan, &self->explorer->tree, node, bound) == VS_REORDER;
+    const double visit =
+        node_seconds(self->plan, node) * (reorders ? (double)node->free_columns / 2 : 1);
     const size_t stub_terms = vs_stub_terms(node);
     const double stub = stub_terms <= self->most && bound >= 1 ? stub_seconds(self->plan, node) : 0;
     double least = INFINITY;
@@ -70,18 +72,18 @@ static double charge(probe *self, const vs_node *node, level parent, double boun
     return least;
 }
 
-static bool visit(void *data, vs_tree *tree, const vs_node *node)
+static vs_verdict visit(void *data, vs_tree *tree, const vs_node *node)
 {
     probe *self = data;
     const level parent = self->levels[node->depth];
     level *own = &self->levels[node->depth + 1];
     const double bound = vs_plan_bound(self->plan, self->explorer, node);
     if (charge(self, node, parent, bound) > self->max_seconds || bound < 1)
-        return false;
-    if (bound < INFINITY && (node->depth == 0 || tree->path[node->depth - 1]))
+        return VS_TURN_BACK;
+    if (bound < INFINITY && (node->depth == 0 || tree->path[node->depth - 1].included))
         count_own_model(self, node, parent.stands_for);
     if (vs_stub_terms(node) <= self->fewest)
-        return false;
+        return VS_TURN_BACK;
 
     /* Russian roulette: a node goes on with a chance in proportion to its share of the promise. */
     const double promise = parent.stands_for * exp(fmin(vs_log_promise(node, bound), 300));
@@ -89,7 +91,8 @@ static bool visit(void *data, vs_tree *tree, const vs_node *node)
     const double chance = fmin(1, self->breadth * promise / own->promise);
     own->stands_for = parent.stands_for / chance;
     own->stub_terms = vs_stub_terms(node);
-    return vs_random_uniform(&self->random) < chance;
+    return vs_random_uniform(&self->random) < chance ? vs_way_on(self->plan, tree, node, bound)
+                                                     : VS_TURN_BACK;
 }
 
 vs_status vs_probe(const vs_plan *plan, double breadth, double max_seconds, vs_estimate *estimate)

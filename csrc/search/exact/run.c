@@ -35,21 +35,22 @@ size_t vs_slot_count(const vs_plan *plan)
                     threads == 1 ? 1 : vs_least(SLOTS_PER_THREAD * threads, affordable));
 }
 
-static bool visit(void *data, vs_tree *tree, const vs_node *node)
+static vs_verdict visit(void *data, vs_tree *tree, const vs_node *node)
 {
     const task *self = data;
     const vs_plan *plan = self->owner->plan;
-    if (vs_plan_bound(plan, self->explorer, node) < 1) {
+    const double bound = vs_plan_bound(plan, self->explorer, node);
+    if (bound < 1) {
         const size_t count = vs_least(node->free_terms + 1, self->owner->sizes - node->size);
         for (size_t j = 0; j < count; j++)
             self->dropped[node->size + j] += self->explorer->bounder.share[j] + LEAST_SHARE;
-        return false;
+        return VS_TURN_BACK;
     }
     if (vs_stub_terms(node) > plan->stub_terms)
-        return true;
+        return vs_way_on(plan, tree, node, bound);
     /* A sink's failure is in the job, where the walk finds it. */
     (void)self->owner->sink->take_stub(self->owner->sink->data, self->worker, tree, node);
-    return false;
+    return VS_TURN_BACK;
 }
 
 static vs_status run_task(void *data, size_t slot, size_t worker)
@@ -62,7 +63,7 @@ static vs_status run_task(void *data, size_t slot, size_t worker)
     VS_TRY(vs_job_status(plan->job));
     VS_TRY(self->sink->start_task(self->sink->data, worker, slot, number));
     for (size_t piece = number; piece < plan->pieces; piece += plan->tasks) {
-        const bool *path = plan->paths + piece * plan->root.free_terms;
+        const vs_step *path = plan->paths + piece * plan->root.free_terms;
         VS_TRY(vs_walk(&current.explorer->tree, path, plan->depths[piece], visit, &current));
         vs_set_progress(plan->job, fmin(1, (double)(++self->pieces_done * plan->settings.shards) /
                                                (double)plan->pieces));

@@ -2,23 +2,17 @@
 
 #include <string.h>
 
-/* Every pivot starts from this, as in a ridge regression far below rounding. Singular designs then
- * need no special case: nothing is divided by zero, and no weight can underflow. */
-static const double RIDGE = 1e-44;
+#include "search/exact/reorder.h"
 
 enum { WORK_PER_POLL = 1 << 16 };
-
-static size_t padded(size_t count)
-{
-    return (count + VS_MAX_LANES) / VS_MAX_LANES * VS_MAX_LANES;
-}
 
 /* Gives an empty triangle its memory, with room for the root's. */
 static bool reserve(vs_job *job, const vs_node *root, vs_triangle *triangle)
 {
     if (triangle->rows)
         return true;
-    const size_t side = padded(root->free_columns), area = vs_row_start(root->free_columns + 1);
+    const size_t side = vs_padded_row(root->free_columns),
+                 area = vs_row_start(root->free_columns + 1);
     double *memory = vs_alloc(job, area + 3 * side, sizeof *memory);
     if (memory)
         *triangle = (vs_triangle){.rows = memory,
@@ -48,7 +42,7 @@ vs_status vs_tree_root(vs_job *job, const vs_problem *problem, const size_t *ord
     for (size_t i = 0; i < count; i++)
         root->free_columns += vs_term_width(problem, order[i]);
     const size_t top = root->free_columns;
-    double *moving = VS_NEW(job, double, padded(top));
+    double *moving = VS_NEW(job, double, vs_padded_row(top));
     if (!reserve(job, root, &root->free))
         return vs_job_status(job);
     root->free.columns[0] = vs_response_column(problem);
@@ -56,7 +50,7 @@ vs_status vs_tree_root(vs_job *job, const vs_problem *problem, const size_t *ord
         root->free.terms[count - 1 - i] = order[i];
         for (size_t j = problem->first_column[order[i]]; j < problem->first_column[order[i] + 1];
              j++) {
-            root->free.pivots[position] = RIDGE;
+            root->free.pivots[position] = VS_RIDGE;
             root->free.columns[position--] = j;
         }
     }
@@ -79,10 +73,12 @@ vs_status vs_tree_start(vs_job *job, const vs_problem *problem, const vs_node *r
                       .checks_rank = problem->max_columns <= problem->n - problem->k0,
                       .included = VS_NEW(job, size_t, d),
                       .ancestors = VS_NEW(job, vs_node, d),
-                      .path = VS_NEW(job, bool, d),
+                      .path = VS_NEW(job, vs_step, d),
+                      .scratch =
+                          VS_NEW(job, double, VS_REORDER_ARRAYS *vs_padded_row(problem->z.columns)),
                       .levels = VS_NEW(job, vs_triangle, d + 1),
                       .present = VS_NEW(job, bool, d),
-                      .moving_row = VS_NEW(job, double, padded(root->free_columns))};
+                      .moving_row = VS_NEW(job, double, vs_padded_row(root->free_columns))};
     return vs_job_status(job);
 }
 
@@ -106,8 +102,8 @@ static void advance(vs_tree *tree, vs_node *node, bool included)
     node->free_columns -= vs_term_width(tree->problem, next_term(node));
     node->free_terms--;
     node->tied_terms -= node->tied_terms > 0;
-    node->new_model = included;
-    tree->path[node->depth++] = included;
+    node->new_model = included || tree->path[node->depth].reordered;
+    tree->path[node->depth++].included = included;
 }
 
 static bool can_include(const vs_tree *tree, const vs_node *node)
@@ -143,7 +139,7 @@ static void exclude_next(vs_tree *tree, vs_node *node)
     advance(tree, node, false);
     for (size_t i = top; i > node->free_columns; i--) {
         memcpy(tree->moving_row, old.rows + vs_row_start(i),
-               padded(node->free_columns) * sizeof(double));
+               vs_padded_row(node->free_columns) * sizeof(double));
         VS_DISPATCH(tree->job->isa, vs_add_row)
         (i == top ? &old : own, own, node->free_columns, tree->moving_row, old.pivots[i]);
     }
@@ -151,16 +147,24 @@ static void exclude_next(vs_tree *tree, vs_node *node)
     node->free.rows = own->rows;
 }
 
-/* Copies the multipliers of row `from` for the columns of `kept`, a subsequence of the triangle's.
- * Positions 0 to `most` are filled. */
-static void gather_row(const vs_triangle *triangle, size_t from, const size_t *kept, size_t most,
-                       double *to, size_t step)
+/* Copies the multipliers of row `from` for the first `count` of `columns`, which it must have. */
+static void gather_row(const vs_tree *tree, const vs_triangle *triangle, size_t from,
+                       const size_t *columns, size_t count, double *to, size_t step)
 {
     const double *row = triangle->rows + vs_row_start(from);
-    size_t filled = 0;
-    for (size_t i = 0; i < from && filled <= most; i++)
-        if (triangle->columns[i] == kept[filled])
-            to[step * filled++] = row[i];
+    double *by_column = tree->scratch;
+    for (size_t i = 0; i < from; i++)
+        by_column[triangle->columns[i]] = row[i];
+    for (size_t i = 0; i < count; i++)
+        to[step * i] = by_column[columns[i]];
+}
+
+/* The node's triangle becomes the one just built in the spare. */
+static void adopt_spare(vs_tree *tree, vs_node *node)
+{
+    node->free = tree->spare;
+    tree->spare = tree->levels[node->size];
+    tree->levels[node->size] = node->free;
 }
 
 /* Lists the free terms and columns that heredity still allows. */
@@ -201,22 +205,30 @@ static void drop_orphans(vs_tree *tree, vs_node *node)
         const bool stays =
             filled < rest.free_columns && node->free.columns[i] == kept->columns[filled + 1];
         double *row = stays ? kept->rows + vs_row_start(filled + 1) : tree->moving_row;
-        memset(row, 0, padded(filled) * sizeof *row);
-        gather_row(&node->free, i, kept->columns, filled, row, 1);
+        memset(row, 0, vs_padded_row(filled) * sizeof *row);
+        gather_row(tree, &node->free, i, kept->columns, filled + 1, row, 1);
         if (stays)
             kept->pivots[++filled] = node->free.pivots[i];
         else
             VS_DISPATCH(tree->job->isa, vs_add_row)(kept, kept, filled, row, node->free.pivots[i]);
     }
-    tree->spare = tree->levels[node->size];
-    tree->levels[node->size] = rest.free;
+    adopt_spare(tree, &rest);
     rest.tied_terms = count_tied(tree->problem, &rest);
     rest.new_model = true;
     *node = rest;
 }
 
+static vs_status reorder(vs_tree *tree, vs_node *node)
+{
+    if (reserve(tree->job, &tree->root, &tree->spare)) {
+        VS_DISPATCH(tree->job->isa, vs_reorder)(tree, node, &tree->spare);
+        adopt_spare(tree, node);
+    }
+    return vs_poll(tree->job);
+}
+
 typedef struct {
-    const bool *path;
+    const vs_step *path;
     size_t depth;
     vs_visitor *visit;
     void *data;
@@ -234,9 +246,15 @@ static vs_status descend(vs_tree *tree, const walk *route, vs_node node)
     for (;;) {
         const bool guided = node.depth < route->depth;
         node.new_model |= node.depth == route->depth;
-        if (!guided && !route->visit(route->data, tree, &node))
+        const vs_verdict verdict = !guided ? route->visit(route->data, tree, &node)
+                                   : route->path[node.depth].reordered ? VS_REORDER
+                                                                       : VS_GO_ON;
+        if (verdict == VS_TURN_BACK)
             return vs_job_status(tree->job);
-        if (guided ? route->path[node.depth] : can_include(tree, &node)) {
+        tree->path[node.depth].reordered = verdict == VS_REORDER;
+        if (verdict == VS_REORDER)
+            VS_TRY(reorder(tree, &node));
+        if (guided ? route->path[node.depth].included : can_include(tree, &node)) {
             tree->present[next_term(&node)] = true;
             const vs_status status = descend(tree, route, with_next(tree, &node));
             tree->present[next_term(&node)] = false;
@@ -257,7 +275,7 @@ static vs_status descend(vs_tree *tree, const walk *route, vs_node node)
     }
 }
 
-vs_status vs_walk(vs_tree *tree, const bool *path, size_t depth, vs_visitor *visit, void *data)
+vs_status vs_walk(vs_tree *tree, const vs_step *path, size_t depth, vs_visitor *visit, void *data)
 {
     return descend(tree, &(walk){path, depth, visit, data}, tree->root);
 }
@@ -274,7 +292,7 @@ void vs_whole_triangle(const vs_tree *tree, const vs_node *node, double *packed,
                                             : vs_term_width(tree->problem, tree->included[level]);
         for (size_t i = source->free_columns - count + 1; i <= source->free_columns; i++) {
             double *row = packed + step * (position + 1) * (position + 2) / 2;
-            gather_row(&source->free, i, columns, position++, row, step);
+            gather_row(tree, &source->free, i, columns, ++position, row, step);
             row[step * position] = source->free.pivots[i];
             columns[position] = source->free.columns[i];
         }

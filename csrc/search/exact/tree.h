@@ -11,6 +11,14 @@
 
 #include "search/problem.h"
 
+/* Every pivot starts from this, as in a ridge regression far below rounding. Singular designs then
+ * need no special case: nothing is divided by zero, and no weight can underflow. */
+#define VS_RIDGE 1e-44
+
+/* To be decided sooner, a term must win by more than rounding, so that machines agree on orders. */
+#define VS_CLEAR_WIN (1 + 1e-6)
+#define VS_NO_GAIN 1e-18
+
 typedef struct {
     size_t *terms;   /* the free ones; the last is decided next */
     size_t *columns; /* of z, by position */
@@ -18,7 +26,12 @@ typedef struct {
     double *rows;    /* row i has multipliers for positions 0 to i - 1, at vs_row_start(i) */
 } vs_triangle;
 
-/* Rows are padded with zeros to whole vectors. */
+/* Rows are padded with zeros to whole vectors. This is the room for positions 0 to `last`. */
+static inline size_t vs_padded_row(size_t last)
+{
+    return (last / VS_MAX_LANES + 1) * VS_MAX_LANES;
+}
+
 static inline size_t vs_row_start(size_t position)
 {
     const size_t blocks = (position - 1) / VS_MAX_LANES, rest = (position - 1) % VS_MAX_LANES;
@@ -35,6 +48,11 @@ typedef struct {
     bool new_model; /* the included or the free terms differ by more than an exclusion */
 } vs_node;
 
+/* One step of a path from the root. */
+typedef struct {
+    bool reordered, included;
+} vs_step;
+
 /* One for each thread. Memory belongs to the job. */
 typedef struct {
     vs_job *job;
@@ -43,16 +61,19 @@ typedef struct {
     bool checks_rank;
     size_t *included;   /* the terms of the node being visited, in the order they came in */
     vs_node *ancestors; /* the node at which each came in */
-    bool *path;         /* the decisions that led to it */
+    vs_step *path;      /* the decisions that led to it */
     vs_triangle *levels, spare;
     bool *present;
     double *moving_row;
+    double *scratch;
     size_t work;
 } vs_tree;
 
-/* Returns whether to go on into the node's children. It must say no when there are no free terms.
- * A failure goes into the job. */
-typedef bool vs_visitor(void *data, vs_tree *tree, const vs_node *node);
+/* What to do after visiting a node: leave it, enter its children, or do so in a new order. */
+typedef enum { VS_TURN_BACK, VS_GO_ON, VS_REORDER } vs_verdict;
+
+/* It must turn back when there are no free terms. A failure goes into the job. */
+typedef vs_verdict vs_visitor(void *data, vs_tree *tree, const vs_node *node);
 
 /* The root, for terms decided in the given order. */
 vs_status vs_tree_root(vs_job *job, const vs_problem *problem, const size_t *order, size_t count,
@@ -62,7 +83,7 @@ vs_status vs_tree_start(vs_job *job, const vs_problem *problem, const vs_node *r
 
 /* Visits the subtree that the first `depth` decisions of `path` lead to. Subtrees that are singular
  * or break heredity are never entered, and a node with no room for more terms has none free. */
-vs_status vs_walk(vs_tree *tree, const bool *path, size_t depth, vs_visitor *visit, void *data);
+vs_status vs_walk(vs_tree *tree, const vs_step *path, size_t depth, vs_visitor *visit, void *data);
 
 /* The Q of the node's smallest model. */
 double vs_own_q(const vs_node *node);
