@@ -122,10 +122,9 @@ vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings,
     vs_job *job = plan->job;
     const vs_problem *problem = plan->problem;
     const size_t side = problem->z.columns, degrees = problem->n - problem->k0;
-    if (!problem->g_prior)
-        return vs_fail(job, "FBF is not available");
     collector self = {.settings = settings,
-                      .score = VS_DISPATCH(job->isa, vs_average_by_q),
+                      .score = problem->g_prior ? VS_DISPATCH(job->isa, vs_average_by_q)
+                                                : VS_DISPATCH(job->isa, vs_average_fbf),
                       .averagers = VS_NEW(job, vs_averager, job->threads),
                       .slots = VS_NEW(job, vs_moment_sums, vs_slot_count(plan))};
     double *reference = VS_NEW(job, double, side);

@@ -39,6 +39,8 @@ typedef vs_status vs_average_stub(vs_averager *averager, const vs_tree *tree, co
 
 VS_DECLARE_PER_ISA(vs_status, vs_average_by_q,
                    (vs_averager * averager, const vs_tree *tree, const vs_node *stub));
+VS_DECLARE_PER_ISA(vs_status, vs_average_fbf,
+                   (vs_averager * averager, const vs_tree *tree, const vs_node *stub));
 
 typedef struct {
     double log_evidence;     /* from the first pass */

@@ -107,8 +107,7 @@ static double odds_ratio(const vs_fbf_model *model)
 
 void vs_fbf_t_moments(vs_isa isa, const vs_fbf_model *model, double *mean, double *mean_square)
 {
-    /* The data say nothing of t in a saturated model, so it keeps its prior, Beta(1/2, 1/2). */
-    double means[VS_INTEGRALS] = {0.5, 0.375};
+    double means[VS_INTEGRALS] = {VS_FBF_SATURATED_T, VS_FBF_SATURATED_T_SQUARED};
     if (model->k < model->degrees) {
         double ratio[VS_INTEGRALS], power[VS_INTEGRALS];
         for (size_t i = 0; i < VS_INTEGRALS; i++) {

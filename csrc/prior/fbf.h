@@ -69,6 +69,10 @@ static inline double vs_fbf_shape(size_t degrees, size_t k)
     return (double)(degrees - k) / 2 - 0.25;
 }
 
+/* The data say nothing of t in a saturated model, so it keeps its prior, Beta(1/2, 1/2). */
+#define VS_FBF_SATURATED_T 0.5
+#define VS_FBF_SATURATED_T_SQUARED 0.375
+
 /* The log of eq. 8's ratio of beta functions, for k < N. */
 double vs_fbf_log_constant(size_t degrees, size_t k);
 

@@ -14,20 +14,6 @@ typedef struct {
     vs_vec *diagonal, *beside; /* beside[i] is the size of element (i, i - 1), and beside[0] is 0 */
 } tridiagonal;
 
-/* product = A v, for the leading `order` rows. */
-VS_INLINE void multiply(const vs_vec *matrix, size_t order, const vs_vec *v, vs_vec *product)
-{
-    for (size_t i = 0; i < order; matrix += ++i) {
-        const vs_vec own = v[i];
-        vs_vec sum = matrix[i] * own;
-        for (size_t j = 0; j < i; j++) {
-            sum += matrix[j] * v[j];
-            product[j] += matrix[j] * own;
-        }
-        product[i] = sum;
-    }
-}
-
 /* Reflects the leading `order` rows and columns so that the next row has only its last element,
  * and returns the size of that. */
 VS_INLINE vs_vec reflect(vs_vec *matrix, size_t order, vs_vec *w)
@@ -40,7 +26,7 @@ VS_INLINE vs_vec reflect(vs_vec *matrix, size_t order, vs_vec *w)
         vs_select(square > NEGLIGIBLE, 1 / (square + length * vs_abs(last)), vs_splat(0));
     v[order - 1] = last + vs_select(last < 0, -length, length);
 
-    multiply(matrix, order, v, w);
+    vs_multiply_symmetric(matrix, order, v, w);
     vs_vec along = {0};
     for (size_t j = 0; j < order; j++)
         along += w[j] * v[j];

@@ -46,6 +46,21 @@ VS_INLINE size_t vs_lower_row(size_t row)
     return row * (row + 1) / 2;
 }
 
+/* product = A v, for the leading `order` rows of a symmetric A, given as its lower triangle. */
+VS_INLINE void vs_multiply_symmetric(const vs_vec *matrix, size_t order, const vs_vec *v,
+                                     vs_vec *product)
+{
+    for (size_t i = 0; i < order; matrix += ++i) {
+        const vs_vec own = v[i];
+        vs_vec sum = matrix[i] * own;
+        for (size_t j = 0; j < i; j++) {
+            sum += matrix[j] * v[j];
+            product[j] += matrix[j] * own;
+        }
+        product[i] = sum;
+    }
+}
+
 /* For loops that spend about row^2 steps on each row. */
 VS_INLINE vs_status vs_poll_at_row(vs_job *job, size_t row)
 {
