@@ -150,6 +150,7 @@ void vs_bind_columns(lua_State *L);
 void vs_bind_text(lua_State *L);
 void vs_bind_csv(lua_State *L);
 void vs_bind_density(lua_State *L);
+void vs_bind_effective_prior(lua_State *L);
 void vs_bind_exact(lua_State *L);
 void vs_bind_models(lua_State *L);
 void vs_bind_error(lua_State *L);

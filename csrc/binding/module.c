@@ -13,6 +13,7 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_text,
     vs_bind_csv,
     vs_bind_density,
+    vs_bind_effective_prior,
     vs_bind_error,
     vs_bind_files,
     vs_bind_g_prior,

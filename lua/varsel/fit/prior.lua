@@ -7,17 +7,26 @@ local sizes = require "varsel.fit.sizes"
 ---@class varsel.Fit
 local Fit = fits.Fit
 
----The prior inclusion probabilities and size.
----@return { inclusion: table<string, number>, size: varsel.Size }
-function Fit:prior()
-  local d = #self.design.terms
-  local pmf = self.model_prior:size_pmf(d)
-  local size = sizes.summarise(core.vector(table.move(pmf, 0, d, 1, {})), d, 0.95)
-  local inclusion = {}
-  for index = 1, d do
-    inclusion[index] = size.mean / d
-  end
-  return { inclusion = fits.by_term(self, inclusion), size = size }
+---@class varsel.FitPrior
+---@field inclusion table<string, number>
+---@field size varsel.Size
+---@field exact boolean false where heredity is too tangled to count, and these are estimates
+---@field error number the largest Monte Carlo standard error of an inclusion probability
+
+---The prior inclusion probabilities and size, after heredity, costs and truncation.
+---@param options? { level?: number } of the interval for the size; 0.95 by default
+---@return varsel.FitPrior
+function Fit:prior(options)
+  local level = sizes.level(options)
+  ---@type varsel.EffectivePrior
+  local prior = self.cache.prior or core.effective_prior(self.problem)
+  self.cache.prior = prior
+  return {
+    inclusion = fits.by_term(self, core.values(prior.inclusion)),
+    size = sizes.summarise(prior.size_pmf, #self.design.terms, level),
+    exact = prior.exact,
+    error = prior.error,
+  }
 end
 
 return Fit

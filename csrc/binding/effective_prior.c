@@ -1,0 +1,48 @@
+/* The prior over a problem's models, after costs and heredity. */
+#include <math.h>
+
+#include "binding/problem.h"
+#include "prior/effective/effective.h"
+
+static bool is_sound(const vs_problem *problem)
+{
+    bool sound = true;
+    for (size_t term = 0; term < problem->terms; term++) {
+        sound = sound && fabs(vs_term_cost(problem, term)) <= 1000;
+        for (size_t i = problem->first_parent[term], least = 0; i < problem->first_parent[term + 1];
+             least = problem->parents[i++] + 1)
+            sound = sound && problem->parents[i] >= least && problem->parents[i] < term;
+    }
+    return sound;
+}
+
+/* core.effective_prior(problem) */
+static int effective_prior(lua_State *L)
+{
+    vs_job *job = vs_lua_job(L, 0);
+    const vs_problem problem = vs_lua_check_problem(L, 1, job);
+    if (!is_sound(&problem))
+        vs_lua_fail(L, "the problem's costs or parents are damaged");
+    const vs_stated_prior stated = {problem.terms,
+                                    {problem.first_parent, problem.parents},
+                                    problem.weak_heredity,
+                                    problem.log_prior,
+                                    problem.cost};
+    vs_effective_prior effective;
+    lua_newtable(L);
+    effective.size_pmf = vs_lua_new_matrix(L, problem.terms + 1, 1);
+    lua_setfield(L, -2, "size_pmf");
+    effective.inclusion = vs_lua_new_matrix(L, problem.terms, 1);
+    lua_setfield(L, -2, "inclusion");
+    vs_lua_check(job, vs_find_effective_prior(job, &stated, &effective));
+    vs_lua_set_number(L, "error", effective.error);
+    lua_pushboolean(L, effective.exact);
+    lua_setfield(L, -2, "exact");
+    return 1;
+}
+
+void vs_bind_effective_prior(lua_State *L)
+{
+    lua_pushcfunction(L, effective_prior);
+    lua_setfield(L, -2, "effective_prior");
+}

@@ -1,0 +1,205 @@
+#include "prior/effective/effective.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "prior/effective/census.h"
+#include "prior/effective/walk.h"
+#include "prior/model/sizes.h"
+
+enum { REPLICATES = 8 };
+
+typedef struct {
+    const size_t *terms;
+    size_t count;
+    vs_clan *clan;     /* NULL for free terms */
+    vs_census *census; /* NULL where a walk must serve */
+} group;
+
+typedef struct {
+    vs_job *job;
+    const vs_stated_prior *stated;
+    group *groups;
+    vs_product product; /* with a factor for each group */
+    size_t *place;      /* of each term in its group */
+} analysis;
+
+static double cost_of(const vs_stated_prior *stated, size_t term)
+{
+    return stated->cost ? stated->cost[term] : 0;
+}
+
+/* Union-find, with links counted from 1; 0 marks a term that heredity has not touched. */
+static size_t head_of(size_t *link, size_t term)
+{
+    link[term] = link[term] > 0 ? link[term] : term + 1;
+    while (link[term] != term + 1)
+        term = (link[term] = link[link[term] - 1]) - 1;
+    return term;
+}
+
+/* Lists the terms of each group. `link` is left nonzero for those in clans. */
+static vs_status find_groups(vs_job *job, const vs_stated_prior *stated, size_t *link,
+                             vs_lists *members, size_t *count)
+{
+    const size_t d = stated->terms;
+    size_t *first = VS_NEW(job, size_t, d + 1), *number = VS_NEW(job, size_t, d);
+    VS_TRY(vs_job_status(job));
+    for (size_t term = 0; term < d; term++)
+        for (size_t i = stated->parents.first[term]; i < stated->parents.first[term + 1]; i++) {
+            const size_t own = head_of(link, term), other = head_of(link, stated->parents.items[i]);
+            link[own] = other + 1;
+        }
+    vs_dictionary labels = {0};
+    for (size_t term = 0; term < d; term++) {
+        const double label[] = {link[term] > 0 ? (double)head_of(link, term) : -1,
+                                link[term] > 0 ? 0 : cost_of(stated, term)};
+        VS_TRY(
+            vs_intern(job, &labels, (vs_text){(const char *)label, sizeof label}, &number[term]));
+        first[term + 1] = term + 1;
+        VS_TRY(vs_poll_at_size(job, term));
+    }
+    *count = labels.count;
+    return vs_invert_lists(job, (vs_lists){first, number}, d, *count, members);
+}
+
+static vs_status make_clan(const analysis *self, group *own)
+{
+    const vs_lists parents = self->stated->parents;
+    size_t *first = VS_NEW(self->job, size_t, own->count + 1);
+    double *cost = VS_NEW(self->job, double, own->count);
+    own->clan = VS_NEW(self->job, vs_clan, 1);
+    VS_TRY(vs_job_status(self->job));
+    for (size_t i = 0; i < own->count; i++) {
+        self->place[own->terms[i]] = i;
+        first[i + 1] = first[i] + vs_list_length(parents, own->terms[i]);
+        cost[i] = cost_of(self->stated, own->terms[i]);
+    }
+    size_t *items = VS_NEW(self->job, size_t, first[own->count]);
+    VS_TRY(vs_job_status(self->job));
+    for (size_t i = 0; i < own->count; i++)
+        for (size_t j = 0; j < first[i + 1] - first[i]; j++)
+            items[first[i] + j] = self->place[parents.items[parents.first[own->terms[i]] + j]];
+    *own->clan = (vs_clan){.job = self->job,
+                           .count = own->count,
+                           .weak = self->stated->weak_heredity,
+                           .cost = cost,
+                           .parents = {first, items}};
+    return vs_study_clan(own->clan);
+}
+
+/* Finds the groups, and every polynomial that can be had exactly. */
+static vs_status start(analysis *self, size_t top, bool *exact)
+{
+    vs_job *job = self->job;
+    size_t *link = VS_NEW(job, size_t, self->stated->terms), count = 0;
+    vs_lists members;
+    VS_TRY(find_groups(job, self->stated, link, &members, &count));
+    size_t *sizes = VS_NEW(job, size_t, count);
+    self->groups = VS_NEW(job, group, count);
+    self->place = VS_NEW(job, size_t, self->stated->terms);
+    VS_TRY(vs_job_status(job));
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = vs_list_length(members, i);
+    VS_TRY(vs_product_start(job, sizes, count, top, &self->product));
+    memcpy(self->product.whole->outside, self->stated->log_prior, (top + 1) * sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        group *own = &self->groups[i];
+        const vs_factor *factor = &self->product.factors[i];
+        *own = (group){.terms = members.items + members.first[i], .count = sizes[i]};
+        if (link[own->terms[0]] == 0) {
+            vs_set_binomial(factor, own->count, cost_of(self->stated, own->terms[0]));
+            continue;
+        }
+        VS_TRY(make_clan(self, own));
+        VS_TRY(vs_take_census(own->clan, factor, &own->census));
+        *exact = *exact && own->census;
+    }
+    return VS_OK;
+}
+
+static vs_status include_clan(const group *own, const vs_factor *factor, size_t replicate,
+                              double *inclusion)
+{
+    vs_job *job = own->clan->job;
+    const size_t *orbit = own->clan->orbit;
+    double *by_orbit = VS_NEW(job, double, 2 * own->count);
+    VS_TRY(vs_job_status(job));
+    double *members = by_orbit + own->count;
+    VS_TRY(own->census ? vs_census_inclusion(own->census, factor, by_orbit)
+                       : vs_walk_for_inclusion(own->clan, replicate, factor, by_orbit));
+    for (size_t i = 0; i < own->count; i++)
+        members[orbit[i]]++;
+    for (size_t i = 0; i < own->count; i++)
+        inclusion[own->terms[i]] = fmin(by_orbit[orbit[i]] / members[orbit[i]], 1);
+    vs_free(job, by_orbit);
+    return VS_OK;
+}
+
+static vs_status run(const analysis *self, size_t replicate, double *size_pmf, double *inclusion)
+{
+    const vs_product *product = &self->product;
+    for (size_t i = 0; i < product->count; i++)
+        if (self->groups[i].clan && !self->groups[i].census)
+            VS_TRY(vs_walk_for_sizes(self->groups[i].clan, replicate, &product->factors[i]));
+    VS_TRY(vs_multiply_out(product));
+    VS_TRY(vs_pass_down(product));
+    const double log_total = vs_log_total(product->whole);
+    for (size_t k = 0; k <= product->whole->degree; k++)
+        size_pmf[k] = exp(product->whole->inside[k] + product->whole->outside[k] - log_total);
+
+    for (size_t i = 0; i < product->count; i++) {
+        const group *own = &self->groups[i];
+        if (own->clan) {
+            VS_TRY(include_clan(own, &product->factors[i], replicate, inclusion));
+            continue;
+        }
+        const double probability = vs_binomial_inclusion(&product->factors[i], own->count);
+        for (size_t j = 0; j < own->count; j++)
+            inclusion[own->terms[j]] = probability;
+    }
+    return VS_OK;
+}
+
+/* Averages independent estimates, with Welford's update for their spread. */
+static vs_status run_replicates(const analysis *self, vs_effective_prior *effective)
+{
+    const size_t d = self->stated->terms;
+    double *size_pmf = VS_NEW(self->job, double, 3 * d + 1);
+    VS_TRY(vs_job_status(self->job));
+    double *inclusion = size_pmf + d + 1, *squares = inclusion + d;
+    for (size_t replicate = 0; replicate < REPLICATES; replicate++) {
+        VS_TRY(run(self, replicate, size_pmf, inclusion));
+        for (size_t k = 0; k <= d; k++)
+            effective->size_pmf[k] += size_pmf[k] / REPLICATES;
+        for (size_t term = 0; term < d; term++) {
+            const double deviation = inclusion[term] - effective->inclusion[term];
+            effective->inclusion[term] += deviation / (double)(replicate + 1);
+            squares[term] += deviation * (inclusion[term] - effective->inclusion[term]);
+        }
+    }
+    for (size_t term = 0; term < d; term++)
+        effective->error =
+            fmax(effective->error, sqrt(squares[term] / REPLICATES / (REPLICATES - 1)));
+    return VS_OK;
+}
+
+vs_status vs_find_effective_prior(vs_job *job, const vs_stated_prior *stated,
+                                  vs_effective_prior *effective)
+{
+    size_t top = stated->terms;
+    while (top > 0 && stated->log_prior[top] == -INFINITY)
+        top--;
+    memset(effective->size_pmf, 0, (stated->terms + 1) * sizeof(double));
+    memset(effective->inclusion, 0, stated->terms * sizeof(double));
+    effective->exact = true;
+    effective->error = 0;
+    if (top == 0) {
+        effective->size_pmf[0] = 1;
+        return VS_OK;
+    }
+    analysis self = {.job = job, .stated = stated};
+    VS_TRY(start(&self, top, &effective->exact));
+    return effective->exact ? run(&self, 0, effective->size_pmf, effective->inclusion)
+                            : run_replicates(&self, effective);
+}

@@ -1,0 +1,21 @@
+/* A clan's generating polynomial and inclusion probabilities by Monte Carlo, where a census is out
+ * of reach.
+ *
+ * A walk passes through every size in turn, and at each runs a Markov chain of swaps. Adding a term
+ * and removing it pair off, so the ratio of the weights of sizes k + 1 and k is the mean weight of
+ * the terms that could be added at k, over the mean number that could be removed at k + 1. */
+#ifndef VS_PRIOR_EFFECTIVE_WALK_H
+#define VS_PRIOR_EFFECTIVE_WALK_H
+
+#include "prior/effective/clan.h"
+#include "prior/effective/product.h"
+
+/* `replicate` fixes the random numbers. Even ones walk up from the empty set and odd ones down from
+ * the whole, so that a chain which lags shows as a difference between them. */
+vs_status vs_walk_for_sizes(const vs_clan *clan, size_t replicate, const vs_factor *factor);
+
+/* Adds each term's inclusion probability to its orbit's, once the factor has its outside. */
+vs_status vs_walk_for_inclusion(const vs_clan *clan, size_t replicate, const vs_factor *factor,
+                                double *by_orbit);
+
+#endif
