@@ -204,6 +204,33 @@ void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random 
             g[i] = point_g(prior, k, q);
 }
 
+typedef struct {
+    vs_g_mixture mixture;
+    vs_g_visitor *visit;
+    void *data;
+} guide;
+
+static void show_node(void *data, double t, double log_mass)
+{
+    const guide *self = data;
+    self->visit(self->data, self->mixture.density.lower + exp(t), log_mass);
+}
+
+void vs_visit_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_g_visitor *visit,
+                          void *data)
+{
+    if (!is_mixture(prior)) {
+        visit(data, point_g(prior, k, q), 0);
+        return;
+    }
+    double copies[VS_INTEGRALS], log_total[VS_INTEGRALS];
+    repeat(q, copies);
+    guide self = {mixture_of(prior, k, 0, copies), visit, data};
+    vs_integral integral = integral_of(prior, &self.mixture);
+    integral.visit = show_node;
+    VS_DISPATCH(prior->isa, vs_integrate)(&integral, log_total);
+}
+
 double vs_draw_prior_g(const vs_g_prior *prior, size_t k, vs_random *random)
 {
     double g = prior->g, copies[VS_INTEGRALS];

@@ -48,6 +48,11 @@ double vs_log_bayes_factor(const vs_g_prior *prior, size_t k, int power, double 
 void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random *random,
                          size_t count, double *g);
 
+/* Shows `visit` each node of that rule, with the log of its mass before that is normalised. */
+typedef void vs_g_visitor(void *data, double g, double log_mass);
+void vs_visit_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_g_visitor *visit,
+                          void *data);
+
 /* One draw from the prior itself, which empirical Bayes, BIC and AIC do not have. */
 double vs_draw_prior_g(const vs_g_prior *prior, size_t k, vs_random *random);
 
