@@ -1,0 +1,180 @@
+/* What is read from an ensemble: coefficients, their densities, and predictions. */
+#include <math.h>
+#include <string.h>
+
+#include "binding/ensemble.h"
+#include "posterior/estimate/marginal.h"
+#include "posterior/estimate/predict.h"
+
+/* A density is drawn between the points with this much of it beyond them. */
+static const double UNDRAWN_TAIL = 5e-4;
+
+/* The arguments of every function here: (problem, ensemble, request, run). */
+enum { PROBLEM = 1, ENSEMBLE, REQUEST, RUN };
+
+typedef struct {
+    vs_job *job;
+    const vs_ensemble *ensemble;
+    vs_units units;
+} context;
+
+static context open_context(lua_State *L)
+{
+    context opened = {.ensemble = vs_lua_check_ensemble(L, ENSEMBLE)};
+    luaL_checktype(L, RUN, LUA_TTABLE);
+    opened.job = vs_lua_job(L, RUN);
+    opened.units = vs_lua_check_units(L, PROBLEM, opened.job, opened.ensemble->columns);
+    return opened;
+}
+
+static double check_level(lua_State *L)
+{
+    const double level = vs_lua_number_field(L, REQUEST, "level");
+    luaL_argcheck(L, level > 0 && level < 1, REQUEST, "the level is out of range");
+    return level;
+}
+
+/* A vector to fill, in the table on top of the stack. */
+static double *new_field(lua_State *L, const char *name, size_t rows)
+{
+    double *values = vs_lua_new_matrix(L, rows, 1);
+    lua_setfield(L, -2, name);
+    return values;
+}
+
+static void start_marginals(lua_State *L, const context *with, vs_marginals *marginals)
+{
+    const vs_matrix inclusion =
+        vs_lua_matrix_field(L, REQUEST, "inclusion", with->units.candidates, 1);
+    const bool standardise = vs_lua_boolean_field(L, REQUEST, "standardise");
+    vs_lua_check(with->job, vs_start_marginals(with->job, with->ensemble, &with->units,
+                                               inclusion.data, standardise, marginals));
+}
+
+/* core.coefficients(problem, ensemble, { inclusion, standardise, level }, run) */
+static int coefficients(lua_State *L)
+{
+    static const char *const NAMES[] = {"mean",       "sd",           "lower",         "upper",
+                                        "p_positive", "conditional_mean", "conditional_sd"};
+    enum { FIELDS = sizeof NAMES / sizeof *NAMES };
+    const context with = open_context(L);
+    const double tail = (1 - check_level(L)) / 2;
+    const size_t count = vs_coefficient_count(&with.units);
+    vs_marginals marginals;
+    start_marginals(L, &with, &marginals);
+    double *fields[FIELDS];
+    lua_newtable(L);
+    for (size_t f = 0; f < FIELDS; f++)
+        fields[f] = new_field(L, NAMES[f], count);
+    for (size_t j = 0; j < count; j++) {
+        vs_marginal marginal;
+        vs_lua_check(with.job, vs_find_marginal(&marginals, j, &marginal));
+        const double values[FIELDS] = {marginal.mean,
+                                       marginal.sd,
+                                       vs_marginal_quantile(&marginal, VS_LOWER, tail),
+                                       vs_marginal_quantile(&marginal, VS_UPPER, tail),
+                                       vs_marginal_sign(&marginal, VS_UPPER),
+                                       marginal.conditional_mean,
+                                       marginal.conditional_sd};
+        for (size_t f = 0; f < FIELDS; f++)
+            fields[f][j] = values[f];
+    }
+    return 1;
+}
+
+/* core.coefficient_density(problem, ensemble, { inclusion, standardise, index, points }, run) */
+static int coefficient_density(lua_State *L)
+{
+    const context with = open_context(L);
+    const size_t index = vs_lua_size_field(L, REQUEST, "index", 1, vs_coefficient_count(&with.units));
+    size_t points = vs_lua_size_field(L, REQUEST, "points", 2, (size_t)1 << 30);
+    vs_marginals marginals;
+    vs_marginal marginal;
+    start_marginals(L, &with, &marginals);
+    vs_lua_check(with.job, vs_find_marginal(&marginals, index - 1, &marginal));
+    points = marginal.continuous > 0 ? points : 0;
+    lua_newtable(L);
+    vs_lua_set_number(L, "zero", 1 - marginal.continuous);
+    double *x = new_field(L, "x", points), *density = new_field(L, "density", points);
+    if (points == 0)
+        return 1;
+    const double low = vs_mixture_quantile(&marginal.mixture, VS_LOWER, UNDRAWN_TAIL, -1);
+    const double high = vs_mixture_quantile(&marginal.mixture, VS_UPPER, UNDRAWN_TAIL, -1);
+    for (size_t i = 0; i < points; i++) {
+        x[i] = low + (high - low) * ((double)i / (double)(points - 1));
+        density[i] = marginal.continuous * exp(vs_mixture_log_density(&marginal.mixture, x[i]));
+        vs_lua_check(with.job, vs_poll(with.job));
+    }
+    return 1;
+}
+
+/* The vector of that name in the request's rows, if it is there. */
+static const vs_matrix *optional_vector(lua_State *L, int rows, const char *name, vs_job *job,
+                                        size_t count)
+{
+    if (!vs_lua_has_field(L, rows, name))
+        return NULL;
+    vs_matrix *vector = vs_lua_alloc(job, 1, sizeof *vector);
+    lua_getfield(L, rows, name);
+    *vector = vs_lua_check_matrix(L, -1);
+    luaL_argcheck(L, vector->rows == count && vector->columns == 1, REQUEST, "wrong shape");
+    lua_pop(L, 1);
+    return vector;
+}
+
+static vs_new_rows check_rows(lua_State *L, const context *with)
+{
+    const int table = vs_lua_table_field(L, REQUEST, "rows");
+    vs_new_rows rows = {.count = vs_lua_size_field(L, table, "rows", 0, (size_t)1 << 48)};
+    size_t fixed = 0, candidates = 0;
+    const vs_matrix *first = vs_lua_columns_field(L, table, "fixed", with->job, rows.count, &fixed);
+    const vs_matrix *rest =
+        vs_lua_columns_field(L, table, "columns", with->job, rows.count, &candidates);
+    luaL_argcheck(L, fixed == with->units.fixed && candidates == with->units.candidates, REQUEST,
+                  "the columns are not the fit's");
+    vs_matrix *columns = vs_lua_alloc(with->job, fixed + candidates, sizeof *columns);
+    memcpy(columns, first, fixed * sizeof *columns);
+    memcpy(columns + fixed, rest, candidates * sizeof *columns);
+    rows.columns = columns;
+    rows.weights = optional_vector(L, table, "weights", with->job, rows.count);
+    rows.y = optional_vector(L, table, "y", with->job, rows.count);
+    lua_pop(L, 1);
+    return rows;
+}
+
+/* core.predict(problem, ensemble, { rows, wanted, level }, run) */
+static int predict(lua_State *L)
+{
+    static const char *const WANTED[] = {"none", "mean", "prediction", "density", NULL};
+    enum { NOTHING_MORE, OF_MEAN, OF_OBSERVATION, DENSITY };
+    const context with = open_context(L);
+    const int wanted = vs_lua_choice_field(L, REQUEST, "wanted", WANTED);
+    const vs_new_rows rows = check_rows(L, &with);
+    lua_newtable(L);
+    double *mean = new_field(L, "mean", rows.count);
+    vs_lua_check(with.job, vs_predict_means(with.job, &with.units, with.ensemble->mean, &rows, mean));
+    if (wanted == NOTHING_MORE)
+        return 1;
+    vs_prediction prediction = {.with_error = wanted != OF_MEAN, .mean = mean};
+    if (wanted == DENSITY) {
+        luaL_argcheck(L, rows.y != NULL, REQUEST, "there is no response");
+        prediction.log_density = new_field(L, "log_density", rows.count);
+    } else {
+        prediction.level = check_level(L);
+        prediction.sd = new_field(L, "sd", rows.count);
+        prediction.lower = new_field(L, "lower", rows.count);
+        prediction.upper = new_field(L, "upper", rows.count);
+    }
+    vs_lua_check(with.job,
+                 vs_predict_spreads(with.job, with.ensemble, &with.units, &rows, &prediction));
+    return 1;
+}
+
+void vs_bind_estimate(lua_State *L)
+{
+    static const luaL_Reg functions[] = {{"coefficients", coefficients},
+                                         {"coefficient_density", coefficient_density},
+                                         {"predict", predict},
+                                         {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+}

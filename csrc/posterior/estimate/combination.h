@@ -1,0 +1,51 @@
+/* Posteriors of linear combinations of all the coefficients, a block of them at a time. Predictions,
+ * the intercept and the coefficients of `always` terms are such combinations.
+ *
+ * With the null model's coefficients integrated out, a combination less its mean is, in units of
+ * the response's length, a'(slopes - their mean) plus normal noise of variance sigma^2 extra. */
+#ifndef VS_POSTERIOR_ESTIMATE_COMBINATION_H
+#define VS_POSTERIOR_ESTIMATE_COMBINATION_H
+
+#include "posterior/estimate/ensemble.h"
+#include "posterior/estimate/units.h"
+
+enum { VS_BLOCK = 128 };
+
+/* A block's arrays have a run of VS_BLOCK values for each column. Its memory belongs to the job. */
+typedef struct {
+    vs_job *job;
+    const vs_ensemble *ensemble;
+    const vs_units *units;
+    size_t count; /* of combinations in use */
+
+    /* The caller fills these three, with the multipliers of the centred coefficients of the null
+     * model and of the active columns, and with 1 / weight for a new observation's error. */
+    double *null, *a, extra[VS_BLOCK];
+
+    double centre[VS_BLOCK];   /* a'(the slopes' mean) */
+    double variance[VS_BLOCK]; /* NaN where the covariance is unknown, or rounding swamps it */
+    double from_slopes[VS_BLOCK]; /* the part of it that is not the noise's */
+
+    double *tile, *gathered, *weight, *location, *inverse_scale; /* scratch */
+    size_t stride;
+    const vs_component *weighed; /* the tier that `weight` holds */
+} vs_block;
+
+/* The block will serve tiers up to this detail. */
+vs_status vs_start_block(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
+                         vs_detail detail, vs_block *block);
+
+/* Integrates out the null model, which changes what the caller filled, and finds the moments. */
+VS_DECLARE_PER_ISA(vs_status, vs_settle_block, (vs_block * block));
+
+/* The mixtures of up to VS_MAX_LANES combinations of a settled block, each less its mean. They last
+ * until the next call. */
+vs_status vs_block_mixtures(vs_block *block, vs_detail detail, const size_t *which, size_t count,
+                            vs_mixture *mixtures);
+
+/* For combination.c. The tile holds VS_MAX_LANES values for each active column, then as many of
+ * `extra` and of `centre`. Fills the components and moments of `count` mixtures. */
+VS_DECLARE_PER_ISA(vs_status, vs_fill_mixtures,
+                   (const vs_block *block, vs_tier tier, size_t count, vs_mixture *mixtures));
+
+#endif

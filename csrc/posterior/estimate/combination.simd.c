@@ -1,0 +1,182 @@
+/* The lanes of a vector hold different combinations, so none depends on its neighbours. */
+#include "posterior/estimate/combination.h"
+
+#include "base/vector.h"
+
+/* Vectors worked on together, so that one's additions need not wait for another's. */
+enum { GROUP = 4, GROUP_LANES = GROUP * VS_LANES, POLL_WORK = 1 << 16 };
+
+/* The rounding of a'Ca is about 1e-15 of (sum of |a| SD)^2; past this ratio it would show. */
+static const double MOST_CANCELLATION = 1e9;
+
+VS_INLINE void subtract_multiple(double *run, double factor, const double *other, size_t count)
+{
+    for (size_t i = 0; i < count; i += VS_LANES)
+        vs_store(run + i, vs_load(run + i) - factor * vs_load(other + i));
+}
+
+/* A run of zeros for a column with nothing left. */
+VS_INLINE void divide(double *run, double divisor, size_t count)
+{
+    const double factor = divisor != 0 ? 1 / divisor : 0;
+    for (size_t i = 0; i < count; i += VS_LANES)
+        vs_store(run + i, vs_load(run + i) * factor);
+}
+
+/* With u = null_factor'^-1 null: a = (a - projection'u) / length, and extra gains |u|^2. */
+static vs_status integrate_null_model(vs_block *block)
+{
+    const vs_units *units = block->units;
+    const size_t k0 = units->null_factor.rows, count = block->count;
+    for (size_t j = 0; j < k0; j++) {
+        double *u = block->null + j * VS_BLOCK;
+        for (size_t i = 0; i < j; i++)
+            subtract_multiple(u, *vs_at(units->null_factor, i, j), block->null + i * VS_BLOCK, count);
+        divide(u, *vs_at(units->null_factor, j, j), count);
+        for (size_t i = 0; i < count; i += VS_LANES)
+            vs_store(block->extra + i, vs_load(block->extra + i) + vs_load(u + i) * vs_load(u + i));
+    }
+    memset(block->centre, 0, sizeof block->centre);
+    for (size_t j = 0; j < block->ensemble->active_count; j++) {
+        const size_t column = block->ensemble->active[j];
+        double *a = block->a + j * VS_BLOCK;
+        for (size_t i = 0; i < k0; i++)
+            subtract_multiple(a, *vs_at(units->projection, i, column), block->null + i * VS_BLOCK,
+                              count);
+        divide(a, units->length[column], count);
+        subtract_multiple(block->centre, -block->ensemble->mean[column], a, count);
+        if (j % 256 == 255)
+            VS_TRY(vs_poll(block->job));
+    }
+    return VS_OK;
+}
+
+/* a'Ca and the variance, for the GROUP_LANES combinations from `first` on. */
+static void find_variances(vs_block *block, size_t first)
+{
+    const vs_matrix covariance = block->ensemble->covariance;
+    const double *a = block->a + first;
+    vs_vec form[GROUP] = {0}, bound[GROUP] = {0};
+    for (size_t j = 0; j < covariance.columns; j++) {
+        const double *column = vs_at(covariance, 0, j), sd = sqrt(fabs(column[j]));
+        vs_vec sum[GROUP] = {0};
+        for (size_t i = 0; i < j; i++) {
+#pragma GCC unroll 4
+            for (size_t v = 0; v < GROUP; v++)
+                sum[v] += column[i] * vs_load(a + i * VS_BLOCK + v * VS_LANES);
+        }
+#pragma GCC unroll 4
+        for (size_t v = 0; v < GROUP; v++) {
+            const vs_vec own = vs_load(a + j * VS_BLOCK + v * VS_LANES);
+            form[v] += own * (2 * sum[v] + column[j] * own);
+            bound[v] += sd * vs_abs(own);
+        }
+    }
+    for (size_t v = 0, i = first; v < GROUP; v++, i += VS_LANES) {
+        const vs_vec variance = form[v] + block->ensemble->variance * vs_load(block->extra + i);
+        const vs_mask trusted = bound[v] * bound[v] <= MOST_CANCELLATION * variance;
+        vs_store(block->from_slopes + i, form[v]);
+        vs_store(block->variance + i, vs_select(trusted, variance, vs_splat(NAN)));
+    }
+}
+
+vs_status VS_PER_ISA(vs_settle_block)(vs_block *block)
+{
+    VS_TRY(integrate_null_model(block));
+    const bool known = block->ensemble->covariance.data && block->ensemble->degrees > 2;
+    for (size_t i = 0; !known && i < block->count; i++)
+        block->variance[i] = NAN;
+    for (size_t first = 0; known && first < block->count; first += GROUP_LANES)
+        find_variances(block, first);
+    return vs_poll(block->job);
+}
+
+/* As vs_response. */
+typedef struct {
+    vs_vec mean, pull, variance, relief, unseen;
+} responses;
+
+VS_INLINE responses respond(const vs_block *block, const double *tile, const vs_member *member)
+{
+    const size_t k = member->basis.rows;
+    vs_vec *a = (vs_vec *)block->gathered;
+    responses sums = {0};
+    for (size_t j = 0; j < k; j++)
+        a[j] = vs_load(tile + block->ensemble->place[member->columns[j]] * VS_MAX_LANES);
+    for (size_t i = 0; i < member->basis.columns; i++) {
+        const double *direction = member->basis.data + i * k;
+        const size_t length = member->triangular ? i + 1 : k;
+        vs_vec h = {0};
+        for (size_t j = 0; j < length; j++)
+            h += direction[j] * a[j];
+        sums.mean += h * member->score[i];
+        sums.variance += h * h;
+        if (member->triangular)
+            continue;
+        sums.pull += h * (member->score[i] * member->share[i]);
+        sums.relief += h * h * member->share[i];
+        if (member->free > 0)
+            sums.unseen -= h * h * (1 / member->share[i]);
+    }
+    if (member->triangular)
+        return (responses){sums.mean, sums.mean, sums.variance, sums.variance, {0}};
+    for (size_t j = 0; member->free > 0 && j < k; j++)
+        sums.unseen += member->free * a[j] * a[j];
+    sums.unseen = vs_max(sums.unseen, vs_splat(0));
+    return sums;
+}
+
+static vs_status fill_lanes(const vs_block *block, const double *tile, vs_tier tier, size_t count,
+                            vs_mixture *mixtures)
+{
+    const vs_ensemble *ensemble = block->ensemble;
+    const vs_vec extra = vs_load(tile + ensemble->active_count * VS_MAX_LANES);
+    const vs_vec centre = vs_load(tile + (ensemble->active_count + 1) * VS_MAX_LANES);
+    const double per_degree = 1 / ensemble->degrees;
+    const size_t stride = block->stride;
+    double *locations = mixtures->location, *inverse_scales = mixtures->inverse_scale;
+    vs_vec sum = {0}, between = {0}, within = {0}, least = vs_splat(INFINITY);
+    responses response = {0};
+    for (size_t i = 0, work = 0; i < tier.count; i++) {
+        const vs_member *member = tier.components[i].member;
+        const double t = tier.components[i].t, weight = tier.components[i].weight;
+        if (i == 0 || member != tier.components[i - 1].member) {
+            response = respond(block, tile, member);
+            work += member->basis.rows * member->basis.columns;
+        }
+        if (work > POLL_WORK) {
+            VS_TRY(vs_poll(block->job));
+            work = 0;
+        }
+        const vs_vec location = response.mean - centre - t * response.pull;
+        const vs_vec variance = vs_max(response.variance - t * response.relief, vs_splat(0));
+        const vs_vec square = (member->q + t * member->gain) * per_degree * (variance + extra) +
+                              member->gain * (1 - t) * per_degree * response.unseen;
+        const vs_vec inverse_scale = 1 / vs_sqrt(square);
+        sum += weight * location;
+        between += weight * location * location;
+        within += weight * square;
+        least = vs_min(least, square);
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < VS_LANES; lane++) {
+            locations[lane * stride + i] = location[lane];
+            inverse_scales[lane * stride + i] = inverse_scale[lane];
+        }
+    }
+    for (size_t lane = 0; lane < count; lane++) {
+        mixtures[lane].centre = sum[lane];
+        mixtures[lane].between = fmax(between[lane] - sum[lane] * sum[lane], 0);
+        mixtures[lane].within = within[lane];
+        mixtures[lane].narrowest = sqrt(least[lane]);
+    }
+    return VS_OK;
+}
+
+vs_status VS_PER_ISA(vs_fill_mixtures)(const vs_block *block, vs_tier tier, size_t count,
+                                       vs_mixture *mixtures)
+{
+    for (size_t first = 0; first < count; first += VS_LANES)
+        VS_TRY(fill_lanes(block, block->tile + first, tier, vs_least(VS_LANES, count - first),
+                          mixtures + first));
+    return vs_poll(block->job);
+}

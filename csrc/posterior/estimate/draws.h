@@ -1,0 +1,18 @@
+/* Independent draws of the model, the errors' variance and the coefficients. */
+#ifndef VS_POSTERIOR_ESTIMATE_DRAWS_H
+#define VS_POSTERIOR_ESTIMATE_DRAWS_H
+
+#include "posterior/estimate/member.h"
+#include "posterior/estimate/units.h"
+
+/* All are the caller's to provide, with a row for each draw. */
+typedef struct {
+    size_t *model; /* its place in the sample */
+    double *variance;
+    vs_matrix coefficients; /* in the data's units and the order of units.h */
+} vs_draws;
+
+vs_status vs_draw_posterior(vs_job *job, const vs_problem *problem, const vs_units *units,
+                            vs_sample sample, uint64_t seed, vs_draws draws);
+
+#endif

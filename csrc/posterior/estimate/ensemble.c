@@ -1,0 +1,219 @@
+#include "posterior/estimate/ensemble.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/threads.h"
+#include "math/elementwise.h"
+
+/* Past this many active columns, x'Cx costs more than the mixture that it would save. */
+enum { MOST_COVARIANCE_COLUMNS = 512 };
+
+enum { LEAST_NODES = 3, NODES_PER_UNIT_WEIGHT = 2048, MEMBERS_PER_TASK = 64, FEW_COMPONENTS = 256 };
+
+static const size_t TIER_SIZES[] = {[VS_COARSE] = 128, [VS_FINE] = 1024};
+
+/* Apart from the searches' streams. */
+static const uint64_t THINNING_STREAM = (uint64_t)1 << 61;
+
+static size_t nodes_for(double weight)
+{
+    return (size_t)fmax(LEAST_NODES, fmin(weight * NODES_PER_UNIT_WEIGHT, VS_MOST_NODES));
+}
+
+/* Hands out the parts of a block; with no block, it only counts them. */
+typedef struct {
+    char *block;
+    size_t used;
+} arena;
+
+static void *take(arena *from, size_t count, size_t size)
+{
+    void *part = from->block ? from->block + from->used : NULL;
+    from->used += (count * size + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+    return part;
+}
+
+static vs_status find_active(vs_job *job, const vs_ensemble_source *source, arena *memory,
+                             vs_ensemble *self)
+{
+    const vs_problem *problem = source->problem;
+    bool *present = VS_NEW(job, bool, problem->terms);
+    VS_TRY(vs_job_status(job));
+    for (size_t m = 0; m < source->sample.count; m++)
+        for (size_t i = 0; i < source->sample.models[m].size; i++)
+            present[source->sample.models[m].terms[i]] = true;
+    self->active = take(memory, self->columns, sizeof *self->active);
+    self->place = take(memory, self->columns, sizeof *self->place);
+    for (size_t term = 0; term < problem->terms; term++)
+        for (size_t j = problem->first_column[term];
+             (self->exact || present[term]) && j < problem->first_column[term + 1]; j++) {
+            if (memory->block) {
+                self->active[self->active_count] = j;
+                self->place[j] = self->active_count;
+            }
+            self->active_count++;
+        }
+    vs_free(job, present);
+    return VS_OK;
+}
+
+static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *memory,
+                         vs_ensemble *self)
+{
+    const vs_problem *problem = source->problem;
+    const vs_sample *sample = &source->sample;
+    *self = (vs_ensemble){.degrees = (double)(problem->n - problem->k0),
+                          .columns = vs_response_column(problem),
+                          .member_count = sample->count,
+                          .exact = source->moments != NULL};
+    take(memory, 1, sizeof *self);
+    VS_TRY(find_active(job, source, memory, self));
+    const size_t active = self->active_count;
+    self->mean = take(memory, self->columns, sizeof(double));
+    if (self->exact || active <= MOST_COVARIANCE_COLUMNS)
+        self->covariance = vs_packed(take(memory, active * active, sizeof(double)), active, active);
+    self->members = take(memory, sample->count, sizeof *self->members);
+    size_t nodes = 0;
+    for (size_t m = 0; m < sample->count; m++) {
+        void *arrays = take(memory, vs_place_member(problem, sample->models[m], NULL, NULL), 1);
+        if (arrays)
+            vs_place_member(problem, sample->models[m], arrays, &self->members[m]);
+        nodes += nodes_for(sample->weights[m]);
+    }
+    for (int detail = 0; detail < VS_TIERS; detail++) {
+        const size_t room = detail == VS_COMPLETE ? nodes : vs_least(nodes, TIER_SIZES[detail]);
+        self->tiers[detail] = (vs_tier){take(memory, room, sizeof(vs_component)), room};
+    }
+    return VS_OK;
+}
+
+vs_status vs_measure_ensemble(vs_job *job, const vs_ensemble_source *source, size_t *bytes)
+{
+    arena memory = {0};
+    vs_ensemble ensemble;
+    VS_TRY(lay_out(job, source, &memory, &ensemble));
+    *bytes = memory.used;
+    return VS_OK;
+}
+
+typedef struct {
+    const vs_sample *sample;
+    vs_ensemble *ensemble;
+    size_t *first_node; /* by member */
+    vs_fitter *fitters; /* by worker */
+} builder;
+
+static vs_status fit_members(void *data, size_t task, size_t worker)
+{
+    const builder *self = data;
+    vs_fitter *fitter = &self->fitters[worker];
+    const size_t end = vs_least((task + 1) * MEMBERS_PER_TASK, self->sample->count);
+    for (size_t m = task * MEMBERS_PER_TASK; m < end; m++) {
+        vs_member *member = &self->ensemble->members[m];
+        VS_TRY(vs_fit_member(fitter, self->sample->models[m], member));
+        member->weight = self->sample->weights[m];
+        vs_point nodes[VS_MOST_NODES];
+        size_t count = nodes_for(member->weight);
+        VS_TRY(vs_gauss_rule(&fitter->shrinkage, member->q, member->gain, nodes, &count));
+        vs_component *to = self->ensemble->tiers[VS_COMPLETE].components + self->first_node[m];
+        for (size_t i = 0; i < count; i++)
+            to[i] = (vs_component){member, nodes[i].t, member->weight * nodes[i].mass};
+    }
+    return VS_OK;
+}
+
+static vs_status fit_all(vs_job *job, const vs_ensemble_source *source, vs_ensemble *ensemble)
+{
+    const vs_sample *sample = &source->sample;
+    builder self = {sample, ensemble, VS_NEW(job, size_t, sample->count + 1),
+                    VS_NEW(job, vs_fitter, job->threads)};
+    VS_TRY(vs_job_status(job));
+    for (size_t m = 0; m < sample->count; m++)
+        self.first_node[m + 1] = self.first_node[m] + nodes_for(sample->weights[m]);
+    for (size_t worker = 0; worker < job->threads; worker++)
+        self.fitters[worker] = vs_new_fitter(job, source->problem);
+    VS_TRY(vs_parallel(job, (sample->count - 1) / MEMBERS_PER_TASK + 1, fit_members, &self));
+
+    vs_tier *all = &ensemble->tiers[VS_COMPLETE];
+    const size_t room = all->count;
+    all->count = 0;
+    for (size_t i = 0; i < room; i++)
+        if (all->components[i].weight > 0)
+            all->components[all->count++] = all->components[i];
+    return all->count > 0 ? VS_OK : vs_fail(job, "no model has any mass");
+}
+
+/* The weight at and above which a component is kept as it is, when `room` are wanted in all. */
+static double threshold_for(vs_tier all, size_t room)
+{
+    double threshold = INFINITY;
+    for (size_t heavy = 0, before = 1; heavy != before;) {
+        double light = 0;
+        before = heavy;
+        heavy = 0;
+        for (size_t i = 0; i < all.count; i++) {
+            heavy += all.components[i].weight >= threshold;
+            light += all.components[i].weight < threshold ? all.components[i].weight : 0;
+        }
+        if (heavy >= room)
+            break;
+        before = threshold < INFINITY ? before : 1;
+        threshold = fmin(threshold, light / (double)(room - heavy));
+    }
+    return threshold;
+}
+
+/* Fearnhead and Clifford's resampling. It is stratified: systematic picks would fall in step with
+ * the nodes of equally weighted members. */
+static void thin(vs_tier all, vs_tier *tier, vs_random *random)
+{
+    const size_t room = tier->count;
+    const double threshold = all.count > room ? threshold_for(all, room) : 0;
+    double passed = 0, stratum = 0, next = vs_random_uniform(random), total = 0;
+    tier->count = 0;
+    for (size_t i = 0; i < all.count && tier->count < room; i++) {
+        vs_component component = all.components[i];
+        if (component.weight < threshold) {
+            passed += component.weight / threshold;
+            for (component.weight = 0; next < passed; component.weight += threshold)
+                next = ++stratum + vs_random_uniform(random);
+        }
+        if (component.weight > 0)
+            tier->components[tier->count++] = component;
+        total += component.weight;
+    }
+    for (size_t i = 0; i < tier->count; i++)
+        tier->components[i].weight /= total;
+}
+
+static double scale_spread(vs_tier all)
+{
+    double sum = 0, square = 0;
+    for (const vs_component *c = all.components; c < all.components + all.count; c++) {
+        const double scale = c->member->q + c->t * c->member->gain;
+        sum += c->weight * scale;
+        square += c->weight * scale * scale;
+    }
+    return square / (sum * sum) - 1;
+}
+
+vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_ensemble *ensemble)
+{
+    arena memory = {.block = (char *)ensemble};
+    VS_TRY(lay_out(job, source, &memory, ensemble));
+    ensemble->student = vs_student_of(ensemble->degrees);
+    VS_TRY(fit_all(job, source, ensemble));
+
+    const vs_tier all = ensemble->tiers[VS_COMPLETE];
+    vs_random random = vs_random_stream(source->seed, THINNING_STREAM);
+    thin(all, &ensemble->tiers[VS_COARSE], &random);
+    thin(all, &ensemble->tiers[VS_FINE], &random);
+    ensemble->sampled = all.count > FEW_COMPONENTS;
+    ensemble->scale_spread = scale_spread(all);
+    if (!source->moments)
+        return vs_sum_moments(job, ensemble);
+    memcpy(ensemble->mean, source->moments->mean, ensemble->columns * sizeof(double));
+    ensemble->variance = source->moments->variance;
+    return vs_copy_matrix(job, source->moments->covariance, ensemble->covariance);
+}

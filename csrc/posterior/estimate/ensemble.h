@@ -1,0 +1,65 @@
+/* A posterior over the slopes, ready to answer questions: a weighted sample of models, each with a
+ * Gauss rule for its shrinkage, and the mean and covariance of the whole. All is in z's units.
+ *
+ * An ensemble lies in one block of the caller's memory, and refers to nothing outside it. */
+#ifndef VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
+#define VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
+
+#include "posterior/estimate/member.h"
+#include "posterior/estimate/student.h"
+
+typedef struct {
+    const vs_member *member;
+    double t, weight;
+} vs_component;
+
+/* Components, member by member. Their weights sum to 1. */
+typedef struct {
+    vs_component *components;
+    size_t count;
+} vs_tier;
+
+/* The first two tiers are resampled from the last, for work that is repeated on many rows. */
+typedef enum { VS_COARSE, VS_FINE, VS_COMPLETE, VS_TIERS } vs_detail;
+
+typedef struct {
+    vs_student student;
+    double degrees;
+    size_t columns;
+    vs_member *members;
+    size_t member_count;
+    vs_tier tiers[VS_TIERS];
+
+    size_t *active, active_count; /* the columns whose slopes can be other than 0, ascending */
+    size_t *place;                /* by column: where it is in `active` */
+
+    bool exact;           /* the moments are those of the whole posterior, not of the sample */
+    bool sampled;         /* there are too many components for all of them to be exact */
+    double *mean;         /* by column */
+    vs_matrix covariance; /* of the active columns; it has no data if they are too many */
+    double variance;      /* the mean of sigma^2 */
+    double scale_spread;  /* the squared coefficient of variation of its scale, over components */
+} vs_ensemble;
+
+typedef struct {
+    const double *mean;
+    vs_matrix covariance;
+    double variance;
+} vs_moments;
+
+typedef struct {
+    const vs_problem *problem;
+    vs_sample sample;
+    const vs_moments *moments; /* exact ones, or NULL */
+    uint64_t seed;
+} vs_ensemble_source;
+
+vs_status vs_measure_ensemble(vs_job *job, const vs_ensemble_source *source, size_t *bytes);
+
+/* `ensemble` is the start of a zeroed block of the measured size, aligned for doubles. */
+vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_ensemble *ensemble);
+
+/* For ensemble.c: fills the moments, which start at 0, from the members. */
+vs_status vs_sum_moments(vs_job *job, vs_ensemble *ensemble);
+
+#endif

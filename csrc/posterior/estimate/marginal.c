@@ -1,0 +1,232 @@
+#include "posterior/estimate/marginal.h"
+
+#include <math.h>
+
+/* The exact conditional variance is a difference, good to 1e-15 or so of the squared mean. */
+static const double LEAST_RELATIVE_VARIANCE = 1e-9;
+
+static bool starts_member(vs_tier tier, size_t i)
+{
+    return i == 0 || tier.components[i].member != tier.components[i - 1].member;
+}
+
+/* A counting sort of the members' columns. */
+static vs_status index_occurrences(vs_job *job, const vs_ensemble *ensemble, vs_marginals *self)
+{
+    const vs_tier all = ensemble->tiers[VS_COMPLETE];
+    size_t *first = VS_NEW(job, size_t, ensemble->columns + 2);
+    VS_TRY(vs_job_status(job));
+    for (size_t i = 0; i < all.count; i++)
+        for (size_t j = 0; starts_member(all, i) && j < all.components[i].member->basis.rows; j++)
+            first[all.components[i].member->columns[j] + 2]++;
+    for (size_t j = 0; j < ensemble->columns; j++)
+        first[j + 2] += first[j + 1];
+    self->first_occurrence = first;
+    self->occurrences = VS_NEW(job, vs_occurrence, first[ensemble->columns + 1]);
+    VS_TRY(vs_job_status(job));
+    for (size_t i = 0; i < all.count; i++)
+        for (size_t j = 0; starts_member(all, i) && j < all.components[i].member->basis.rows; j++)
+            self->occurrences[first[all.components[i].member->columns[j] + 1]++] =
+                (vs_occurrence){i, j};
+    return VS_OK;
+}
+
+vs_status vs_start_marginals(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
+                             const double *inclusion, bool standardise, vs_marginals *marginals)
+{
+    *marginals = (vs_marginals){.inclusion = inclusion,
+                                .standardise = standardise,
+                                .coefficients = VS_NEW(job, double, vs_coefficient_count(units))};
+    double *no_noise = VS_NEW(job, double, units->null_factor.rows);
+    VS_TRY(vs_start_block(job, ensemble, units, VS_COMPLETE, &marginals->block));
+    vs_centred_coefficients(units, ensemble->mean, no_noise, marginals->coefficients);
+    return index_occurrences(job, ensemble, marginals);
+}
+
+static void rescale(vs_marginal *marginal, double offset, double unit)
+{
+    marginal->mean = offset + unit * marginal->mean;
+    marginal->conditional_mean = offset + unit * marginal->conditional_mean;
+    marginal->sd *= marginal->sd > 0 ? unit : 0;
+    marginal->conditional_sd *= unit;
+    marginal->mixture.shift = offset + unit * marginal->mixture.shift;
+    marginal->mixture.stretch *= unit;
+}
+
+/* The intercept (i = 0), or the coefficient of the null model's i-th column. */
+static vs_status of_null_model(vs_marginals *self, size_t i, double mean, vs_marginal *marginal)
+{
+    vs_block *block = &self->block;
+    const vs_units *units = block->units;
+    const vs_ensemble *ensemble = block->ensemble;
+    /* A multiple of the coefficient keeps `extra` near 1, whatever its column's units. */
+    const double multiple = fabs(*vs_at(units->null_factor, i, i));
+    const double at_zero = i == 0 && !self->standardise ? -multiple : 0;
+    block->count = 1;
+    block->extra[0] = 0;
+    for (size_t j = 0; j < units->null_factor.rows; j++)
+        block->null[j * VS_BLOCK] = j == i  ? multiple
+                                    : j > 0 ? at_zero * units->centre[units->kept_fixed[j - 1]]
+                                            : 0;
+    for (size_t j = 0; j < ensemble->active_count; j++)
+        block->a[j * VS_BLOCK] = at_zero * units->centre[units->fixed + ensemble->active[j]];
+    VS_TRY(VS_DISPATCH(block->job->isa, vs_settle_block)(block));
+
+    const size_t only = 0;
+    *marginal = (vs_marginal){.continuous = 1};
+    VS_TRY(vs_block_mixtures(block, VS_COMPLETE, &only, 1, &marginal->mixture));
+    const double sd = sqrt(block->variance[0]);
+    marginal->sd = marginal->conditional_sd = isnan(sd) ? vs_mixture_sd(&marginal->mixture) : sd;
+    if (ensemble->exact && ensemble->sampled)
+        vs_match_moments(&marginal->mixture, 0, sd);
+    rescale(marginal, mean, vs_response_length(units) / multiple);
+    return VS_OK;
+}
+
+/* A slope given its inclusion, in the sample. */
+typedef struct {
+    double weight, mean, variance;
+    double continuous; /* weight: empirical Bayes can shrink a slope to exactly 0 */
+} conditional;
+
+static void add_components(const vs_ensemble *ensemble, size_t first, vs_response slope,
+                           vs_mixture *mixture, conditional *given)
+{
+    const vs_tier all = ensemble->tiers[VS_COMPLETE];
+    for (size_t i = first; i == first || (i < all.count && !starts_member(all, i)); i++) {
+        const vs_component *component = &all.components[i];
+        const double square = vs_response_square(component->member, slope, component->t);
+        if (!(square > 0))
+            continue;
+        given->continuous += component->weight;
+        mixture->weight[mixture->count] = component->weight;
+        mixture->location[mixture->count] = slope.mean - component->t * slope.pull;
+        mixture->inverse_scale[mixture->count++] = sqrt(ensemble->degrees / square);
+    }
+}
+
+static conditional gather_slope(const vs_marginals *self, size_t column, vs_mixture *mixture)
+{
+    const vs_ensemble *ensemble = self->block.ensemble;
+    conditional given = {0};
+    double between = 0, within = 0;
+    for (size_t i = self->first_occurrence[column]; i < self->first_occurrence[column + 1]; i++) {
+        const vs_occurrence at = self->occurrences[i];
+        const vs_member *member = ensemble->tiers[VS_COMPLETE].components[at.first_component].member;
+        const vs_response slope = vs_slope_response(member, at.position);
+        add_components(ensemble, at.first_component, slope, mixture, &given);
+        /* West's update, which subtracts no squares. */
+        const double gap = slope.mean - member->t_mean * slope.pull - given.mean;
+        const double share = member->weight / (given.weight + member->weight);
+        between += given.weight * share * gap * gap +
+                   member->weight * member->t_variance * slope.pull * slope.pull;
+        within += member->weight * vs_mean_response_square(member, slope);
+        given.mean += share * gap;
+        given.weight += member->weight;
+    }
+    within = within > 0 ? within * ensemble->student.variance / ensemble->degrees : 0;
+    given.variance = (between + within) / given.weight;
+    return given;
+}
+
+static void use_sample_moments(const vs_marginals *self, size_t column, conditional given,
+                               vs_marginal *marginal)
+{
+    const size_t holders = self->first_occurrence[column + 1] - self->first_occurrence[column];
+    const double absent =
+        holders < self->block.ensemble->member_count ? fmax(1 - given.weight, 0) : 0;
+    if (holders == 0)
+        return;
+    marginal->sd = sqrt(given.weight * (given.variance + absent * given.mean * given.mean));
+    marginal->conditional_mean = given.mean;
+    marginal->conditional_sd = sqrt(given.variance);
+}
+
+static void use_exact_moments(const vs_ensemble *ensemble, size_t column, double inclusion,
+                              vs_marginal *marginal)
+{
+    const double variance = fmax(*vs_at(ensemble->covariance, column, column), 0);
+    const double mean = marginal->mean / inclusion;
+    const double given = variance / inclusion - (1 - inclusion) * mean * mean;
+    const bool finite = ensemble->degrees > 2;
+    marginal->sd = finite ? sqrt(variance) : INFINITY;
+    marginal->conditional_mean = mean;
+    if (given > LEAST_RELATIVE_VARIANCE * mean * mean || !finite)
+        marginal->conditional_sd = finite ? sqrt(given) : INFINITY;
+}
+
+/* A column too rare for the sample gets the one Student's t that has its exact moments. */
+static void stand_in(vs_marginal *marginal, double inclusion)
+{
+    vs_mixture *mixture = &marginal->mixture;
+    const double scale = marginal->conditional_sd / sqrt(mixture->student->variance);
+    if (!(scale > 0))
+        return;
+    mixture->count = 1;
+    mixture->weight[0] = 1;
+    mixture->location[0] = marginal->conditional_mean;
+    mixture->inverse_scale[0] = 1 / scale;
+    marginal->continuous = inclusion;
+}
+
+static void of_slope(vs_marginals *self, size_t column, vs_marginal *marginal)
+{
+    vs_block *block = &self->block;
+    const vs_ensemble *ensemble = block->ensemble;
+    const double inclusion = fmin(self->inclusion[column], 1);
+    marginal->mean = ensemble->mean[column];
+    marginal->mixture = (vs_mixture){.student = &ensemble->student,
+                                     .isa = block->job->isa,
+                                     .weight = block->weight,
+                                     .location = block->location,
+                                     .inverse_scale = block->inverse_scale};
+    block->weighed = NULL;
+    const conditional given = gather_slope(self, column, &marginal->mixture);
+    use_sample_moments(self, column, given, marginal);
+    if (ensemble->exact && inclusion > 0)
+        use_exact_moments(ensemble, column, inclusion, marginal);
+    const bool all_continuous = given.continuous > given.weight * (1 - 1e-9);
+    if (given.weight > 0)
+        marginal->continuous = inclusion * (all_continuous ? 1 : given.continuous / given.weight);
+    else
+        stand_in(marginal, inclusion);
+    if (marginal->continuous > 0)
+        vs_finish_mixture(&marginal->mixture);
+    if (marginal->continuous > 0 && all_continuous && ensemble->exact && ensemble->sampled)
+        vs_match_moments(&marginal->mixture, marginal->conditional_mean, marginal->conditional_sd);
+    rescale(marginal, 0, vs_slope_unit(block->units, column));
+}
+
+vs_status vs_find_marginal(vs_marginals *marginals, size_t coefficient, vs_marginal *marginal)
+{
+    const vs_units *units = marginals->block.units;
+    *marginal = (vs_marginal){.conditional_mean = NAN, .conditional_sd = NAN};
+    if (coefficient > units->fixed)
+        of_slope(marginals, coefficient - 1 - units->fixed, marginal);
+    else if (coefficient == 0)
+        VS_TRY(of_null_model(marginals, 0,
+                             marginals->standardise ? 0 : vs_intercept(units, marginals->coefficients),
+                             marginal));
+    for (size_t i = 1; i < units->null_factor.rows; i++)
+        if (coefficient == 1 + units->kept_fixed[i - 1])
+            VS_TRY(of_null_model(marginals, i, marginals->coefficients[coefficient], marginal));
+    if (marginals->standardise)
+        rescale(marginal, 0, vs_relative_spread(units, coefficient));
+    return vs_poll(marginals->block.job);
+}
+
+double vs_marginal_sign(const vs_marginal *marginal, vs_side side)
+{
+    return marginal->continuous > 0
+               ? marginal->continuous * vs_mixture_tail(&marginal->mixture, side, 0)
+               : 0;
+}
+
+double vs_marginal_quantile(const vs_marginal *marginal, vs_side side, double probability)
+{
+    const double before = vs_marginal_sign(marginal, side), atom = 1 - marginal->continuous;
+    if (probability >= before && probability <= before + atom)
+        return 0;
+    const double within = (probability < before ? probability : probability - atom);
+    return vs_mixture_quantile(&marginal->mixture, side, within / marginal->continuous, -1);
+}

@@ -1,0 +1,128 @@
+#include "posterior/estimate/nearest.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "math/householder.h"
+
+typedef struct {
+    const vs_problem *problem;
+    vs_fitter fitter;
+    double *target, *gap; /* by row of z */
+    bool *present;        /* scratch, by term */
+    vs_terms best, trial;
+    double least;
+} seeker;
+
+static void add_column(const vs_problem *problem, size_t column, double slope, double *sum)
+{
+    const double *values = vs_at(problem->z, 0, column);
+    for (size_t i = 0; slope != 0 && i < problem->z.rows; i++)
+        sum[i] += slope * values[i];
+}
+
+static bool has_prior_mass(const seeker *self, vs_terms model)
+{
+    double log_prior = self->problem->log_prior[model.size];
+    for (size_t i = 0; i < model.size; i++)
+        log_prior -= vs_term_cost(self->problem, model.terms[i]);
+    return log_prior > -INFINITY &&
+           vs_model_is_legal(self->problem, model.terms, model.size, self->present);
+}
+
+/* Of a model that is known to have mass. */
+static vs_status consider(seeker *self, vs_terms model)
+{
+    const size_t rows = self->problem->z.rows;
+    vs_member member;
+    VS_TRY(vs_fit_passing_member(&self->fitter, model, &member));
+    memcpy(self->gap, self->target, rows * sizeof *self->gap);
+    for (size_t j = 0; j < member.basis.rows; j++) {
+        const vs_response slope = vs_slope_response(&member, j);
+        add_column(self->problem, member.columns[j], member.t_mean * slope.pull - slope.mean,
+                   self->gap);
+    }
+    const double distance = vs_dot(self->gap, self->gap, rows);
+    if (distance < self->least) {
+        self->least = distance;
+        self->best.size = model.size;
+        memcpy(self->best.terms, model.terms, model.size * sizeof *model.terms);
+    }
+    return VS_OK;
+}
+
+static vs_status consider_trial(seeker *self)
+{
+    double log_bf = -INFINITY;
+    if (has_prior_mass(self, self->trial)) {
+        VS_TRY(vs_fit_model(&self->fitter.fit, self->trial.terms, self->trial.size));
+        VS_TRY(vs_model_log_bf(&self->fitter.fit, &log_bf));
+    }
+    return log_bf > -INFINITY ? consider(self, self->trial) : vs_poll(self->fitter.fit.job);
+}
+
+static vs_status try_every_model(seeker *self)
+{
+    for (size_t set = 0; set < (size_t)1 << self->problem->terms; set++) {
+        self->trial.size = 0;
+        for (size_t term = 0; term < self->problem->terms; term++)
+            if (set >> term & 1)
+                self->trial.terms[self->trial.size++] = term;
+        VS_TRY(consider_trial(self));
+    }
+    return VS_OK;
+}
+
+/* The best model so far, with `term` added or dropped. */
+static vs_status try_neighbour(seeker *self, size_t term)
+{
+    size_t i = 0;
+    self->trial.size = 0;
+    while (i < self->best.size && self->best.terms[i] < term)
+        self->trial.terms[self->trial.size++] = self->best.terms[i++];
+    if (i < self->best.size && self->best.terms[i] == term)
+        i++;
+    else
+        self->trial.terms[self->trial.size++] = term;
+    while (i < self->best.size)
+        self->trial.terms[self->trial.size++] = self->best.terms[i++];
+    return consider_trial(self);
+}
+
+/* Terms that no model of the sample holds are left out, which bounds the work when d is large. */
+static vs_status descend(seeker *self, vs_sample sample)
+{
+    bool *sampled = VS_NEW(self->fitter.fit.job, bool, self->problem->terms);
+    VS_TRY(vs_job_status(self->fitter.fit.job));
+    for (size_t m = 0; m < sample.count; m++) {
+        VS_TRY(consider(self, sample.models[m]));
+        for (size_t i = 0; i < sample.models[m].size; i++)
+            sampled[sample.models[m].terms[i]] = true;
+    }
+    for (double before = INFINITY; self->least < before;) {
+        before = self->least;
+        for (size_t term = 0; term < self->problem->terms; term++)
+            if (sampled[term])
+                VS_TRY(try_neighbour(self, term));
+    }
+    return VS_OK;
+}
+
+vs_status vs_nearest_model(vs_job *job, const vs_problem *problem, const double *slopes,
+                           vs_sample sample, vs_terms *nearest)
+{
+    seeker self = {.problem = problem,
+                   .fitter = vs_new_fitter(job, problem),
+                   .target = VS_NEW(job, double, problem->z.rows),
+                   .gap = VS_NEW(job, double, problem->z.rows),
+                   .present = VS_NEW(job, bool, problem->terms),
+                   .best.terms = VS_NEW(job, size_t, problem->terms),
+                   .trial.terms = VS_NEW(job, size_t, problem->terms),
+                   .least = INFINITY};
+    VS_TRY(vs_job_status(job));
+    for (size_t j = 0; j < vs_response_column(problem); j++)
+        add_column(problem, j, slopes[j], self.target);
+    VS_TRY(problem->terms <= VS_NEAREST_ENUMERATED ? try_every_model(&self) : descend(&self, sample));
+    *nearest = self.best;
+    return VS_OK;
+}

@@ -1,0 +1,17 @@
+/* How often pairs of terms are in a sample's models. */
+#ifndef VS_POSTERIOR_ESTIMATE_PAIRS_H
+#define VS_POSTERIOR_ESTIMATE_PAIRS_H
+
+#include "posterior/estimate/member.h"
+
+/* Squares on the chosen terms: the weight of the models with both, with only the row's term, and
+ * with neither. No cell is a difference of others, so an empty one is exactly 0. */
+typedef struct {
+    vs_matrix both, only, neither;
+} vs_pair_table;
+
+/* `chosen` need not be ascending. The table starts at 0. */
+vs_status vs_count_pairs(vs_job *job, size_t terms, vs_sample sample, vs_terms chosen,
+                         vs_pair_table table);
+
+#endif

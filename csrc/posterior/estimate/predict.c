@@ -1,0 +1,244 @@
+#include "posterior/estimate/predict.h"
+
+#include <math.h>
+
+#include "base/threads.h"
+#include "data/scan.h"
+#include "posterior/estimate/combination.h"
+
+/* The running sums of this many rows stay in the first cache. */
+enum { SUM_ROWS = 2048, SUM_COLUMNS = 256, TASK_VALUES = 1 << 19, BLOCKS_PER_TASK = 8 };
+
+/* A prediction is nearly one Student's t when little of its variance comes from the slopes, and the
+ * models agree on sigma. These bound those two for each shortcut, which then moves a 95% limit by
+ * about 0.001 SD at most. Far tails take no shortcut: rare models rule there. */
+static const double SINGLE_SHARE = 0.02, SINGLE_SPREAD = 1e-3;
+static const double COARSE_SHARE = 0.1, COARSE_SPREAD = 1e-2;
+static const double FAR_TAIL = 3.3;
+
+typedef struct {
+    vs_job *job;
+    const vs_units *units;
+    const vs_new_rows *rows;
+    const double *coefficients;
+    size_t task_rows;
+    double *mean;
+} averager;
+
+static vs_status average_rows(void *data, size_t task, size_t worker)
+{
+    (void)worker;
+    const averager *self = data;
+    const size_t width = self->units->fixed + self->units->candidates;
+    const size_t end = vs_least((task + 1) * self->task_rows, self->rows->count);
+    const double start = self->coefficients[0], centre = vs_response_centre(self->units);
+    for (size_t first = task * self->task_rows; first < end; first += SUM_ROWS) {
+        const size_t count = vs_least(SUM_ROWS, end - first);
+        double *mean = self->mean + first, sum[SUM_ROWS] = {0};
+        for (size_t j = 0; j < width; j += SUM_COLUMNS) {
+            VS_DISPATCH(self->job->isa, vs_add_columns)
+            (self->rows->columns + j, self->units->centre + j, self->coefficients + 1 + j,
+             vs_least(SUM_COLUMNS, width - j), first, count, sum);
+            VS_TRY(vs_poll(self->job));
+        }
+        for (size_t i = 0; i < count; i++)
+            mean[i] = centre + (start + sum[i]);
+    }
+    return VS_OK;
+}
+
+vs_status vs_predict_means(vs_job *job, const vs_units *units, const double *slopes,
+                           const vs_new_rows *rows, double *mean)
+{
+    const size_t width = vs_coefficient_count(units);
+    double *coefficients = VS_NEW(job, double, width);
+    double *no_noise = VS_NEW(job, double, units->null_factor.rows);
+    VS_TRY(vs_job_status(job));
+    vs_centred_coefficients(units, slopes, no_noise, coefficients);
+    averager self = {job, units, rows, coefficients, (TASK_VALUES / width / SUM_ROWS + 1) * SUM_ROWS,
+                     NULL};
+    self.mean = mean;
+    return vs_parallel(job, (rows->count + self.task_rows - 1) / self.task_rows, average_rows, &self);
+}
+
+typedef struct {
+    const vs_new_rows *rows;
+    const vs_prediction *prediction;
+    double tail, standard; /* the probability beyond each limit, and Student's quantile of it */
+    double ones[VS_BLOCK];
+    vs_block *blocks; /* by worker */
+} spreader;
+
+static void load_run(const spreader *self, const vs_block *block, size_t column, size_t first,
+                     double *run)
+{
+    const vs_matrix from = self->rows->columns[column];
+    VS_DISPATCH(block->job->isa, vs_standardise)
+    (vs_at(from, first, 0), from.row_step, block->units->centre[column], 1, self->ones, block->count,
+     run);
+}
+
+static void load_block(const spreader *self, vs_block *block, size_t first)
+{
+    const vs_units *units = block->units;
+    const vs_matrix *weights = self->rows->weights;
+    block->count = vs_least(VS_BLOCK, self->rows->count - first);
+    for (size_t i = 0; i < block->count; i++) {
+        block->null[i] = 1;
+        block->extra[i] = !self->prediction->with_error ? 0
+                          : weights                     ? 1 / fabs(*vs_at(*weights, first + i, 0))
+                                                        : 1;
+    }
+    for (size_t j = 1; j < units->null_factor.rows; j++)
+        load_run(self, block, units->kept_fixed[j - 1], first, block->null + j * VS_BLOCK);
+    for (size_t j = 0; j < block->ensemble->active_count; j++)
+        load_run(self, block, units->fixed + block->ensemble->active[j], first,
+                 block->a + j * VS_BLOCK);
+}
+
+/* The observed response less the mean, in z's units; 0 if no density is wanted. */
+static double surprise(const spreader *self, const vs_block *block, size_t row)
+{
+    return self->prediction->log_density
+               ? (*vs_at(*self->rows->y, row, 0) - self->prediction->mean[row]) /
+                     vs_response_length(block->units)
+               : 0;
+}
+
+/* All but the log density are about the mean, and all are in z's units. */
+typedef struct {
+    double sd, lower, upper, log_density;
+} answer;
+
+static inline void record(const spreader *self, const vs_block *block, size_t row, answer found)
+{
+    const vs_prediction *to = self->prediction;
+    const double unit = vs_response_length(block->units);
+    if (to->sd) {
+        to->sd[row] = unit * found.sd;
+        to->lower[row] = to->mean[row] + unit * found.lower;
+        to->upper[row] = to->mean[row] + unit * found.upper;
+    }
+    if (to->log_density)
+        to->log_density[row] = found.log_density - log(unit);
+}
+
+static inline answer one_student(const spreader *self, const vs_student *student, double variance,
+                                 double gap)
+{
+    const double sd = sqrt(variance), scale = sd / sqrt(student->variance);
+    answer found = {sd, self->standard * scale, -self->standard * scale, 0};
+    if (self->prediction->log_density)
+        found.log_density =
+            log(student->peak / scale) -
+            (student->degrees + 1) / 2 * log1p(gap * gap / (scale * scale * student->degrees));
+    return found;
+}
+
+static answer from_mixture(const spreader *self, const vs_mixture *mixture, double variance,
+                           double gap)
+{
+    answer found = {.sd = isnan(variance) ? vs_mixture_sd(mixture) : sqrt(variance)};
+    if (self->prediction->sd) {
+        found.lower = vs_mixture_quantile(mixture, VS_LOWER, self->tail, self->standard);
+        found.upper = vs_mixture_quantile(mixture, VS_UPPER, self->tail, self->standard);
+    }
+    if (self->prediction->log_density)
+        found.log_density = vs_mixture_log_density(mixture, gap);
+    return found;
+}
+
+/* The rows of a block that wait for the mixtures of each tier. */
+typedef struct {
+    size_t which[VS_COMPLETE][VS_BLOCK], count[VS_COMPLETE];
+} queues;
+
+static void enqueue(queues *waiting, vs_detail detail, size_t i)
+{
+    waiting->which[detail][waiting->count[detail]++] = i;
+}
+
+/* Answers the rows that need no mixture, and queues the rest. */
+static void sort_rows(const spreader *self, const vs_block *block, size_t first, queues *waiting)
+{
+    const vs_ensemble *ensemble = block->ensemble;
+    for (size_t i = 0; i < block->count; i++) {
+        const double variance = block->variance[i], gap = surprise(self, block, first + i);
+        const double share = block->from_slopes[i] / variance;
+        const bool central =
+            gap * gap <= FAR_TAIL * FAR_TAIL * variance && self->standard >= -FAR_TAIL;
+        if (!isfinite(self->prediction->mean[first + i]) || isnan(block->extra[i]) || isnan(gap))
+            record(self, block, first + i, (answer){NAN, NAN, NAN, NAN});
+        else if (isinf(block->extra[i]))
+            record(self, block, first + i, (answer){INFINITY, -INFINITY, INFINITY, NAN});
+        else if (central && share <= SINGLE_SHARE && ensemble->scale_spread <= SINGLE_SPREAD)
+            record(self, block, first + i, one_student(self, &ensemble->student, variance, gap));
+        else if (central && share <= COARSE_SHARE && ensemble->scale_spread <= COARSE_SPREAD &&
+                 ensemble->sampled)
+            enqueue(waiting, VS_COARSE, i);
+        else
+            enqueue(waiting, VS_FINE, i);
+    }
+}
+
+static vs_status serve(const spreader *self, vs_block *block, size_t first, queues *waiting,
+                       vs_detail detail)
+{
+    for (size_t served = 0; served < waiting->count[detail]; served += VS_MAX_LANES) {
+        const size_t *which = waiting->which[detail] + served;
+        const size_t count = vs_least(VS_MAX_LANES, waiting->count[detail] - served);
+        vs_mixture mixtures[VS_MAX_LANES];
+        VS_TRY(vs_block_mixtures(block, detail, which, count, mixtures));
+        for (size_t lane = 0; lane < count; lane++) {
+            const size_t i = which[lane];
+            const double variance = block->variance[i];
+            const bool matched =
+                block->ensemble->sampled && vs_match_moments(&mixtures[lane], 0, sqrt(variance));
+            if (!matched && detail == VS_COARSE)
+                enqueue(waiting, VS_FINE, i);
+            else
+                record(self, block, first + i,
+                       from_mixture(self, &mixtures[lane], variance,
+                                    surprise(self, block, first + i)));
+        }
+    }
+    return VS_OK;
+}
+
+static vs_status spread_rows(void *data, size_t task, size_t worker)
+{
+    const spreader *self = data;
+    vs_block *block = &self->blocks[worker];
+    const size_t task_rows = (size_t)BLOCKS_PER_TASK * VS_BLOCK;
+    const size_t end = vs_least((task + 1) * task_rows, self->rows->count);
+    if (!block->a)
+        VS_TRY(vs_start_block(block->job, block->ensemble, block->units, VS_FINE, block));
+    for (size_t first = task * task_rows; first < end; first += VS_BLOCK) {
+        queues waiting;
+        waiting.count[VS_COARSE] = waiting.count[VS_FINE] = 0;
+        load_block(self, block, first);
+        VS_TRY(VS_DISPATCH(block->job->isa, vs_settle_block)(block));
+        sort_rows(self, block, first, &waiting);
+        VS_TRY(serve(self, block, first, &waiting, VS_COARSE));
+        VS_TRY(serve(self, block, first, &waiting, VS_FINE));
+    }
+    vs_set_progress(block->job, (double)end / (double)self->rows->count);
+    return VS_OK;
+}
+
+vs_status vs_predict_spreads(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
+                             const vs_new_rows *rows, const vs_prediction *prediction)
+{
+    const size_t task_rows = (size_t)BLOCKS_PER_TASK * VS_BLOCK;
+    spreader self = {.rows = rows,
+                     .prediction = prediction,
+                     .tail = (1 - prediction->level) / 2,
+                     .blocks = VS_NEW(job, vs_block, job->threads)};
+    VS_TRY(vs_job_status(job));
+    self.standard = prediction->sd ? vs_student_quantile(&ensemble->student, job->isa, self.tail) : 0;
+    for (size_t i = 0; i < VS_BLOCK; i++)
+        self.ones[i] = 1;
+    for (size_t worker = 0; worker < job->threads; worker++)
+        self.blocks[worker] = (vs_block){.job = job, .ensemble = ensemble, .units = units};
+    return vs_parallel(job, (rows->count + task_rows - 1) / task_rows, spread_rows, &self);
+}

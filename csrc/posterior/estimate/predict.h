@@ -1,0 +1,36 @@
+/* Predictions for new rows, in the data's own units. A row's answers never depend on the others. */
+#ifndef VS_POSTERIOR_ESTIMATE_PREDICT_H
+#define VS_POSTERIOR_ESTIMATE_PREDICT_H
+
+#include "posterior/estimate/ensemble.h"
+#include "posterior/estimate/units.h"
+
+typedef struct {
+    size_t count;
+    const vs_matrix *columns; /* vectors: the fixed ones, then the candidates; NaN is missing */
+    const vs_matrix *weights; /* NULL for weights of 1 */
+    const vs_matrix *y;       /* for log densities */
+} vs_new_rows;
+
+/* The means, in one pass over the data as they lie. `slopes` are in z's units. A row with a value
+ * that is not finite, in any column, gets a mean that is not. */
+vs_status vs_predict_means(vs_job *job, const vs_units *units, const double *slopes,
+                           const vs_new_rows *rows, double *mean);
+
+typedef struct {
+    bool with_error; /* of a new observation, not of its mean */
+    double level;
+    const double *mean;         /* from vs_predict_means */
+    double *sd, *lower, *upper; /* to fill, or all NULL */
+    double *log_density;        /* to fill, or NULL */
+} vs_prediction;
+
+vs_status vs_predict_spreads(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
+                             const vs_new_rows *rows, const vs_prediction *prediction);
+
+/* For predict.c: sum[i] += the sum over `count` columns of slope (x[first + i] - centre). */
+VS_DECLARE_PER_ISA(void, vs_add_columns,
+                   (const vs_matrix *columns, const double *centre, const double *slope,
+                    size_t count, size_t first, size_t rows, double *sum));
+
+#endif

@@ -1,0 +1,166 @@
+-- The coefficients' posteriors: as a table, as densities and as draws.
+
+local check = require "varsel.check"
+local core = require "varsel.core"
+local estimators = require "varsel.fit.estimators"
+local fits = require "varsel.fit.class"
+local frames = require "varsel.frame.class"
+local sizes = require "varsel.fit.sizes"
+local text = require "varsel.text"
+
+---@class varsel.Fit
+local Fit = fits.Fit
+
+local INTERCEPT = "(intercept)"
+local SUMMARIES = { "mean", "sd", "lower", "upper", "p_positive", "conditional_mean", "conditional_sd" }
+local MOST_POINTS, MOST_DRAWS, MOST_DRAWN_VALUES, MOST_DRAWN_MODELS = 100000, 10000000, 1000000000, 1 << 18
+local POLL_ROWS = 1 << 12
+
+---Of every coefficient: the intercept, the fixed columns, and then the candidates.
+---@param design varsel.Design
+---@return string[] terms
+---@return string[] columns
+local function coefficient_names(design)
+  local terms, columns = { INTERCEPT }, { INTERCEPT }
+  table.move(design.fixed_terms, 1, #design.fixed_terms, 2, terms)
+  table.move(design.fixed_names, 1, #design.fixed_names, 2, columns)
+  table.move(design.column_names, 1, #design.column_names, #columns + 1, columns)
+  for term, width in ipairs(design.widths) do
+    for _ = 1, width do
+      terms[#terms + 1] = design.terms[term]
+    end
+  end
+  return terms, columns
+end
+
+---What the core needs for the marginal posteriors of an estimate.
+---@param self varsel.Fit
+---@param given table<string, any>
+---@return varsel.Ensemble
+---@return table request
+local function prepare(self, given)
+  local standardise = given.standardise ~= nil and check.type(given.standardise, "standardise", "boolean")
+  local estimate, inclusion = estimators.get(self, given.estimator), {}
+  for term, width in ipairs(self.design.widths) do
+    for _ = 1, width do
+      inclusion[#inclusion + 1] = estimate.inclusion[term]
+    end
+  end
+  return estimate.ensemble, { inclusion = core.vector(inclusion), standardise = standardise }
+end
+
+---A fixed column that depends on earlier ones is left out of every model.
+---@param self varsel.Fit
+---@param candidates varsel.Vector
+---@return number[]
+local function inclusion_column(self, candidates)
+  local inclusion, values = { 1.0 }, core.values(candidates)
+  for j = 1, #self.design.fixed_names do
+    inclusion[1 + j] = 0.0
+  end
+  for _, j in ipairs(self.problem.reduction.kept_fixed) do
+    inclusion[1 + j] = 1.0
+  end
+  return table.move(values, 1, #values, #inclusion + 1, inclusion)
+end
+
+---A row for each coefficient, in the data's own units, with an equal-tailed interval.
+---@param options? { estimator?: varsel.Estimator, level?: number, standardise?: boolean }
+---@return varsel.Frame
+function Fit:coef(options)
+  local given = check.options(options, { "estimator", "level", "standardise" })
+  local level = sizes.level { level = given.level }
+  local ensemble, request = prepare(self, given)
+  request.level = level
+  local found = core.coefficients(self.problem, ensemble, request, estimators.run(self))
+  local terms, column_names = coefficient_names(self.design)
+  local names = { "term", "column", "inclusion" }
+  local columns = { terms, column_names, inclusion_column(self, request.inclusion) } ---@type any[]
+  for _, name in ipairs(SUMMARIES) do
+    names[#names + 1], columns[#columns + 1] = name, found[name]
+  end
+  return frames.from_columns(names, columns, { formats = { inclusion = 4, p_positive = 4 } })
+end
+
+---@param design varsel.Design
+---@param name string of a column, or of a term that has just one
+---@return integer
+local function coefficient_index(design, name)
+  local terms, columns = coefficient_names(design)
+  local own, last = {}, nil
+  for index, column in ipairs(columns) do
+    if column == name then
+      return index
+    elseif terms[index] == name then
+      own[#own + 1], last = column, index
+    end
+  end
+  if #own > 1 then
+    check.fail("the term %s has several columns; name one of %s", text.show(name), text.list(own, "or", 20))
+  end
+  return last or check.fail("there is no term or column %s; %s", text.show(name), check.suggest(name, columns))
+end
+
+---One coefficient's posterior: its mass at zero, and the density of the rest on an even grid.
+---@param name string a column, or a term of one column
+---@param options? { points?: integer, estimator?: varsel.Estimator, standardise?: boolean } 201 points by default
+---@return { zero: number, x: number[], density: number[] }
+function Fit:density(name, options)
+  local index = coefficient_index(self.design, check.type(name, "name", "string"))
+  local given = check.options(options, { "points", "estimator", "standardise" })
+  local points = given.points == nil and 201 or check.integer(given.points, "points", 2, MOST_POINTS)
+  local ensemble, request = prepare(self, given)
+  request.index, request.points = index, points
+  local found = core.coefficient_density(self.problem, ensemble, request, estimators.run(self))
+  return { zero = found.zero, x = core.values(found.x), density = core.values(found.density) }
+end
+
+---@param design varsel.Design
+---@param models integer[][]
+---@param drawn integer[] places in `models`
+---@return string[] labels
+---@return integer[] sizes
+local function describe_draws(design, models, drawn)
+  local label_of, labels, counts = {}, {}, {}
+  for i, place in ipairs(drawn) do
+    if not label_of[place] then
+      local terms = {}
+      for j, term in ipairs(models[place]) do
+        terms[j] = design.terms[term]
+      end
+      label_of[place] = #terms > 0 and table.concat(terms, " + ") or "1"
+    end
+    labels[i], counts[i] = label_of[place], #models[place]
+    if i % POLL_ROWS == 0 then
+      core.poll()
+    end
+  end
+  return labels, counts
+end
+
+---Independent draws from the posterior: `model`, `size`, `variance`, and a column for each coefficient.
+---@param count? integer 1,000 by default
+---@param options? { seed?: integer } the fit's by default
+---@return varsel.Frame
+function Fit:draws(count, options)
+  local _, coefficients = coefficient_names(self.design)
+  local most = math.min(MOST_DRAWS, MOST_DRAWN_VALUES // #coefficients)
+  count = count == nil and 1000 or check.integer(count, "count", 0, most)
+  local seed = check.options(options, { "seed" }).seed
+  local request = { count = count, seed = seed == nil and self.seed or check.integer(seed, "seed") }
+  fits.posterior(self)
+  local average = estimators.average(self, math.min(count, MOST_DRAWN_MODELS))
+  local values, variances, drawn = core.draw_posterior(self.problem, average, request, estimators.run(self))
+  local labels, counts = describe_draws(self.design, average.models, drawn)
+  local names, columns = { "model", "size", "variance" }, { labels, counts, variances } ---@type string[], any[]
+  local taken = { model = true, size = true, variance = true }
+  for j, name in ipairs(coefficients) do
+    while taken[name] do
+      name = "`" .. name .. "`"
+    end
+    names[3 + j], columns[3 + j], taken[name] = name, core.view(values, j), true
+  end
+  return frames.from_columns(names, columns, { formats = { size = 0 } })
+end
+
+return Fit

@@ -1,0 +1,87 @@
+-- Predictions for new rows, and for the fit's own.
+
+local check = require "varsel.check"
+local core = require "varsel.core"
+local designs = require "varsel.design"
+local estimators = require "varsel.fit.estimators"
+local fits = require "varsel.fit.class"
+local frames = require "varsel.frame.class"
+local sizes = require "varsel.fit.sizes"
+
+---@class varsel.Fit
+local Fit = fits.Fit
+
+local INTERVALS, UNSEEN_RULES = { "prediction", "mean", "none" }, { "error", "missing" }
+
+-- The same work on rows that are already columns, for the rest of varsel.
+local predictions = {}
+
+---@param value any
+---@return "error"|"missing"
+function predictions.unseen(value)
+  return value == nil and "error" or check.choice(value, "unseen", UNSEEN_RULES)
+end
+
+---@param design varsel.Design
+---@return varsel.Replay
+function predictions.own_rows(design)
+  return {
+    rows = design.rows_used, fixed = design.fixed, columns = design.columns, y = design.y, weights = design.weights,
+  }
+end
+
+---@param count integer
+---@return varsel.Vector numbers 1 to count
+function predictions.numbers(count)
+  return core.complete_rows { rows = count, blocks = {}, weights = {} }
+end
+
+---@param self varsel.Fit
+---@param estimator any as the user gave it
+---@param request { rows: varsel.Replay, wanted: "none"|"mean"|"prediction"|"density", level?: number }
+---@return table<string, varsel.Vector>
+function predictions.compute(self, estimator, request)
+  return core.predict(self.problem, estimators.get(self, estimator).ensemble, request, estimators.run(self))
+end
+
+---@class varsel.PredictOptions
+---@field estimator? varsel.Estimator
+---@field level? number 0.95 by default
+---@field interval? "prediction"|"mean"|"none" for a new observation (the default), for its mean, or `mean` alone
+---@field unseen? "error"|"missing" what a new level of a categorical column is
+
+---A row for each row of `new`: `mean`, `sd`, `lower` and `upper`, or NaN where a value is missing.
+---@param new varsel.Frame|varsel.Matrix|table a frame, columns, records or one record; after `x` and `y`, also rows
+---@param options? varsel.PredictOptions
+---@return varsel.Frame
+function Fit:predict(new, options)
+  local given = check.options(options, { "estimator", "level", "interval", "unseen" })
+  local estimator, unseen = estimators.check(self, given.estimator), predictions.unseen(given.unseen)
+  local request = {
+    wanted = given.interval == nil and "prediction" or check.choice(given.interval, "interval", INTERVALS),
+    level = sizes.level { level = given.level },
+    rows = designs.replay(self.design, new, { unseen = unseen, unchecked = true }),
+  }
+  local found = predictions.compute(self, estimator, request)
+  -- An infinity in the data shows in the means, so only then are the data read again to name it.
+  if core.find_value({ found.mean }, "not finite") then
+    designs.replay(self.design, new, { unseen = unseen })
+  end
+  if request.wanted == "none" then
+    return frames.from_columns({ "mean" }, { found.mean })
+  end
+  return frames.from_columns({ "mean", "sd", "lower", "upper" }, { found.mean, found.sd, found.lower, found.upper })
+end
+
+---For each row that the fit used: its `row` in the data, `observed`, `fitted` and `residual`.
+---@param options? { estimator?: varsel.Estimator }
+---@return varsel.Frame
+function Fit:residuals(options)
+  local design, estimator = self.design, check.options(options, { "estimator" }).estimator
+  local fitted = predictions.compute(self, estimator, { rows = predictions.own_rows(design), wanted = "none" }).mean
+  local numbers = design.row_numbers or predictions.numbers(design.rows_used)
+  return frames.from_columns({ "row", "observed", "fitted", "residual" },
+    { numbers, core.copy(design.y), fitted, core.elementwise("-", design.y, fitted) }, { formats = { row = 0 } })
+end
+
+return predictions
