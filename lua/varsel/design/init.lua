@@ -77,10 +77,11 @@ function design.build(options)
   return result
 end
 
----The design's columns for new data, with NaN where a value is missing.
+---The design's columns for new data, with NaN where a value is missing. With `unchecked`, plain columns
+---are not read at all, and so may hold infinities.
 ---@param self varsel.Design
 ---@param new any a frame, columns or records; without a formula, also a matrix, rows or `{ x, y }`
----@param options? { unseen?: "error"|"missing", response?: boolean }
+---@param options? { unseen?: "error"|"missing", response?: boolean, unchecked?: boolean }
 ---@return varsel.Replay
 function design.replay(self, new, options)
   return require "varsel.design.replay"(self, new, options)

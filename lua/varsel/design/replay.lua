@@ -100,12 +100,13 @@ end
 ---@param terms varsel.TermRecipe[]
 ---@param frame varsel.Frame
 ---@param value_of fun(number: integer): varsel.Vector
+---@param unchecked? boolean
 ---@return varsel.Matrix[]
-local function replay_terms(terms, frame, value_of)
+local function replay_terms(terms, frame, value_of, unchecked)
   local blocks = {}
   for t, term in ipairs(terms) do
     if type(term) == "string" then
-      blocks[t] = finite_numbers(frame, term)
+      blocks[t] = unchecked and variables.numbers(frame, term, "the fit") or finite_numbers(frame, term)
     else
       local vectors = {}
       for i, number in ipairs(term.variables) do
@@ -133,7 +134,7 @@ end
 
 ---@param design varsel.Design
 ---@param new any
----@param options? { unseen?: "error"|"missing", response?: boolean }
+---@param options? { unseen?: "error"|"missing", response?: boolean, unchecked?: boolean }
 ---@return varsel.Replay
 local function replay(design, new, options)
   local recipe, unseen = design.recipe, options and options.unseen or "error"
@@ -145,8 +146,8 @@ local function replay(design, new, options)
   end
   local result = {
     rows = frame.count,
-    fixed = replay_terms(recipe.fixed, frame, value_of),
-    columns = replay_terms(recipe.candidates, frame, value_of),
+    fixed = replay_terms(recipe.fixed, frame, value_of, options and options.unchecked),
+    columns = replay_terms(recipe.candidates, frame, value_of, options and options.unchecked),
     weights = replay_weights(recipe, frame, beside),
   }
   if options and options.response then
