@@ -22,13 +22,13 @@ vs_units vs_lua_check_units(lua_State *L, int index, vs_job *job, size_t candida
     const size_t k0 = vs_lua_size_field(L, reduction, "k0", 1, (size_t)1 << 30);
     const vs_matrix centre = vs_lua_matrix_field(L, reduction, "centre", VS_ANY_SIZE, 1);
     luaL_argcheck(L, centre.rows > candidates, index, "the problem's data are damaged");
-    vs_units units = {
-        .fixed = centre.rows - candidates - 1,
-        .candidates = candidates,
-        .centre = centre.data,
-        .length = vs_lua_matrix_field(L, reduction, "length", candidates + 1, 1).data,
-        .null_factor = vs_lua_matrix_field(L, reduction, "null_factor", k0, k0),
-        .projection = vs_lua_matrix_field(L, reduction, "projection", k0, candidates + 1)};
+    vs_units units = {.fixed = centre.rows - candidates - 1,
+                      .candidates = candidates,
+                      .centre = centre.data,
+                      .length = vs_lua_matrix_field(L, reduction, "length", candidates + 1, 1).data,
+                      .null_factor = vs_lua_matrix_field(L, reduction, "null_factor", k0, k0),
+                      .projection =
+                          vs_lua_matrix_field(L, reduction, "projection", k0, candidates + 1)};
     size_t kept = 0;
     const int kept_fixed = vs_lua_table_field(L, reduction, "kept_fixed");
     units.kept_fixed = vs_lua_indices(L, kept_fixed, job, units.fixed, &kept);

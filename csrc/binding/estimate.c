@@ -54,8 +54,8 @@ static void start_marginals(lua_State *L, const context *with, vs_marginals *mar
 /* core.coefficients(problem, ensemble, { inclusion, standardise, level }, run) */
 static int coefficients(lua_State *L)
 {
-    static const char *const NAMES[] = {"mean",       "sd",           "lower",         "upper",
-                                        "p_positive", "conditional_mean", "conditional_sd"};
+    static const char *const NAMES[] = {
+        "mean", "sd", "lower", "upper", "p_positive", "conditional_mean", "conditional_sd"};
     enum { FIELDS = sizeof NAMES / sizeof *NAMES };
     const context with = open_context(L);
     const double tail = (1 - check_level(L)) / 2;
@@ -86,7 +86,8 @@ static int coefficients(lua_State *L)
 static int coefficient_density(lua_State *L)
 {
     const context with = open_context(L);
-    const size_t index = vs_lua_size_field(L, REQUEST, "index", 1, vs_coefficient_count(&with.units));
+    const size_t index =
+        vs_lua_size_field(L, REQUEST, "index", 1, vs_coefficient_count(&with.units));
     size_t points = vs_lua_size_field(L, REQUEST, "points", 2, (size_t)1 << 30);
     vs_marginals marginals;
     vs_marginal marginal;
@@ -152,7 +153,8 @@ static int predict(lua_State *L)
     const vs_new_rows rows = check_rows(L, &with);
     lua_newtable(L);
     double *mean = new_field(L, "mean", rows.count);
-    vs_lua_check(with.job, vs_predict_means(with.job, &with.units, with.ensemble->mean, &rows, mean));
+    vs_lua_check(with.job,
+                 vs_predict_means(with.job, &with.units, with.ensemble->mean, &rows, mean));
     if (wanted == NOTHING_MORE)
         return 1;
     vs_prediction prediction = {.with_error = wanted != OF_MEAN, .mean = mean};

@@ -13,13 +13,13 @@ vs_status vs_start_block(vs_job *job, const vs_ensemble *ensemble, const vs_unit
     *block = (vs_block){.job = job,
                         .ensemble = ensemble,
                         .units = units,
-                        .null = VS_NEW(job, double, units->null_factor.rows * VS_BLOCK),
-                        .a = VS_NEW(job, double, active * VS_BLOCK),
+                        .null = VS_NEW(job, double, units->null_factor.rows *VS_BLOCK),
+                        .a = VS_NEW(job, double, active *VS_BLOCK),
                         .tile = VS_NEW(job, double, (active + 2) * VS_MAX_LANES),
-                        .gathered = VS_NEW(job, double, active * VS_MAX_LANES),
+                        .gathered = VS_NEW(job, double, active *VS_MAX_LANES),
                         .weight = VS_NEW(job, double, stride),
-                        .location = VS_NEW(job, double, stride * VS_MAX_LANES),
-                        .inverse_scale = VS_NEW(job, double, stride * VS_MAX_LANES),
+                        .location = VS_NEW(job, double, stride *VS_MAX_LANES),
+                        .inverse_scale = VS_NEW(job, double, stride *VS_MAX_LANES),
                         .stride = stride};
     return vs_job_status(job);
 }

@@ -1,5 +1,5 @@
-/* Posteriors of linear combinations of all the coefficients, a block of them at a time. Predictions,
- * the intercept and the coefficients of `always` terms are such combinations.
+/* Posteriors of linear combinations of all the coefficients, a block of them at a time.
+ * Predictions, the intercept and the coefficients of `always` terms are such combinations.
  *
  * With the null model's coefficients integrated out, a combination less its mean is, in units of
  * the response's length, a'(slopes - their mean) plus normal noise of variance sigma^2 extra. */
@@ -22,8 +22,8 @@ typedef struct {
      * model and of the active columns, and with 1 / weight for a new observation's error. */
     double *null, *a, extra[VS_BLOCK];
 
-    double centre[VS_BLOCK];   /* a'(the slopes' mean) */
-    double variance[VS_BLOCK]; /* NaN where the covariance is unknown, or rounding swamps it */
+    double centre[VS_BLOCK];      /* a'(the slopes' mean) */
+    double variance[VS_BLOCK];    /* NaN where the covariance is unknown, or rounding swamps it */
     double from_slopes[VS_BLOCK]; /* the part of it that is not the noise's */
 
     double *tile, *gathered, *weight, *location, *inverse_scale; /* scratch */

@@ -31,7 +31,8 @@ static vs_status integrate_null_model(vs_block *block)
     for (size_t j = 0; j < k0; j++) {
         double *u = block->null + j * VS_BLOCK;
         for (size_t i = 0; i < j; i++)
-            subtract_multiple(u, *vs_at(units->null_factor, i, j), block->null + i * VS_BLOCK, count);
+            subtract_multiple(u, *vs_at(units->null_factor, i, j), block->null + i * VS_BLOCK,
+                              count);
         divide(u, *vs_at(units->null_factor, j, j), count);
         for (size_t i = 0; i < count; i += VS_LANES)
             vs_store(block->extra + i, vs_load(block->extra + i) + vs_load(u + i) * vs_load(u + i));

@@ -66,7 +66,8 @@ static vs_status choose_models(drawer *self)
 }
 
 /* The slopes of the member's own columns, as member.h gives them. */
-static void draw_slopes(const vs_member *member, double t, double sigma, vs_random *random, desk *at)
+static void draw_slopes(const vs_member *member, double t, double sigma, vs_random *random,
+                        desk *at)
 {
     const size_t k = member->basis.rows;
     const double free_sd = member->free > 0 ? sigma * sqrt(member->free * (1 - t) / t) : 0;

@@ -112,7 +112,8 @@ static conditional gather_slope(const vs_marginals *self, size_t column, vs_mixt
     double between = 0, within = 0;
     for (size_t i = self->first_occurrence[column]; i < self->first_occurrence[column + 1]; i++) {
         const vs_occurrence at = self->occurrences[i];
-        const vs_member *member = ensemble->tiers[VS_COMPLETE].components[at.first_component].member;
+        const vs_member *member =
+            ensemble->tiers[VS_COMPLETE].components[at.first_component].member;
         const vs_response slope = vs_slope_response(member, at.position);
         add_components(ensemble, at.first_component, slope, mixture, &given);
         /* West's update, which subtracts no squares. */
@@ -204,9 +205,9 @@ vs_status vs_find_marginal(vs_marginals *marginals, size_t coefficient, vs_margi
     if (coefficient > units->fixed)
         of_slope(marginals, coefficient - 1 - units->fixed, marginal);
     else if (coefficient == 0)
-        VS_TRY(of_null_model(marginals, 0,
-                             marginals->standardise ? 0 : vs_intercept(units, marginals->coefficients),
-                             marginal));
+        VS_TRY(of_null_model(
+            marginals, 0, marginals->standardise ? 0 : vs_intercept(units, marginals->coefficients),
+            marginal));
     for (size_t i = 1; i < units->null_factor.rows; i++)
         if (coefficient == 1 + units->kept_fixed[i - 1])
             VS_TRY(of_null_model(marginals, i, marginals->coefficients[coefficient], marginal));

@@ -122,7 +122,8 @@ vs_status vs_nearest_model(vs_job *job, const vs_problem *problem, const double 
     VS_TRY(vs_job_status(job));
     for (size_t j = 0; j < vs_response_column(problem); j++)
         add_column(problem, j, slopes[j], self.target);
-    VS_TRY(problem->terms <= VS_NEAREST_ENUMERATED ? try_every_model(&self) : descend(&self, sample));
+    VS_TRY(problem->terms <= VS_NEAREST_ENUMERATED ? try_every_model(&self)
+                                                   : descend(&self, sample));
     *nearest = self.best;
     return VS_OK;
 }

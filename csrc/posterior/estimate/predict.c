@@ -55,10 +55,11 @@ vs_status vs_predict_means(vs_job *job, const vs_units *units, const double *slo
     double *no_noise = VS_NEW(job, double, units->null_factor.rows);
     VS_TRY(vs_job_status(job));
     vs_centred_coefficients(units, slopes, no_noise, coefficients);
-    averager self = {job, units, rows, coefficients, (TASK_VALUES / width / SUM_ROWS + 1) * SUM_ROWS,
-                     NULL};
+    averager self = {
+        job, units, rows, coefficients, (TASK_VALUES / width / SUM_ROWS + 1) * SUM_ROWS, NULL};
     self.mean = mean;
-    return vs_parallel(job, (rows->count + self.task_rows - 1) / self.task_rows, average_rows, &self);
+    return vs_parallel(job, (rows->count + self.task_rows - 1) / self.task_rows, average_rows,
+                       &self);
 }
 
 typedef struct {
@@ -74,8 +75,8 @@ static void load_run(const spreader *self, const vs_block *block, size_t column,
 {
     const vs_matrix from = self->rows->columns[column];
     VS_DISPATCH(block->job->isa, vs_standardise)
-    (vs_at(from, first, 0), from.row_step, block->units->centre[column], 1, self->ones, block->count,
-     run);
+    (vs_at(from, first, 0), from.row_step, block->units->centre[column], 1, self->ones,
+     block->count, run);
 }
 
 static void load_block(const spreader *self, vs_block *block, size_t first)
@@ -235,7 +236,8 @@ vs_status vs_predict_spreads(vs_job *job, const vs_ensemble *ensemble, const vs_
                      .tail = (1 - prediction->level) / 2,
                      .blocks = VS_NEW(job, vs_block, job->threads)};
     VS_TRY(vs_job_status(job));
-    self.standard = prediction->sd ? vs_student_quantile(&ensemble->student, job->isa, self.tail) : 0;
+    self.standard =
+        prediction->sd ? vs_student_quantile(&ensemble->student, job->isa, self.tail) : 0;
     for (size_t i = 0; i < VS_BLOCK; i++)
         self.ones[i] = 1;
     for (size_t worker = 0; worker < job->threads; worker++)

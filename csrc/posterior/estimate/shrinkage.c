@@ -82,7 +82,8 @@ vs_status vs_shrinkage_under_fbf(vs_shrinkage *shrinkage, size_t degrees, size_t
                                  double gain)
 {
     shrinkage->count = 0;
-    /* Maruyama and George's t = u Q / (Q + A (1 - u)). A saturated model's data say nothing of t. */
+    /* Maruyama and George's t = u Q / (Q + A (1 - u)). A saturated model's data say nothing of t.
+     */
     if (k < degrees)
         add_beta(shrinkage, (double)k / 2 + 0.25, (double)(degrees - k) / 2 - 0.25, 1 + gain / q);
     else
@@ -107,7 +108,8 @@ static size_t jacobi_matrix(entry *entries, size_t count, size_t order, double *
         if (j + 1 == order)
             return order;
         for (entry *e = entries; e < entries + count; e++) {
-            const double next = (e->u - sum) * e->current - (j > 0 ? beside[j - 1] * e->previous : 0);
+            const double next =
+                (e->u - sum) * e->current - (j > 0 ? beside[j - 1] * e->previous : 0);
             e->previous = e->current;
             e->current = next;
             square += next * next;

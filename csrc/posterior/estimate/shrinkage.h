@@ -19,7 +19,8 @@ typedef struct {
 } vs_shrinkage;
 
 /* In a model of k columns with the given Q. The null model has t = 0, for want of any slope. */
-vs_status vs_shrinkage_under_g(vs_shrinkage *shrinkage, const vs_g_prior *prior, size_t k, double q);
+vs_status vs_shrinkage_under_g(vs_shrinkage *shrinkage, const vs_g_prior *prior, size_t k,
+                               double q);
 
 /* Under FBF, with N = `degrees`, 1 <= k, and A = `gain`. */
 vs_status vs_shrinkage_under_fbf(vs_shrinkage *shrinkage, size_t degrees, size_t k, double q,

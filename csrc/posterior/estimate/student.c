@@ -124,7 +124,8 @@ double vs_mixture_quantile(const vs_mixture *mixture, vs_side side, double proba
     const double scale = sqrt(mixture->between / mixture->student->variance + mixture->within);
     const double start = side * mixture->centre + standard * scale;
     const double reach = scale + sqrt(mixture->between);
-    return mixture->shift + mixture->stretch * side * solve(mixture, side, probability, start, reach);
+    return mixture->shift +
+           mixture->stretch * side * solve(mixture, side, probability, start, reach);
 }
 
 double vs_student_quantile(const vs_student *student, vs_isa isa, double probability)

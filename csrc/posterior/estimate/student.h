@@ -19,8 +19,8 @@ typedef struct {
 
 vs_student vs_student_of(double degrees);
 
-/* The distribution of shift + stretch X, where X is the mixture. The arrays are padded to a multiple
- * of VS_MAX_LANES with copies of the first component, at weight 0. */
+/* The distribution of shift + stretch X, where X is the mixture. The arrays are padded to a
+ * multiple of VS_MAX_LANES with copies of the first component, at weight 0. */
 typedef struct {
     const vs_student *student;
     vs_isa isa;

@@ -8,6 +8,10 @@ local FAMILIES = {
   answers = { "terms", "inclusion", "inclusion_error", "size", "size_table", "diagnostics" },
   models = { "best", "median_model", "model", "top" },
   prior = { "prior" },
+  coef = { "coef", "density", "draws" },
+  predict = { "predict", "residuals" },
+  score = { "score", "cross_validate" },
+  jointness = { "jointness" },
   compare = { "with", "compare", "sensitivity" },
   summary = { "__tostring" },
 }
