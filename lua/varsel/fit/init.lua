@@ -13,6 +13,7 @@ local FAMILIES = {
   score = { "score", "cross_validate" },
   jointness = { "jointness" },
   compare = { "with", "compare", "sensitivity" },
+  figures = { "plot", "report" },
   summary = { "__tostring" },
 }
 

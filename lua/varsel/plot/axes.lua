@@ -142,7 +142,7 @@ local function area_of(canvas, panel, left, top, sizes)
   }
 end
 
----Draws the panels below what the canvas holds. Axes get their titles at the grid's edges.
+---Draws the panels below what the canvas holds. Titles that would repeat are only at the grid's edges.
 ---@param canvas varsel.Canvas
 ---@param panels varsel.Panel[]
 ---@param grid? varsel.Grid
@@ -164,7 +164,8 @@ function axes.draw(canvas, panels, grid)
     end
     draw_y_axis(area, panel, sizes.labels)
     local bottom = area.bottom + draw_x_axis(area, panel)
-    for _, words in ipairs(index + columns > #panels and title_lines(panel.x, sizes.width) or {}) do
+    local below = panels[index + columns]
+    for _, words in ipairs((not below or below.x.title ~= panel.x.title) and title_lines(panel.x, sizes.width) or {}) do
       canvas:text(middle, bottom + font.LINE / 2 + 1, words, { anchor = "middle" })
       bottom = bottom + font.LINE
     end
@@ -173,11 +174,32 @@ function axes.draw(canvas, panels, grid)
   end
 end
 
+---A second axis, in a gutter at the right of a panel.
+---@param area varsel.Area
+---@param axis varsel.Axis
+function axes.right_axis(area, axis)
+  local canvas, place, length = area.canvas, scale.place(axis, area.bottom, area.top), area.bottom - area.top
+  local ticks = scale.ticks(axis, length, false)
+  canvas:line(area.right, area.top, area.right, area.bottom, rule(canvas))
+  for _, tick in ipairs(ticks) do
+    canvas:line(area.right, place(tick.value), area.right + TICK, place(tick.value), rule(canvas))
+    canvas:text(area.right + TICK + GAP, place(tick.value), tick.label)
+  end
+  canvas:text(area.right + TICK + GAP + scale.widest(ticks) + font.SIZE, area.top + length / 2, axis.title,
+    { anchor = "middle", upright = true, room = length })
+end
+
+---@param canvas varsel.Canvas
+---@return varsel.Style
+function axes.reference_style(canvas)
+  return { colour = canvas.theme.soft, dash = "4 3", thickness = 1 }
+end
+
 ---A dashed line across a panel, at a value of x or of y.
 ---@param area varsel.Area
 ---@param at { x?: number, y?: number }
 function axes.reference(area, at)
-  local style = { colour = area.canvas.theme.soft, dash = "4 3", thickness = 1 }
+  local style = axes.reference_style(area.canvas)
   if at.x then
     area.canvas:line(area.x(at.x), area.top, area.x(at.x), area.bottom, style)
   else

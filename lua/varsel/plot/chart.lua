@@ -72,6 +72,9 @@ local function spacing(spec)
   for i = 2, #order do
     local gap = places[order[i]] - places[order[i - 1]]
     least = gap > 0 and math.min(least, gap) or least
+    if i % POLL_POINTS == 0 then
+      core.poll()
+    end
   end
   return least < math.huge and least or 1, most
 end

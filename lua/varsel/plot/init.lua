@@ -40,7 +40,7 @@ local function distinct(data, name)
   local places, labels, known = {}, {}, {}
   for row, value in ipairs(name and data:column(name) or {}) do
     if value == value and not known[value] then
-      labels[#labels + 1] = type(value) == "string" and value or name .. " = " .. text.number(value, 10)
+      labels[#labels + 1] = type(value) == "string" and value or name .. " = " .. text.show(value)
       known[value] = #labels
     end
     places[row] = known[value]
@@ -73,6 +73,9 @@ local function numbers_of(data, name, log)
   local values, shown = data:column(name) --[[@as number[] ]], "column " .. text.show(name)
   for row = 1, log and #values or 0 do
     values[row] = scaled(values[row], shown, true)
+    if row % POLL_ROWS == 0 then
+      core.poll()
+    end
   end
   return values
 end
@@ -156,7 +159,7 @@ local function x_values(data, name, axis)
   end
   local places, names = distinct(data, name)
   for row = 1, data.count do
-    places[row] = places[row] or 0 / 0
+    places[row] = places[row] or (0 / 0)
   end
   axis.names = names
   return places

@@ -56,11 +56,12 @@ end
 ---@param high string
 function legend.ramp(canvas, from, low, high)
   local x, y = canvas.left + font.width(low) + GAP, canvas.used + ROW / 2
+  local width = math.min(RAMP_STEP, (canvas.right - x - GAP - 1 - font.width(high)) / RAMP_STEPS)
   canvas:text(x - GAP, y, low, { anchor = "end" })
   for step = 0, RAMP_STEPS - 1 do
     local colour = palette.diverging(from + (1 - from) * step / (RAMP_STEPS - 1))
-    canvas:fill(canvas.box(x, y - BOX_KEY / 2, x + RAMP_STEP + 1, y + BOX_KEY / 2), { colour = colour })
-    x = x + RAMP_STEP
+    canvas:fill(canvas.box(x, y - BOX_KEY / 2, x + width + 1, y + BOX_KEY / 2), { colour = colour })
+    x = x + width
   end
   canvas:text(x + GAP + 1, y, high)
   canvas.used = canvas.used + ROW + GAP

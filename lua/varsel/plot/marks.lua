@@ -92,16 +92,19 @@ end
 ---@param bar { offset: number, width: number, base: number } in pixels: its left edge from x, and its foot
 function marks.bars(area, series, style, bar)
   local boxes, left, low, high = {}, -math.huge, 0, 0
+  local function end_column()
+    boxes[#boxes + 1] = high - low >= 0.01 and area.canvas.box(left, low, left + math.max(bar.width, 1), high) or nil
+  end
   each_point(area, series, function(x, y)
     if x and y then
       if (x + bar.offset) // 1 ~= left // 1 then
+        end_column()
         left, low, high = x + bar.offset, bar.base, bar.base
-        boxes[#boxes + 1] = ""
       end
       low, high = math.min(low, y), math.max(high, y)
-      boxes[#boxes] = high - low >= 0.01 and area.canvas.box(left, low, left + math.max(bar.width, 1), high) or ""
     end
   end)
+  end_column()
   area.canvas:fill(table.concat(boxes), style)
 end
 

@@ -18,7 +18,7 @@ function markup.clean(value)
   repeat
     local _, bad = utf8.len(value, from)
     parts[#parts + 1] = value:sub(from, (bad or 0) - 1)
-    from = bad and bad + 1
+    from = (bad or 0) + 1
   until not bad
   return (table.concat(parts, REPLACEMENT):gsub("[\t\n\r]", " "):gsub("[\0-\31\127]", REPLACEMENT)
     :gsub("\194[\128-\159]", REPLACEMENT):gsub("\239\191[\190\191]", REPLACEMENT))
@@ -51,7 +51,7 @@ function markup.element(name, attributes, content)
   local written = {}
   for key, value in pairs(attributes) do
     if value then
-      local shown = type(value) == "number" and markup.number(value) or markup.escape(value)
+      local shown = type(value) == "string" and markup.escape(value) or markup.number(value --[[@as number]])
       written[#written + 1] = (' %s="%s"'):format(key:gsub("_", "-"), shown)
     end
   end

@@ -23,6 +23,7 @@ local COLOURS = {
 local DASHES = { false, "7 3", "2 2.5", "8 3 2 3", "12 3" }
 local MARKERS = { "circle", "square", "triangle", "diamond", "wedge" }
 
+palette.EMPTY = { colour = "#808080", opacity = 0.1 }
 palette.COLOURS = #COLOURS
 
 ---@class varsel.Style

@@ -7,6 +7,7 @@ local figure = require "varsel.plot.figure"
 local palette = require "varsel.plot.palette"
 local priors = require "varsel.model_prior.prior"
 local resolve = require "varsel.model_prior.resolve"
+local text = require "varsel.text"
 
 ---@class varsel.PriorPlotOptions: varsel.FigureOptions
 ---@field with? varsel.ModelPrior|varsel.ModelPrior[] others to draw beside it
@@ -15,7 +16,7 @@ local resolve = require "varsel.model_prior.resolve"
 ---@field log? boolean by default, true for the mass of one model
 ---@field max_size? integer the last size to show
 
-local MOST_PRIORS = 3 * palette.COLOURS
+local MOST_PRIORS, FEW_SIZES, UNSEEN = 3 * palette.COLOURS, 40, 1e-4
 
 ---@param self varsel.ModelPrior
 ---@param with any
@@ -49,6 +50,21 @@ local function series_of(prior, d, last, look)
   return series
 end
 
+---The last size worth showing on a linear scale: of many, a sparse prior leaves most with nothing to see.
+---@param all varsel.ModelPrior[]
+---@param d integer
+---@return integer
+local function last_size(all, d)
+  local last = math.min(d, FEW_SIZES)
+  for _, prior in ipairs(all) do
+    local cumulative = resolve.sizes(prior, d).cumulative
+    while last < d and core.get(cumulative, last + 1) < 1 - UNSEEN do
+      last = math.min(last + 1 + last // 10, d)
+    end
+  end
+  return last
+end
+
 ---@param self varsel.ModelPrior
 ---@param d integer
 ---@param options? varsel.PriorPlotOptions
@@ -62,7 +78,8 @@ return function(self, d, options)
   end
   local by_model = given.mass ~= nil and check.choice(given.mass, "mass", { "size", "model" }) == "model"
   local log = given.log == nil and by_model or given.log ~= nil and check.type(given.log, "log", "boolean")
-  local last = given.max_size == nil and d or math.min(check.integer(given.max_size, "max_size", 0), d)
+  local last = given.max_size ~= nil and math.min(check.integer(given.max_size, "max_size", 0), d)
+    or log and d or last_size(all, d)
   for i, prior in ipairs(all) do
     series[i] = series_of(prior, d, last, { by_model = by_model, log = log })
     series[i].label, series[i].style = labels and labels[i] or prior.label, palette.series(i)
@@ -70,7 +87,8 @@ return function(self, d, options)
   local title = by_model and "Prior probability of one model" or "Prior probability"
   local draw = chart.painter {
     kind = #all == 1 and not log and "bars" or "lines", panels = { { series = series } }, keys = series,
-    x = { title = "Number of terms, of " .. d }, y = { title = title, log = log, zero = true }, markers = last <= 40,
+    x = { title = "Number of terms, of " .. text.count(d) }, y = { title = title, log = log, zero = true },
+    markers = last <= FEW_SIZES,
   }
   return figure.new({ description = title .. " by number of terms", draw = draw }, given)
 end

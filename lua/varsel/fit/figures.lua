@@ -1,0 +1,56 @@
+-- A fit as pictures, and as a page.
+
+local check = require "varsel.check"
+local core = require "varsel.core"
+local figure = require "varsel.plot.figure"
+local fits = require "varsel.fit.class"
+local kinds = require "varsel.plot.fit"
+
+---@class varsel.Fit
+local Fit = fits.Fit
+
+---@alias varsel.PlotName "inclusion"|"size"|"models"|"coef"|"jointness"|"sensitivity"|"residuals"|"convergence"
+
+---@class varsel.FitPlotOptions: varsel.FigureOptions
+---@field terms? string|string[] the terms to show
+---@field count? integer or how many of the most probable ones
+---@field sort? boolean "inclusion": false keeps the order of the formula
+---@field max_size? integer "size"
+---@field models? integer "models": how many
+---@field term? string "coef": the density of this term, in place of intervals
+---@field estimator? "average"|"best"|"median"|"predictive" "coef", "residuals"
+---@field level? number "coef"
+---@field standardise? boolean "coef": true by default for intervals
+---@field measure? "doppelhofer_weeks"|"ley_steel"|"joint" "jointness"
+---@field c? number[] "sensitivity"
+
+---@param kind? varsel.PlotName "inclusion" by default
+---@param options? varsel.FitPlotOptions
+---@return varsel.Figure
+function Fit:plot(kind, options)
+  local plot = kinds.get(kind == nil and "inclusion" or check.choice(kind, "kind", kinds.NAMES))
+  local given = figure.options(options, plot.OPTIONS)
+  fits.posterior(self)
+  return figure.new(plot.prepare(self, given), given)
+end
+
+---@class varsel.ReportOptions
+---@field title? string
+---@field sections? varsel.PlotName[] by default, all that are quick
+
+---One self-contained HTML page. It is written to the path or, without one, returned.
+---@param path? string
+---@param options? varsel.ReportOptions
+---@return string?
+---@overload fun(self: varsel.Fit, options: varsel.ReportOptions): string
+function Fit:report(path, options)
+  if type(path) == "table" and options == nil then
+    path, options = nil, path
+  end
+  if path == nil then
+    return require "varsel.report"(self, options)
+  end
+  core.write_file(check.path(path), require "varsel.report"(self, options))
+end
+
+return Fit

@@ -1,0 +1,107 @@
+-- Each coefficient's mean and interval or, for one term, its whole posterior.
+
+local axes = require "varsel.plot.axes"
+local check = require "varsel.check"
+local fits = require "varsel.fit.class"
+local kinds = require "varsel.plot.fit"
+local legend = require "varsel.plot.legend"
+local palette = require "varsel.plot.palette"
+local scale = require "varsel.plot.scale"
+local terms = require "varsel.plot.fit.terms"
+local text = require "varsel.text"
+
+local kind = { OPTIONS = { "term", "terms", "count", "estimator", "level", "standardise" } }
+
+local MOST_ROWS = 120
+
+local KEYS = {
+  { label = "Inclusion ≥ 1/2", style = { colour = palette.BLUE, marker = "circle" }, line = true, marker = true },
+  { label = "Below 1/2", style = { colour = palette.ORANGE, marker = "square" }, line = true, marker = true },
+}
+
+---The rows of a table of coefficients that belong to the chosen terms, after those of `always`.
+---@param fit varsel.Fit
+---@param coefficients varsel.Frame
+---@param options table<string, any>
+---@return integer[] rows
+---@return string? caption on those left out
+function kind.choose_rows(fit, coefficients, options)
+  local rows_of, rows = {}, {}
+  local names, hidden
+  for row, term in ipairs(coefficients:column "term") do
+    rows_of[term] = rows_of[term] or {}
+    table.insert(rows_of[term], row)
+  end
+  if options.terms ~= nil and options.count == nil then
+    names = check.names(options.terms, "terms")
+    fits.term_indices(fit, names)
+  else
+    local indices
+    indices, hidden = terms.choose(fit, options)
+    names = table.move(fit.design.always, 1, #fit.design.always, 1, {})
+    table.move(terms.names(fit, indices), 1, #indices, #names + 1, names)
+  end
+  for _, name in ipairs(names) do
+    local own = rows_of[name] or {}
+    table.move(own, 1, #own, #rows + 1, rows)
+    rows_of[name] = nil
+  end
+  local most = options.terms == nil and options.count == nil and MOST_ROWS or terms.MOST
+  if #rows > most then
+    return table.move(rows, 1, most, 1, {}), ("Not shown: %s."):format(
+      text.counted(coefficients:rows() - 1 - most, "more column"))
+  end
+  return rows, hidden
+end
+
+---@param area varsel.Area
+---@param rows table<string, any>[]
+local function draw_intervals(area, rows)
+  axes.reference(area, { x = 0 })
+  for place, row in ipairs(rows) do
+    local canvas, y, style = area.canvas, area.y(place), KEYS[row.inclusion < 0.5 and 2 or 1].style
+    if row.upper - row.lower >= 0 then
+      canvas:line(area.x(row.lower), y, area.x(row.upper), y, style)
+    end
+    if row.mean == row.mean then
+      canvas:fill(canvas.marker(area.x(row.mean), y, style.marker), style, ("%s: %s (%s to %s)"):format(
+        row.column, text.number(row.mean, 4), text.number(row.lower, 4), text.number(row.upper, 4)))
+    end
+  end
+end
+
+---@param fit varsel.Fit
+---@param options table<string, any>
+---@return varsel.Drawing
+function kind.prepare(fit, options)
+  if options.term ~= nil then
+    return require "varsel.plot.fit.density"(fit, options)
+  end
+  local standardise = options.standardise == nil or options.standardise
+  local coefficients = fit:coef { estimator = options.estimator, level = options.level, standardise = standardise }
+  local rows, hidden = kind.choose_rows(fit, coefficients, options)
+  if #rows == 0 then
+    return kinds.notice "There are no coefficients to show."
+  end
+  local title = ("%s: mean and %s%% interval"):format(standardise and "Standardised coefficient" or "Coefficient",
+    text.number(100 * (options.level or 0.95)))
+  local x, names = { title = title, low = 0, high = 0 }, {}
+  for place, row in ipairs(rows) do
+    local record = coefficients:row(row)
+    rows[place], names[place] = record, record.column
+    for _, value in ipairs { record.lower, record.mean, record.upper } do
+      scale.include(x, value)
+    end
+  end
+  local panel = { x = x, y = { names = names } }
+  function panel.draw(area)
+    draw_intervals(area, rows)
+  end
+  local function draw(canvas)
+    legend.draw(canvas, KEYS)
+    axes.draw(canvas, { panel })
+  end
+  return { description = title, caption = hidden, draw = draw }
+end
+
+return kind

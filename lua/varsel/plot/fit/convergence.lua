@@ -1,0 +1,60 @@
+-- Each chain's trace or, after an exact search, how quickly the best models add up.
+
+local chart = require "varsel.plot.chart"
+local palette = require "varsel.plot.palette"
+local searches = require "varsel.search.class"
+local text = require "varsel.text"
+
+local kind = { OPTIONS = {} }
+
+local MODELS, HEIGHT = 100, 150
+
+---@param fit varsel.Fit
+---@return varsel.Drawing
+local function cumulative_mass(fit)
+  local series = { x = {}, y = {}, style = palette.series(1) }
+  for rank, model in ipairs(fit:top(MODELS)) do
+    series.x[rank], series.y[rank] = rank, math.min((series.y[rank - 1] or 0) + model.probability, 1)
+  end
+  return {
+    description = "Cumulative probability of the best models",
+    caption = "The search was exact, so there is nothing to converge. This is the mass of its best models.",
+    draw = chart.painter {
+      kind = "lines", panels = { { series = { series } } }, keys = {},
+      x = { title = "Number of best models" }, y = { title = "Cumulative probability", zero = true },
+    },
+  }
+end
+
+---@param fit varsel.Fit
+---@return varsel.Drawing
+function kind.prepare(fit)
+  local trace_of = searches.engine(fit.found.method).trace
+  if not trace_of then
+    return cumulative_mass(fit)
+  end
+  local trace = trace_of(fit)
+  local sizes = { series = {}, y = { title = "Number of terms", whole = true } }
+  local heights = { series = {}, y = { title = "Log posterior" } }
+  for index, chain in ipairs(trace.chains) do
+    local style = { colour = palette.series(index).colour, thickness = 0.9, opacity = 0.75 }
+    sizes.series[index] = { x = trace.iterations, y = chain.size, style = style, label = "Chain " .. index }
+    heights.series[index] = { x = trace.iterations, y = chain.log_posterior, style = style }
+  end
+  local largest = 0
+  for _, standard_error in pairs(fit:inclusion_error()) do
+    largest = math.max(largest, standard_error)
+  end
+  return {
+    description = "Traces of the chains",
+    caption = ("%s, %s. The largest Monte Carlo error of an inclusion probability is %s."):format(
+      text.counted(#trace.chains, "chain"), fit:diagnostics().converged and "converged" or "not converged",
+      text.number(largest, 2)),
+    draw = chart.painter {
+      kind = "lines", panels = { sizes, heights }, keys = #trace.chains <= palette.COLOURS and sizes.series or {},
+      x = { title = "Iteration" }, y = {}, columns = 1, height = HEIGHT, markers = false,
+    },
+  }
+end
+
+return kind

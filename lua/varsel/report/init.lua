@@ -1,0 +1,145 @@
+-- A fit as one page of HTML: what was asked, what was found, and how to repeat it.
+
+local check = require "varsel.check"
+local fits = require "varsel.fit.class"
+local html = require "varsel.report.html"
+local kinds = require "varsel.plot.fit"
+local summary = require "varsel.fit.summary"
+local tables = require "varsel.report.tables"
+local text = require "varsel.text"
+
+-- A heading and an introduction for each kind of plot.
+local SECTIONS = {
+  inclusion = { "Terms", "Each term's probability of being in the model. Those of 1/2 or more make the median model." },
+  size = { "Number of terms", "What the model prior expected, and what the data made of it." },
+  models = { "Models", "In the map each column is a model, as wide as it is probable, with the best on the left. "
+    .. "BF is the Bayes factor against the model with no candidate terms." },
+  coef = { "Coefficients", "Averages over the models, in which a coefficient is 0 wherever its term is left out. "
+    .. "The plot is standardised, and the table is in the data's own units." },
+  jointness = { "Pairs of terms", "Complements tend to enter a model together; substitutes take each other's place." },
+  sensitivity = { "Sensitivity to the model prior", "The same data under the loss-based prior. A larger c asks more "
+    .. "evidence of each term." },
+  residuals = { "Residuals", "From the model average. A pattern, a funnel or a bent line casts doubt on every model." },
+  convergence = { "Convergence", "Chains that have converged overlap, and show no trend." },
+}
+
+-- Work is judged by counts, not by the clock, so that a fit always gives the same page. A second pass
+-- over more models than these takes over a few seconds, and so may new searches with more columns.
+local QUICK_MODELS, QUICK_FBF_MODELS, QUICK_COLUMNS, QUICK_FBF_COLUMNS = 2 ^ 30, 2 ^ 21, 24, 18
+
+-- After an exact search; jointness searches once for each term.
+local PASSES = { coef = 1, residuals = 1, jointness = 4 }
+
+---Why a section is too slow to be made unasked, if it is.
+---@param fit varsel.Fit
+---@param name string
+---@return string?
+local function obstacle(fit, name)
+  local exact, fbf = fit.found.method == "exact", fit.problem.coef_prior.kind == "fbf"
+  if name == "sensitivity" then
+    local quick = exact and #fit.design.column_names <= (fbf and QUICK_FBF_COLUMNS or QUICK_COLUMNS)
+    return not quick and "it may need new searches" or nil
+  end
+  local passes = exact and PASSES[name] or 0
+  return passes * fit.found.models > (fbf and QUICK_FBF_MODELS or QUICK_MODELS)
+    and "it would go over the search's " .. text.counted(fit.found.models, "model") .. " again" or nil
+end
+
+---The sections that have something to show, and notes on those that would be slow.
+---@param fit varsel.Fit
+---@return string[] names
+---@return string[] notes
+local function usual_sections(fit)
+  local d, names, notes = #fit.design.terms, {}, {}
+  local empty = {
+    inclusion = d == 0, size = d == 0, models = d == 0, sensitivity = d == 0, jointness = d < 2,
+    convergence = fit.found.method == "exact",
+  }
+  for _, name in ipairs(kinds.NAMES) do
+    local reason = not empty[name] and obstacle(fit, name)
+    names[#names + 1] = not empty[name] and not reason and name or nil
+    notes[#notes + 1] = reason and ('%s: %s. To have it, name "%s" in the option sections.'):format(
+      SECTIONS[name][1], reason, name) or nil
+  end
+  return names, notes
+end
+
+---@param fit varsel.Fit
+---@param name string
+---@return string markup
+local function section_of(fit, name)
+  return html.section(SECTIONS[name][1], {
+    html.paragraph(SECTIONS[name][2]),
+    html.figure(kinds.get(name).prepare(fit, {})),
+    tables[name] and tables[name](fit) or nil,
+  })
+end
+
+---@param fit varsel.Fit
+---@return string
+local function findings(fit)
+  local best, median, size = fit:best(), fit:median_model(), fit:size()
+  return ("The median model has %s%s. The best model has %s and probability %s. With probability at least 0.95, "
+    .. "the number of terms is from %d to %d."):format(
+    text.counted(#median.terms, "term"), #median.terms > 0 and ": " .. text.list(median.terms) or "",
+    text.counted(#best.terms, "term"), text.number(best.probability, 2), size.lower, size.upper)
+end
+
+---@param fit varsel.Fit
+---@return string markup
+local function provenance(fit)
+  local design = fit.design
+  return html.section("To repeat this analysis", {
+    html.definitions {
+      design.formula and { "Formula", design.formula } or { "Response", design.response },
+      { "Rows", ("%s used, %s dropped for missing values"):format(text.count(design.rows_used),
+        text.count(design.rows_dropped)) },
+      { "Search", fit.search.description },
+      { "Seed", tostring(fit.seed) },
+      { "Version", "varsel " .. require "varsel.version" },
+    },
+  })
+end
+
+---@param fit varsel.Fit
+---@param given any
+---@return string[] names
+---@return string[] notes
+local function sections_of(fit, given)
+  if given == nil then
+    if not fit.posterior then
+      return {}, {}
+    end
+    return usual_sections(fit)
+  end
+  local names = check.names(given, "sections")
+  for i, name in ipairs(names) do
+    check.choice(name, "sections[" .. i .. "]", kinds.NAMES)
+    fits.posterior(fit)
+  end
+  return names, {}
+end
+
+---@param fit varsel.Fit
+---@param options? varsel.ReportOptions
+---@return string
+return function(fit, options)
+  local given = check.options(options, { "title", "sections" })
+  local title = given.title == nil and "Bayesian variable selection for " .. fit.design.response
+    or check.type(given.title, "title", "string")
+  local names, notes = sections_of(fit, given.sections)
+  local parts = {
+    fit.posterior and #fit.design.terms > 0 and html.paragraph(findings(fit)) or "",
+    html.definitions(summary.settings(fit)),
+    html.remarks(summary.remarks(fit)),
+  }
+  for _, name in ipairs(names) do
+    parts[#parts + 1] = section_of(fit, name)
+  end
+  for i, note in ipairs(notes) do
+    notes[i] = html.paragraph(note)
+  end
+  parts[#parts + 1] = #notes > 0 and html.section("Left out as slow", notes) or nil
+  parts[#parts + 1] = provenance(fit)
+  return html.page(title, parts)
+end
