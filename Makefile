@@ -47,6 +47,7 @@ help:
 	echo "make demo       analyse the Hald cement data"
 	echo "make test       run the specs (SPEC=spec/data for some)"
 	echo "make test-host  run the C programs that embed varsel"
+	echo "make test-docs  check the manual's code, links and reference; make test-examples"
 	echo "make sanitize   run both under the sanitizers"
 	echo "make fuzz       fuzz the parsers"
 	echo "make bench      run the benchmarks (BENCH=csv for one)"
