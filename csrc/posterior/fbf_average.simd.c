@@ -212,7 +212,7 @@ static void add_model(const vs_averager *averager, const vs_fbf_batch *batch, co
     const kernel *self = averager->scratch;
     vs_moment_sums *sums = averager->sums;
     const size_t k = batch->lanes.k[lane];
-    const size_t count = list_offsets(averager, own, lane, batch->leaf[lane].positions + 1, k);
+    const size_t count = list_offsets(averager, own, lane, batch->leaf[lane].columns, k);
     const size_t *columns = self->columns;
     const double *offsets = self->offsets;
     for (size_t i = 0; i < count; i++) {
@@ -262,12 +262,11 @@ static vs_status start(vs_averager *averager)
     const size_t side = averager->plan->problem->z.columns;
     kernel *self = averager->scratch = VS_NEW(job, kernel, 1);
     VS_TRY(vs_job_status(job));
-    *self = (kernel){.queues = {.plan = averager->plan, .process = add_batch, .data = averager},
-                     .pieces = VS_NEW(job, piece *, side),
+    *self = (kernel){.pieces = VS_NEW(job, piece *, side),
                      .columns = VS_NEW(job, size_t, side),
                      .offsets = VS_NEW(job, double, side),
                      .present = VS_NEW(job, bool, side)};
-    return vs_job_status(job);
+    return vs_start_fbf_queues(averager->plan, add_batch, averager, &self->queues);
 }
 
 vs_status VS_PER_ISA(vs_average_fbf)(vs_averager *averager, const vs_tree *tree,
@@ -275,6 +274,5 @@ vs_status VS_PER_ISA(vs_average_fbf)(vs_averager *averager, const vs_tree *tree,
 {
     if (!averager->scratch)
         VS_TRY(start(averager));
-    vs_fbf_queues *queues = &((kernel *)averager->scratch)->queues;
-    return stub ? vs_queue_fbf_leaf(queues, tree, stub) : vs_flush_fbf_queues(queues);
+    return vs_queue_fbf_stub(&((kernel *)averager->scratch)->queues, tree, stub);
 }

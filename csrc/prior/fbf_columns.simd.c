@@ -76,7 +76,11 @@ static vs_status take_unsaturated(vs_fbf_lanes *lanes, const size_t *columns, si
         memcpy(p.values + i * p.length, vs_at(z, 0, i > 0 ? columns[i - 1] : z.columns - 1),
                z.rows * sizeof(double));
     VS_TRY(orthogonalise(lanes, p, 0));
-    vs_fbf_take_triangle(lanes, columns, k);
+    for (size_t i = 1; i <= k; i++)
+        if (lanes->triangle[vs_lower_row(i) + i][lanes->used] <=
+            lanes->data.min_pivot[columns[i - 1]])
+            return VS_OK;
+    lanes->k[lanes->used++] = k;
     return VS_OK;
 }
 

@@ -11,7 +11,6 @@
 #include "prior/fbf.h"
 
 #define vs_fbf_make_room VS_PER_ISA(vs_fbf_make_room)
-#define vs_fbf_take_triangle VS_PER_ISA(vs_fbf_take_triangle)
 #define vs_fbf_take_columns VS_PER_ISA(vs_fbf_take_columns)
 #define vs_fbf_score_lanes VS_PER_ISA(vs_fbf_score_lanes)
 #define vs_largest_eigenvalue VS_PER_ISA(vs_largest_eigenvalue)
@@ -70,12 +69,8 @@ VS_INLINE vs_status vs_poll_at_row(vs_job *job, size_t row)
 /* Makes room for a model of k columns, and keeps those in the lanes. */
 vs_status vs_fbf_make_room(vs_fbf_lanes *lanes, size_t k);
 
-/* The next two put a model in the next lane, and count it in `used` unless it is singular. */
-
-/* For k < N, when the caller has filled that lane of the triangle. Position i is columns[i - 1]. */
-void vs_fbf_take_triangle(vs_fbf_lanes *lanes, const size_t *columns, size_t k);
-
-/* For any k; the positions are as above. */
+/* Puts a model in the next lane, with columns[i - 1] at position i, and counts it in `used` unless
+ * it is plainly singular. For k < N a caller may instead fill `triangle` and `k` itself. */
 vs_status vs_fbf_take_columns(vs_fbf_lanes *lanes, const size_t *columns, size_t k);
 
 vs_status vs_fbf_score_lanes(vs_fbf_lanes *lanes);

@@ -25,17 +25,6 @@ vs_status vs_fbf_make_room(vs_fbf_lanes *lanes, size_t k)
     return VS_OK;
 }
 
-void vs_fbf_take_triangle(vs_fbf_lanes *lanes, const size_t *columns, size_t k)
-{
-    const size_t lane = lanes->used;
-    bool regular = true;
-    for (size_t i = 1; i <= k; i++)
-        regular &=
-            lanes->triangle[vs_lower_row(i) + i][lane] > lanes->data.min_pivot[columns[i - 1]];
-    lanes->k[lane] = k;
-    lanes->used += regular;
-}
-
 /* Finds each lane's order, and fills the rows beyond it with those of the identity. */
 static vs_vec pad(vs_fbf_lanes *lanes)
 {

@@ -23,7 +23,7 @@ vs_status VS_PER_ISA(vs_tally_fbf)(vs_tally *tally, const vs_tree *tree, const v
         queues = tally->scratch = VS_NEW(tally->plan->job, vs_fbf_queues, 1);
         if (!queues)
             return vs_job_status(tally->plan->job);
-        *queues = (vs_fbf_queues){.plan = tally->plan, .process = add_batch, .data = tally};
+        VS_TRY(vs_start_fbf_queues(tally->plan, add_batch, tally, queues));
     }
-    return stub ? vs_queue_fbf_leaf(queues, tree, stub) : vs_flush_fbf_queues(queues);
+    return vs_queue_fbf_stub(queues, tree, stub);
 }

@@ -2,7 +2,8 @@
 
 #include "math/special.h"
 
-enum { LEAST_STUB_TERMS = 4 };
+/* Under FBF the leaves are nearly all the work, and larger stubs would only leave lanes empty. */
+enum { LEAST_STUB_TERMS = 4, FBF_STUB_TERMS = 4 };
 
 /* What a depth's latest node hands to its children, and the promise seen at that depth so far. */
 typedef struct {
@@ -32,11 +33,19 @@ static double node_seconds(const vs_plan *plan, const vs_node *node)
     return 1e-9 * (15 + 3 * m + 0.04 * m * m + bounding * (20 + 2 * m + 0.01 * m * m));
 }
 
+static double fbf_seconds(const vs_problem *problem, double k)
+{
+    const double order = fmin(k, (double)(problem->n - problem->k0));
+    const double saturated = k > order ? order * order * (2 + 0.04 * k) : 0;
+    return 1e-9 * (30 + order * (6 + order * (0.3 + 0.03 * order)) + saturated);
+}
+
 static double stub_seconds(const vs_plan *plan, const vs_node *node)
 {
     const double k = (double)node->columns, m = (double)node->free_terms;
     if (!plan->problem->g_prior)
-        return 1e-9 * (100 + 2 * k * k + 0.1 * k * k * k);
+        return 1e-9 * (100 + k * k) +
+               exp2(m) * fbf_seconds(plan->problem, k + (double)node->free_columns / 2);
     return 1e-9 * (100 + 2 * k + 2 * m * m + exp2(m) * ((double)node->free_columns + 1) / (m + 1));
 }
 
@@ -105,10 +114,8 @@ vs_status vs_probe(const vs_plan *plan, double breadth, double max_seconds, vs_e
                   .log_mass = -INFINITY,
                   .levels = VS_NEW(plan->job, level, plan->root.free_terms + 2)};
     VS_TRY(vs_job_status(plan->job));
-    if (plan->problem->g_prior) {
-        self.fewest = LEAST_STUB_TERMS;
-        self.most = VS_MAX_STUB_TERMS;
-    }
+    self.fewest = LEAST_STUB_TERMS;
+    self.most = plan->problem->g_prior ? VS_MAX_STUB_TERMS : FBF_STUB_TERMS;
     self.levels[0] = (level){.stands_for = 1, .stub_terms = SIZE_MAX};
     VS_TRY(vs_walk(&self.explorer->tree, NULL, 0, visit, &self));
     vs_free(plan->job, self.levels);

@@ -22,7 +22,7 @@ typedef vs_status vs_tally_stub(vs_tally *tally, const vs_tree *tree, const vs_n
 VS_DECLARE_PER_ISA(vs_status, vs_tally_by_q,
                    (vs_tally * tally, const vs_tree *tree, const vs_node *stub));
 
-/* FBF, whose stubs are single models. */
+/* The same for FBF. */
 VS_DECLARE_PER_ISA(vs_status, vs_tally_fbf,
                    (vs_tally * tally, const vs_tree *tree, const vs_node *stub));
 
