@@ -170,7 +170,7 @@ function axes.draw(canvas, panels, grid)
       bottom = bottom + font.LINE
     end
     draw_marks(area, panel)
-    canvas.used = math.max(canvas.used, bottom)
+    canvas.used = math.max(canvas.used, bottom + (below and GAP or 0))
   end
 end
 

@@ -9,11 +9,12 @@ local html = {}
 
 local WIDE, NARROW = 720, 340
 
--- Each figure is drawn twice, since a wide one would shrink on a phone until no one could read it.
+-- Each figure is drawn twice, since a wide one would shrink on a phone until no one could read it. A table
+-- that is too wide for one scrolls, and has a shadow on the side where there is more.
 local STYLE = [[
 :root { color-scheme: only light; }
 body { margin: 0 auto; padding: 24px 16px; max-width: 760px; background: #fff; color: #222;
-  font: 15px/1.5 system-ui, Helvetica, Arial, sans-serif; overflow-wrap: break-word; }
+  font: 15px/1.5 Helvetica, Arial, 'Liberation Sans', sans-serif; overflow-wrap: break-word; }
 h1 { font-size: 1.6em; line-height: 1.25; margin: 0 0 .6em; }
 h2 { font-size: 1.2em; margin: 1.8em 0 .4em; padding-bottom: .2em; border-bottom: 1px solid #ccc; }
 p { margin: .5em 0; }
@@ -30,12 +31,14 @@ table { border-collapse: collapse; font-size: .9em; font-variant-numeric: tabula
 th, td { padding: .2em .6em; text-align: right; vertical-align: top; }
 thead th { border-bottom: 1px solid #222; vertical-align: bottom; }
 td { white-space: nowrap; }
-tbody tr:nth-child(even) { background: #f4f4f4; }
-.text { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 7em; }
-.long { min-width: 14em; }
+tbody tr:nth-child(even) { background: #0000000b; }
+.text { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 6em; }
 @media screen and (max-width: 560px) {
   body { padding: 16px 10px; }
-  th, td { padding: .2em .4em; }
+  table { font-size: 12px; }
+  th, td { padding: .25em .35em; }
+  .table { background: linear-gradient(to left, #fff 60%, #fff0) right / 32px 100% no-repeat local,
+    linear-gradient(to left, #0004, #0000) right / 12px 100% no-repeat scroll; }
   .wide { display: none; }
   .narrow { display: block; }
 }
@@ -43,7 +46,7 @@ tbody tr:nth-child(even) { background: #f4f4f4; }
 @media print {
   body { padding: 0; max-width: none; font-size: 10pt; }
   h2, h2 + p { break-after: avoid; }
-  figure, tr, dl { break-inside: avoid; }
+  figure, tr, dl, p { break-inside: avoid; }
   figure > svg { max-height: 210mm; }
   .table { overflow: visible; }
 }

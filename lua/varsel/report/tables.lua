@@ -47,7 +47,7 @@ end
 ---@param fit varsel.Fit
 ---@return string
 function tables.models(fit)
-  local rows, models = { { "Model", "Terms", "Probability", "log BF", "R²" } }, fit:top(MODELS)
+  local rows, models = { { "Model", "Terms", "Probability", "log\u{A0}BF", "R²" } }, fit:top(MODELS)
   models[#models + 1] = fit:median_model()
   for i, model in ipairs(models) do
     local shown = table.move(model.terms, 1, math.min(#model.terms, TERMS_OF_A_MODEL), 1, {})
@@ -58,7 +58,7 @@ function tables.models(fit)
       scale.signed(text.fixed(model.log_bf, 2)), text.fixed(model.r2, 3),
     }
   end
-  return html.table(rows, { [2] = "text long" })
+  return html.table(rows, { [2] = "text" })
 end
 
 ---@param fit varsel.Fit
