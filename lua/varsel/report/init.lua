@@ -24,11 +24,11 @@ local SECTIONS = {
 }
 
 -- Work is judged by counts, not by the clock, so that a fit always gives the same page. A second pass
--- over more models than these takes over a few seconds, and so may new searches with more columns.
-local QUICK_MODELS, QUICK_FBF_MODELS, QUICK_COLUMNS, QUICK_FBF_COLUMNS = 2 ^ 30, 2 ^ 21, 24, 18
+-- over more models than these takes many seconds, and so may new searches with more columns.
+local QUICK_MODELS, QUICK_FBF_MODELS, QUICK_COLUMNS, QUICK_FBF_COLUMNS = 2 ^ 30, 2 ^ 23, 24, 18
 
 -- After an exact search; jointness searches once for each term.
-local PASSES = { coef = 1, residuals = 1, jointness = 4 }
+local PASSES = { coef = 1, residuals = 1, jointness = 16 }
 
 ---Why a section is too slow to be made unasked, if it is.
 ---@param fit varsel.Fit

@@ -85,17 +85,17 @@ function kind.prepare(fit, options)
   end
   local title = ("%s: mean and %s%% interval"):format(standardise and "Standardised coefficient" or "Coefficient",
     text.number(100 * (options.level or 0.95)))
-  local x, names = { title = title, low = 0, high = 0 }, {}
+  local x, names, records = { title = title, low = 0, high = 0 }, {}, {}
   for place, row in ipairs(rows) do
-    local record = coefficients:row(row)
-    rows[place], names[place] = record, record.column
+    local record = coefficients:row(row) --[[@as table<string, any>]]
+    records[place], names[place] = record, record.column
     for _, value in ipairs { record.lower, record.mean, record.upper } do
       scale.include(x, value)
     end
   end
   local panel = { x = x, y = { names = names } }
   function panel.draw(area)
-    draw_intervals(area, rows)
+    draw_intervals(area, records)
   end
   local function draw(canvas)
     legend.draw(canvas, KEYS)

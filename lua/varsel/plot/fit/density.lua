@@ -9,7 +9,7 @@ local scale = require "varsel.plot.scale"
 local text = require "varsel.text"
 
 local CURVE, STEM = { colour = palette.BLUE }, { colour = palette.VERMILION, thickness = 2.4 }
-local GUTTER, HEIGHT, MOST_PANELS = 46, 140, 24
+local GUTTER, HEIGHT, MOST_PANELS, POINTS = 46, 140, 24, 501
 
 ---A term's columns. Any other name is taken for a column's own.
 ---@param design varsel.Design
@@ -75,8 +75,9 @@ return function(fit, options)
   local term, panels, zero = check.type(options.term, "term", "string"), {}, 0
   local columns = columns_of(fit.design, term)
   local prefix = options.standardise and "Standardised coefficient of " or "Coefficient of "
+  local settings = { points = POINTS, estimator = options.estimator, standardise = options.standardise }
   for i = 1, math.min(#columns, MOST_PANELS) do
-    local posterior = fit:density(columns[i], { estimator = options.estimator, standardise = options.standardise })
+    local posterior = fit:density(columns[i], settings)
     panels[i], zero = panel_of(posterior, prefix .. columns[i]), posterior.zero
   end
   local keys = {
