@@ -123,6 +123,18 @@ static size_t jacobi_matrix(entry *entries, size_t count, size_t order, double *
     }
 }
 
+/* The rule's variable u. The odds are gain / q: infinite in a saturated model, and 0 in one
+ * that explains nothing. */
+static double to_rule(double t, double odds)
+{
+    return odds == INFINITY ? sqrt(t) : odds > 0 ? log1p(t * odds) : t;
+}
+
+static double from_rule(double u, double odds)
+{
+    return odds == INFINITY ? u * u : odds > 0 ? expm1(u) / odds : u;
+}
+
 /* Golub and Welsch (1969): the nodes are the Jacobi matrix's eigenvalues. */
 vs_status vs_gauss_rule(const vs_shrinkage *shrinkage, double q, double gain, vs_point *nodes,
                         size_t *count)
@@ -132,14 +144,14 @@ vs_status vs_gauss_rule(const vs_shrinkage *shrinkage, double q, double gain, vs
         *count = 1;
         return VS_OK;
     }
-    const double odds = q > 0 ? gain / q : 0; /* u is used up to a factor, as t / (1 + t odds) */
+    const double odds = gain / q;
     entry *entries = VS_NEW(shrinkage->job, entry, shrinkage->count);
     VS_TRY(vs_job_status(shrinkage->job));
     size_t used = 0;
     double least = 1, most = 0;
     for (const vs_point *p = shrinkage->points; p < shrinkage->points + shrinkage->count; p++)
         if (p->mass > NEGLIGIBLE) {
-            entries[used++] = (entry){p->t / (1 + p->t * odds), sqrt(p->mass), 0};
+            entries[used++] = (entry){to_rule(p->t, odds), sqrt(p->mass), 0};
             least = p->t < least ? p->t : least;
             most = p->t > most ? p->t : most;
         }
@@ -153,7 +165,7 @@ vs_status vs_gauss_rule(const vs_shrinkage *shrinkage, double q, double gain, vs
     *count = 0;
     for (size_t j = 0; j < order; j++) {
         const double mass = vectors[j * order] * vectors[j * order];
-        const double t = u[j] / fmax(1 - u[j] * odds, 0);
+        const double t = from_rule(u[j], odds);
         if (mass > NEGLIGIBLE)
             nodes[(*count)++] = (vs_point){fmin(fmax(t, least), most), mass};
     }

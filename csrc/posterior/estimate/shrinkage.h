@@ -29,7 +29,7 @@ vs_status vs_shrinkage_under_fbf(vs_shrinkage *shrinkage, size_t degrees, size_t
 enum { VS_MOST_NODES = 16 };
 
 /* Fills `nodes` with a Gauss rule of at most `*count` points, and says how many. The rule is in
- * u = t gain / (q + t gain), which is near a Beta variate where t itself has a heavy tail. */
+ * log(q + t gain), the log of sigma's squared scale, which is tame where t has a heavy tail. */
 vs_status vs_gauss_rule(const vs_shrinkage *shrinkage, double q, double gain, vs_point *nodes,
                         size_t *count);
 

@@ -17,6 +17,9 @@ local NAMES = { "average", "best", "median", "predictive" }
 -- gives the moments. Large models get a smaller sample, to keep their QRs within MOST_WORK steps.
 local EXACT_DRAWS, SAMPLED_DRAWS, LEAST_DRAWS, MOST_WORK = 4096, 16384, 256, 4e9
 
+-- With no more terms than this, the sample is every model whose probability could show.
+local FEW_TERMS, EVERY_MODEL = 12, 1 << 24
+
 ---@class varsel.Estimate
 ---@field ensemble varsel.Ensemble
 ---@field slopes varsel.Vector in z's units
@@ -34,6 +37,9 @@ end
 ---@return integer
 local function usual_draws(self)
   local design, inclusion, columns = self.design, core.values(fits.posterior(self).inclusion), 1
+  if self.found.method == "exact" and #design.terms <= FEW_TERMS and #design.column_names <= 4 * FEW_TERMS then
+    return EVERY_MODEL
+  end
   for term, width in ipairs(design.widths) do
     columns = columns + width * inclusion[term]
   end
