@@ -73,3 +73,53 @@ for done = 0, EXPERIMENTS - 1, BATCH do
     extend(cell, math.min(done + BATCH, EXPERIMENTS))
   end
 end
+
+local STATISTICS = {
+  coverage = function(record) return record.lower <= record.size and record.size <= record.upper and 1 or 0 end,
+  error = function(record) return (record.mean - record.size) ^ 2 end,
+  found = function(record) return record.found end,
+}
+
+-- A row for each cell, with the statistic's mean under each prior.
+local function summarise(statistic)
+  local names, rows = { "n", "d", "omega" }, {}
+  for i, cell in ipairs(cells) do
+    rows[i] = { cell.n, cell.d, cell.omega }
+    for j, entry in ipairs(common.priors) do
+      local sum = 0
+      for experiment = 1, EXPERIMENTS do
+        sum = sum + statistic(cell.records[(experiment - 1) * #common.priors + j])
+      end
+      names[j + 3], rows[i][j + 3] = entry.label, sum / EXPERIMENTS
+    end
+  end
+  return common.tabulate(names, rows)
+end
+
+local coverage, errors = summarise(STATISTICS.coverage), summarise(STATISTICS.error)
+common.show("Coverage of the 95% interval for the number of terms", coverage)
+common.show("Mean squared error of the posterior mean of the number of terms", errors)
+common.show("How often the most probable model is the true one", summarise(STATISTICS.found))
+
+local function draw(number, results, n, options)
+  options.data = results:filter(function(row) return row.n == n end)
+  options.x, options.y, options.panel = "omega", { table.unpack(results:names(), 4) }, "d"
+  options.x_label, options.title = "Share of terms in the true model, ω", "n = " .. n
+  common.save("figure" .. number, varsel.plot(options))
+end
+
+for i, n in ipairs(ROWS) do
+  draw(2 + i, coverage, n, { y_label = "Coverage", y_range = { 0, 1 }, reference = 0.95 })
+  draw(4 + i, errors, n, { y_label = "Mean squared error", log = "y", free_y = true })
+end
+
+local seconds, bound, searches = 0, 0, 0
+for _, cell in ipairs(cells) do
+  for i = 1, EXPERIMENTS * #common.priors do
+    local record, first = cell.records[i], cell.records[i - (i - 1) % #common.priors]
+    seconds, bound = seconds + record.seconds, math.max(bound, record.error_bound)
+    searches = searches + ((record == first or record.models ~= first.models) and 1 or 0)
+  end
+end
+print(("\n%d data sets, %d searches, %.0f CPU-seconds; no posterior leaves out more than %.2g of its mass"):format(
+  #cells * EXPERIMENTS, searches, seconds, bound))
