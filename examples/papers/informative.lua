@@ -54,13 +54,17 @@ for _, n in ipairs { 50, 100 } do
       columns[j] = mean_inclusion(fits, prior)
     end
     for _, slope in ipairs(SLOPES) do
-      table.insert(rows, { printed.m, slope, columns[1][slope], columns[2][slope], columns[3][slope], columns[4][slope] })
+      local row = { printed.m, slope }
+      for j, column in ipairs(columns) do
+        row[j + 2] = column[slope]
+      end
+      table.insert(rows, row)
     end
   end
   local results = common.tabulate({ "m", "slope", table.unpack(LABELS) }, rows)
   common.show(("Mean inclusion probability, n = %d"):format(n), results)
   common.save("informative-n" .. n, varsel.plot {
     data = results, x = "m", y = LABELS, panel = "slope", columns = 3, y_range = { 0, 1 }, reference = 0.5,
-    title = "n = " .. n, x_label = "Expected number of terms, m", y_label = "Mean inclusion probability",
+    title = "n = " .. n, x_label = "Expected size, m", y_label = "Mean inclusion probability",
   })
 end

@@ -61,6 +61,6 @@ for _, size in ipairs { 3, D - 2 } do
   common.show(title .. ": means, with the inclusion probabilities of true and other terms", results)
   common.save(("wide-%d-terms"):format(size), varsel.plot {
     data = results, kind = "bars", x = "model prior", y = "rmse", group = "coefficient prior", title = title,
-    y_label = "Root mean squared error on new rows",
+    x_label = "Model prior", y_label = "Root mean squared error on new rows",
   })
 end
