@@ -145,6 +145,17 @@ void vs_lua_push_indices(lua_State *L, const size_t *indices, size_t count);
 /* Pushes a file open for reading, which is closed when the running C function ends. */
 FILE *vs_lua_open_file(lua_State *L, const char *path);
 
+/* Writes a file's contents without raising. Returns 0, an errno, or VS_WRITER_STOPPED if it has a
+ * failure of its own to raise afterwards. */
+typedef int vs_file_writer(void *data, int descriptor);
+enum { VS_WRITER_STOPPED = -1 };
+
+/* Atomic, except on devices and pipes: unless the writer returns 0, the old file stays. */
+void vs_lua_write_file(lua_State *L, const char *path, vs_file_writer *writer, void *data);
+
+/* Returns 0 or an errno. */
+int vs_write_all(int descriptor, const char *bytes, size_t length);
+
 /* Each adds its file's functions to the table on top of the stack. */
 void vs_bind_columns(lua_State *L);
 void vs_bind_text(lua_State *L);

@@ -77,7 +77,7 @@ static int read_file(lua_State *L)
 }
 
 /* Each of the next three returns 0 or an errno. */
-static int write_all(int descriptor, const char *bytes, size_t length)
+int vs_write_all(int descriptor, const char *bytes, size_t length)
 {
     while (length > 0) {
         const ssize_t written = write(descriptor, bytes, length);
@@ -91,18 +91,18 @@ static int write_all(int descriptor, const char *bytes, size_t length)
     return 0;
 }
 
-static int write_in_place(const char *path, const char *bytes, size_t length)
+static int write_in_place(const char *path, vs_file_writer *writer, void *data)
 {
     const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
-    const int code = write_all(descriptor, bytes, length);
+    const int code = writer(data, descriptor);
     return close(descriptor) != 0 && code == 0 ? errno : code;
 }
 
 /* Writes a file beside the target and renames it, so the old file stays whole until the new one
  * is. `old` describes the file being replaced, if there is one. */
-static int replace(const char *path, const struct stat *old, const char *bytes, size_t length)
+static int replace(const char *path, const struct stat *old, vs_file_writer *writer, void *data)
 {
     char draft[PATH_MAX + 64];
     int descriptor = -1;
@@ -114,7 +114,7 @@ static int replace(const char *path, const struct stat *old, const char *bytes, 
         if (descriptor < 0 && errno != EEXIST)
             return errno;
     }
-    int code = write_all(descriptor, bytes, length);
+    int code = writer(data, descriptor);
     if (code == 0 && old && fchmod(descriptor, old->st_mode & 0777) != 0)
         code = errno;
     if (code == 0 && fsync(descriptor) != 0)
@@ -128,26 +128,36 @@ static int replace(const char *path, const struct stat *old, const char *bytes, 
     return code;
 }
 
-/* core.write_file(path, bytes): atomic, except on devices and pipes. */
-static int write_file(lua_State *L)
+void vs_lua_write_file(lua_State *L, const char *path, vs_file_writer *writer, void *data)
 {
-    size_t length = 0;
-    const char *path = luaL_checkstring(L, 1);
-    const char *bytes = luaL_checklstring(L, 2, &length);
     check_allowed(L, "write", path);
     struct stat old;
     char target[PATH_MAX];
     int code = 0;
     if (stat(path, &old) != 0)
-        code = replace(path, NULL, bytes, length);
+        code = replace(path, NULL, writer, data);
     else if (!S_ISREG(old.st_mode))
-        code = write_in_place(path, bytes, length);
+        code = write_in_place(path, writer, data);
     else if (access(path, W_OK) != 0 || !realpath(path, target))
         code = errno;
     else
-        code = replace(target, &old, bytes, length);
-    if (code != 0)
+        code = replace(target, &old, writer, data);
+    if (code != 0 && code != VS_WRITER_STOPPED)
         file_error(L, "write", path, code);
+}
+
+static int write_string(void *data, int descriptor)
+{
+    size_t length = 0;
+    const char *bytes = lua_tolstring(data, 2, &length);
+    return vs_write_all(descriptor, bytes, length);
+}
+
+/* core.write_file(path, bytes) */
+static int write_file(lua_State *L)
+{
+    luaL_checkstring(L, 2);
+    vs_lua_write_file(L, luaL_checkstring(L, 1), write_string, L);
     return 0;
 }
 
