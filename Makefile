@@ -10,7 +10,7 @@ BUSTED ?= /usr/bin/busted
 
 VERSION := $(subst ",,$(lastword $(file < lua/varsel/version.lua)))
 PACKAGES = gcc libc6-dev pkg-config lua5.4 liblua5.4-dev liblapacke-dev libopenblas-dev libcsv-dev \
-	librandom123-dev lua-busted luarocks
+	librandom123-dev libxxhash-dev lua-busted luarocks
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
 COMPILE = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -fno-math-errno -pthread -Icsrc $(LUA_CFLAGS) \
@@ -70,7 +70,7 @@ test: all
 
 # Names the package behind a missing header, which the compiler's own message does not.
 HEADERS = lua.h:liblua5.4-dev lapacke.h:liblapacke-dev cblas.h:libopenblas-dev csv.h:libcsv-dev \
-	Random123/philox.h:librandom123-dev
+	Random123/philox.h:librandom123-dev xxhash.h:libxxhash-dev
 $(BUILD)/headers-found: | $(SETUP_FIRST)
 	for pair in $(HEADERS); do \
 		$(CC) $(LUA_CFLAGS) $(CPPFLAGS) -include $${pair%:*} -E -x c /dev/null >/dev/null || { \

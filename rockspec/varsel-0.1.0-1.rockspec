@@ -9,8 +9,9 @@ description = {
   summary = "Bayesian variable selection and model averaging for linear regression",
   detailed = [[
     Scores every subset of a regression's terms, or samples them when there are too many, under
-    Villa and Lee's loss-based model prior or the classical ones. Needs LAPACKE, OpenBLAS, libcsv
-    and Random123; on Debian: liblapacke-dev libopenblas-dev libcsv-dev librandom123-dev.
+    Villa and Lee's loss-based model prior or the classical ones. Needs LAPACKE, OpenBLAS, libcsv,
+    Random123 and xxHash; on Debian: liblapacke-dev libopenblas-dev libcsv-dev librandom123-dev
+    libxxhash-dev.
   ]],
   license = "MIT",
   labels = { "statistics", "math" },

@@ -36,6 +36,27 @@ function varsel.plot(options)
   return require "varsel.plot"(options)
 end
 
+---A fit that `fit:save` wrote.
+---@param path string
+---@return varsel.Fit
+function varsel.load(path)
+  return require("varsel.storage").load(path)
+end
+
+---A fit from the string that `fit:to_bytes` gave.
+---@param bytes string
+---@return varsel.Fit
+function varsel.load_bytes(bytes)
+  return require("varsel.storage").load_bytes(bytes)
+end
+
+---One fit from all the shards of an exact search, or from samplers run with different seeds.
+---@param parts (varsel.Fit|string)[] fits, or the paths of saved ones
+---@return varsel.Fit
+function varsel.merge(parts)
+  return require "varsel.storage.merge"(parts)
+end
+
 varsel.limits = require "varsel.limits"
 varsel.clock = core.now
 varsel.instruction_sets = core.instruction_sets

@@ -209,4 +209,13 @@ function coef_prior.g_mixture(options)
   end)
 end
 
+-- A prior made without functions remembers its call, which is how a saved fit keeps it.
+for name, construct in pairs(coef_prior --[[@as table<string, function>]]) do
+  coef_prior[name] = function(options)
+    local value = construct(options)
+    prior.remember(prior.class.test(value), name, options or {})
+    return value
+  end
+end
+
 return coef_prior

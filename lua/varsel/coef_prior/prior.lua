@@ -23,6 +23,7 @@ local object = require "varsel.object"
 ---@class varsel.CoefPrior
 ---@field package label string
 ---@field package parameters fun(dimensions: varsel.Dimensions, max_columns: integer): table
+---@field call? { name: string, options: table<string, number|string> } that makes it, unless that takes a function
 local CoefPrior = {}
 
 local prior = { CoefPrior = CoefPrior, class = object.class("coef_prior", CoefPrior, "a coefficient prior") }
@@ -32,6 +33,20 @@ local prior = { CoefPrior = CoefPrior, class = object.class("coef_prior", CoefPr
 ---@return varsel.CoefPrior
 function prior.new(label, parameters)
   return prior.class.seal { label = label, parameters = parameters }
+end
+
+---@param self varsel.CoefPrior opened
+---@param name string of its constructor
+---@param options table which that has accepted
+function prior.remember(self, name, options)
+  local kept = {}
+  for _, option in ipairs { "a", "b", "rho", "g", "scale", "log_density" } do
+    kept[option] = options[option]
+    if type(kept[option]) == "function" then
+      return
+    end
+  end
+  self.call = { name = name, options = kept }
 end
 
 ---@param self varsel.CoefPrior opened

@@ -14,6 +14,7 @@ local FAMILIES = {
   jointness = { "jointness" },
   compare = { "with", "compare", "sensitivity" },
   figures = { "plot", "report" },
+  save = { "save", "to_bytes" },
   summary = { "__tostring" },
 }
 

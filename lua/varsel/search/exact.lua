@@ -10,6 +10,22 @@ local exact = { TOLERANCE = 1e-10 }
 -- About a day on one thread. More than that is a mistake, or a job for shards.
 local MOST_SECONDS = 1e5
 
+-- The sample of models in a stored average stands for this many draws. Many shards each keep fewer,
+-- so that together they fit in memory.
+local STORED_DRAWS, ALL_SHARDS_DRAWS, LEAST_DRAWS = 1 << 15, 1 << 20, 256
+
+-- A search this short is passed over again when more draws are wanted than were stored.
+local QUICK_SECONDS = 5
+
+---@class varsel.StoredAverage: varsel.Average
+---@field log_prior varsel.Vector the prior on size under which it holds
+
+---@class varsel.Found
+---@field average? varsel.StoredAverage under exact{ average = true }, if these models have any mass
+---@field shards? integer how many were merged
+---@field estimated_seconds? number of the whole exact search on one thread
+---@field log_threshold? number
+
 ---@param search varsel.Search of any kind that may end up exact
 ---@param keep? integer
 ---@return varsel.ExactSettings
@@ -23,17 +39,65 @@ function exact.settings(search, keep)
   }
 end
 
-function exact.run(search, problem, context)
-  local d = #problem.widths
+---The second pass, over one shard's models if the fit is one. The tree is pruned anew for the fit's prior.
+---@param fit { search: varsel.Search, problem: varsel.Problem, found: varsel.Found, seed: integer, run: table }
+---@param draws integer
+---@return varsel.Average? nothing if it would take too long, or the models have no mass
+local function second_pass(fit, draws)
+  local problem, run = fit.problem, fit.run
+  local posterior = core.reweight(fit.found, problem.log_prior)
+  if posterior.log_evidence == -math.huge then
+    return nil
+  end
+  return core.exact_average(problem, exact.settings(fit.search), run, {
+    log_evidence = posterior.log_evidence,
+    inclusion = posterior.inclusion,
+    best = core.top(fit.found, problem.log_prior, 1)[1] or {},
+    draws = draws,
+    seed = fit.seed,
+  })
+end
+
+---@param run varsel.RunOptions
+---@param start number
+---@return varsel.RunOptions for the half of the work that begins at that share
+local function half(run, start)
+  local progress = run.progress
+  return {
+    threads = run.threads,
+    instruction_set = run.instruction_set,
+    progress = type(progress) == "function" and function(share)
+      progress(start + share / 2)
+    end or progress,
+  }
+end
+
+---@param search varsel.Search
+---@param problem varsel.Problem
+---@return any never
+local function refuse_size(search, problem)
   local pruning = problem.coef_prior.kind == "fbf" and ""
     or search.tolerance == 0 and "; allow a tolerance above 0"
     or "; allow a larger tolerance, choose a sparser model prior"
-  return core.exact(problem, exact.settings(search, context.keep), context.run)
-    or check.fail(
-      "d = %s terms (2^%s models) are too many to enumerate: the limits are about a day's work for each shard, "
-        .. "and 1,000 columns%s; use search.auto() to sample",
-      d, d, pruning
-    )
+  check.fail(
+    "d = %s terms (2^%s models) are too many to enumerate: the limits are about a day's work for each shard, "
+      .. "and 1,000 columns%s; spread the work with exact{ shard = ... }, or use search.auto() to sample",
+    #problem.widths, #problem.widths, pruning
+  )
+end
+
+function exact.run(search, problem, context)
+  local run = search.average and half(context.run, 0) or context.run
+  local found = core.exact(problem, exact.settings(search, context.keep), run) or refuse_size(search, problem)
+  if search.average then
+    local draws = math.max(math.min(STORED_DRAWS, ALL_SHARDS_DRAWS // (search.shards or 1)), LEAST_DRAWS)
+    local fit = { search = search, problem = problem, found = found, seed = context.seed, run = half(context.run, 0.5) }
+    found.average = second_pass(fit, draws) --[[@as varsel.StoredAverage?]]
+    if found.average then
+      found.average.log_prior = problem.log_prior
+    end
+  end
+  return found
 end
 
 function exact.reweight(search, found, problem)
@@ -45,23 +109,85 @@ function exact.reweight(search, found, problem)
   return posterior, covered
 end
 
----Of one shard's models alone, if the fit is one. The tree is pruned anew for the fit's prior.
+---@param fit varsel.Fit
+---@param parts varsel.Average[]
+---@param shares number[]
+---@param draws integer
+---@return varsel.Average
+local function pool(fit, parts, shares, draws)
+  return core.pool_averages {
+    parts = parts, shares = core.vector(shares), columns = #fit.design.column_names, draws = draws, seed = fit.seed,
+  }
+end
+
+---@param fit varsel.Fit
+---@return varsel.StoredAverage? unless the fit has been reweighted since
+local function stored_average(fit)
+  local stored, log_prior = fit.found.average, fit.problem.log_prior
+  local differs = stored and core.first_difference {
+    rows = core.shape(log_prior), a = { log_prior }, b = { stored.log_prior }, tolerance = 1e-12,
+  }
+  return not differs and stored or nil
+end
+
 function exact.average(fit, draws)
-  local problem = fit.problem
-  local posterior = fit.posterior or core.reweight(fit.found, problem.log_prior)
-  return core.exact_average(problem, exact.settings(fit.search), fit.run, {
-    log_evidence = posterior.log_evidence,
-    inclusion = posterior.inclusion,
-    best = core.top(fit.found, problem.log_prior, 1)[1] or {},
-    draws = draws,
-    seed = fit.seed,
-  }) or check.fail("averaging over these models needs a second pass, which would take too long on one machine")
+  local stored = stored_average(fit)
+  if stored and draws < STORED_DRAWS then
+    return pool(fit, { stored }, { 1 }, math.max(draws, 2))
+  elseif stored and (draws == STORED_DRAWS or fit.found.estimated_seconds > QUICK_SECONDS) then
+    return stored
+  end
+  return second_pass(fit, draws)
+    or check.fail("averaging over these models needs a second pass, which would take over a day on one machine; run "
+      .. "the shards again under this model prior, with exact{ shard = ..., average = true }, or use "
+      .. 'estimator = "best" or "median"')
+end
+
+---The shards' averages, each weighted by its share of the posterior.
+---@param fits varsel.Fit[]
+---@param log_evidence number of them all
+---@return varsel.StoredAverage?
+local function pool_shards(fits, log_evidence)
+  local log_prior, parts, shares = fits[1].problem.log_prior, {}, {}
+  for _, fit in ipairs(fits) do
+    local share = math.exp(core.reweight(fit.found, log_prior).log_evidence - log_evidence)
+    if share > 0 and not fit.found.average then
+      return nil
+    elseif share > 0 then
+      parts[#parts + 1], shares[#parts + 1] = fit.found.average, share
+    end
+  end
+  local average = parts[1] and pool(fits[1], parts, shares, STORED_DRAWS) --[[@as varsel.StoredAverage]]
+  if average then
+    average.log_prior = log_prior
+  end
+  return average
+end
+
+function exact.merge(fits)
+  local first, shards, keep = fits[1].found, {}, math.maxinteger
+  for index, fit in ipairs(fits) do
+    shards[index], keep = fit.found, math.min(keep, fit.found.keep)
+  end
+  local found = core.pool_shards(shards, keep)
+  found.method, found.plan, found.shards = "exact", first.plan, #fits
+  found.log_threshold, found.estimated_seconds = first.log_threshold, first.estimated_seconds
+  found.average = pool_shards(fits, core.reweight(found, fits[1].problem.log_prior).log_evidence)
+  return found
+end
+
+---Shards cannot search again when they have left out too much, as one machine does.
+---@param fit varsel.Fit
+---@return boolean
+local function missed_tolerance(fit)
+  return fit.found.shards ~= nil and fit.posterior.error_bound > (fit.search.tolerance or exact.TOLERANCE)
 end
 
 function exact.diagnose(fit, diagnostics)
-  diagnostics.converged = fit.posterior ~= nil
+  diagnostics.converged = fit.posterior ~= nil and not missed_tolerance(fit)
   diagnostics.error_bound = fit.posterior and fit.posterior.error_bound
   diagnostics.shard = not fit.posterior and { index = fit.search.shard, count = fit.search.shards } or nil
+  diagnostics.shards = fit.found.shards
 end
 
 function exact.describe(fit)
@@ -71,7 +197,12 @@ function exact.describe(fit)
   elseif fit.posterior.error_bound == 0 then
     return "exact, " .. models
   end
-  return ("exact to within %s, %s"):format(text.number(fit.posterior.error_bound, 2), models)
+  local bound = text.number(fit.posterior.error_bound, 2)
+  local warning = missed_tolerance(fit)
+    and ("The shards left out more than was asked: the error bound is %s, above the tolerance of %s. The bound still "
+      .. "holds. For a smaller one, run the shards again with a lower tolerance."):format(
+      bound, text.number(fit.search.tolerance or exact.TOLERANCE))
+  return ("exact to within %s, %s"):format(bound, models), warning or nil
 end
 
 return exact

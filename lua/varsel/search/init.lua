@@ -36,12 +36,13 @@ end
 ---@class varsel.ExactOptions
 ---@field tolerance? number the share of the posterior that may provably be left out; 1e-10 by default
 ---@field shard? { index: integer, count: integer } one share of the work, for `varsel.merge`
+---@field average? boolean average the coefficients now, so that a merged fit needs no second pass for them
 
 ---Every model, or all but a proved share of the posterior.
 ---@param options? varsel.ExactOptions
 ---@return varsel.Search
 function search.exact(options)
-  local given = check.options(options, { "tolerance", "shard" })
+  local given = check.options(options, { "tolerance", "shard", "average" })
   local fields = { kind = "exact", tolerance = exact.TOLERANCE }
   if given.tolerance ~= nil then
     fields.tolerance = check.number(given.tolerance, "tolerance", { at_least = 0, below = 1 })
@@ -51,7 +52,9 @@ function search.exact(options)
     fields.shard, fields.shards = check_shard(given.shard)
     shard = (", shard = { index = %d, count = %d }"):format(fields.shard, fields.shards)
   end
-  fields.description = ("exact{ tolerance = %s%s }"):format(text.number(fields.tolerance), shard)
+  fields.average = given.average ~= nil and check.type(given.average, "average", "boolean") or nil
+  fields.description = ("exact{ tolerance = %s%s%s }"):format(text.number(fields.tolerance), shard,
+    fields.average and ", average = true" or "")
   return class.seal(fields)
 end
 

@@ -1,0 +1,17 @@
+---@meta
+
+---@class varsel.core
+local core = {}
+
+---@param record string
+---@param matrices varsel.Matrix[]
+---@param path? string
+---@return string bytes if there is no path
+function core.write_archive(record, matrices, path) end
+
+---@param source string the bytes, or a path
+---@param name string what errors call it
+---@param is_path boolean
+---@return string record
+---@return varsel.Matrix[] matrices
+function core.read_archive(source, name, is_path) end

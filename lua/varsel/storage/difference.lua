@@ -1,0 +1,130 @@
+-- How two fits differ in their data or settings, in words that end "parts[2] and parts[1] differ in ...".
+
+local core = require "varsel.core"
+local text = require "varsel.text"
+
+-- Tables of priors are computed, so their last bits may differ between machines. Data may not.
+local PRIOR_ROUNDING = 1e-9
+
+---@param a any plain data
+---@param b any
+---@param tolerance number
+---@return boolean
+local function same(a, b, tolerance)
+  if rawequal(a, b) or type(a) ~= type(b) then
+    return rawequal(a, b)
+  elseif type(a) == "number" then
+    return math.abs(a - b) / (1 + math.abs(a)) <= tolerance
+  elseif type(a) == "userdata" then
+    local rows, columns = core.shape(a)
+    return rows == core.shape(b) and columns == select(2, core.shape(b))
+      and not core.first_difference { rows = rows, a = { a }, b = { b }, tolerance = tolerance }
+  elseif type(a) ~= "table" then
+    return false
+  end
+  for key, item in next, a do
+    if not same(item, rawget(b, key), tolerance) then
+      return false
+    end
+  end
+  for key in next, b do
+    if rawget(a, key) == nil then
+      return false
+    end
+  end
+  return true
+end
+
+---@param what string
+---@param a string
+---@param b string
+---@return string
+local function versus(what, a, b)
+  return a == b and ("%s (both are called %s)"):format(what, a) or ("%s (%s against %s)"):format(what, a, b)
+end
+
+---@param what string
+---@param a string[]
+---@param b string[]
+---@return string?
+local function in_names(what, a, b)
+  for i = 1, math.max(#a, #b) do
+    if a[i] ~= b[i] then
+      return versus(what, a[i] and text.show(a[i]) or "no more", b[i] and text.show(b[i]) or "no more")
+    end
+  end
+end
+
+---@param a varsel.Design
+---@param b varsel.Design
+---@return string?
+local function in_layout(a, b)
+  if a.rows_used ~= b.rows_used then
+    return versus("their data", text.counted(a.rows_used, "row"), text.count(b.rows_used))
+  end
+  return in_names("the response", { a.response }, { b.response })
+    or in_names("`always`", a.always, b.always)
+    or in_names("their terms", a.terms, b.terms)
+    or in_names("the columns of `always`", a.fixed_names, b.fixed_names)
+    or in_names("their columns", a.column_names, b.column_names)
+    or not same(a.widths, b.widths, 0) and "the columns of their terms"
+    or (not a.weights) ~= (not b.weights) and "their weights (only one has any)"
+    or (next(a.parents) or next(b.parents)) and (a.heredity ~= b.heredity or not same(a.parents, b.parents, 0))
+      and versus("heredity", a.heredity, b.heredity)
+    or nil
+end
+
+---@param a varsel.Design
+---@param b varsel.Design of the same layout
+---@return string?
+local function in_values(a, b)
+  for _, group in ipairs {
+    { { a.y }, { b.y }, { a.response } },
+    { { a.weights }, { b.weights }, { "weights" } },
+    { a.fixed, b.fixed, a.fixed_names },
+    { a.columns, b.columns, a.column_names },
+  } do
+    local column, row = core.first_difference { rows = a.rows_used, a = group[1], b = group[2], tolerance = 0 }
+    if column then
+      return ("their data (%s, in row %s)"):format(text.show(group[3][column]),
+        text.count(a.row_numbers and core.get(a.row_numbers, row) or row))
+    end
+  end
+end
+
+---@param fields table
+---@param ... string
+---@return table copy without those keys
+local function without(fields, ...)
+  local copy = {}
+  for key, value in next, fields do
+    copy[key] = value
+  end
+  for _, key in ipairs { ... } do
+    copy[key] = nil
+  end
+  return copy
+end
+
+---@param a varsel.Fit
+---@param b varsel.Fit
+---@return string?
+local function in_settings(a, b)
+  local first, second = a.problem, b.problem
+  if not same(first.log_prior, second.log_prior, PRIOR_ROUNDING) or not same(first.cost, second.cost, 0) then
+    return versus("the model prior", a.model_prior.description, b.model_prior.description)
+  elseif not same(without(first.coef_prior, "label"), without(second.coef_prior, "label"), PRIOR_ROUNDING) then
+    return versus("the coefficient prior", first.coef_prior.label, second.coef_prior.label)
+  elseif not same(without(a.search, "shard", "description"), without(b.search, "shard", "description"), 0) then
+    return versus("the search", a.search.description, b.search.description)
+  elseif a.found.method ~= b.found.method then
+    return versus("the search that ran", a.found.method, b.found.method)
+  end
+end
+
+---@param a varsel.Fit
+---@param b varsel.Fit
+---@return string? nil if they can be merged
+return function(a, b)
+  return in_layout(a.design, b.design) or in_values(a.design, b.design) or in_settings(a, b)
+end

@@ -1,0 +1,121 @@
+-- Between a fit and its saved form (docs/file-format.md).
+
+local build = require "varsel.fit.build"
+local check = require "varsel.check"
+local coef_priors = require "varsel.coef_prior.prior"
+local core = require "varsel.core"
+local fault_in = require "varsel.storage.schema"
+local fits = require "varsel.fit.class"
+local model_priors = require "varsel.model_prior.prior"
+local record = require "varsel.storage.record"
+local resolve = require "varsel.model_prior.resolve"
+local searches = require "varsel.search.class"
+local sources = require "varsel.storage.source"
+
+local storage = {}
+
+---@param fit varsel.Fit
+---@return table
+local function freeze(fit)
+  local problem = fit.problem
+  return {
+    written_by = require "varsel.version",
+    seed = fit.seed,
+    seconds = fit.seconds,
+    design = fit.design,
+    source = fit.source and sources.freeze(fit.source, fit.design),
+    reduction = problem.reduction,
+    model_prior = model_priors.freeze(fit.model_prior, #fit.design.terms),
+    log_prior = problem.log_prior,
+    cost = problem.cost,
+    coef_prior = problem.coef_prior,
+    coef_call = fit.coef_prior and fit.coef_prior.call,
+    search = fit.search,
+    found = fit.found,
+  }
+end
+
+---@param fit varsel.Fit
+---@param path? string
+---@return string bytes if there is no path
+function storage.write(fit, path)
+  local saved = freeze(fit)
+  local fault = fault_in(saved)
+  if fault then
+    check.fail("this fit could not be loaded again, since %s", fault)
+  end
+  local bytes, matrices = record.encode(saved)
+  return core.write_archive(bytes, matrices, path)
+end
+
+---Settings from a file go through the constructor that users' settings go through.
+---@param frozen table
+---@return varsel.ModelPrior
+local function thaw_model_prior(frozen)
+  if frozen.family ~= "tabulated" and not frozen.given.density then
+    frozen.given = resolve.family(frozen.family).new(frozen.given).given
+  end
+  return model_priors.thaw(frozen)
+end
+
+---@param saved table that agrees with the schema
+---@return varsel.Fit
+local function thaw(saved)
+  local design, call = saved.design, saved.coef_call
+  return fits.class.new {
+    design = design,
+    source = saved.source and sources.thaw(saved.source),
+    problem = {
+      reduction = saved.reduction,
+      widths = design.widths,
+      parents = design.parents,
+      heredity = design.heredity,
+      coef_prior = saved.coef_prior,
+      log_prior = saved.log_prior,
+      cost = saved.cost,
+    },
+    model_prior = thaw_model_prior(saved.model_prior),
+    coef_prior = call and coef_priors.class.test(require("varsel.coef_prior")[call.name](call.options)),
+    search = searches.class.new(saved.search),
+    seed = saved.seed,
+    seconds = saved.seconds,
+    run = { progress = true },
+    cache = {},
+  }
+end
+
+---@param source string the bytes, or a path
+---@param is_path boolean
+---@return varsel.Fit fields, not yet sealed
+function storage.read(source, is_path)
+  local name = is_path and '"' .. source .. '"' or "the string"
+  local function refuse(reason)
+    check.fail("%s is damaged: %s", name, reason)
+  end
+  local bytes, matrices = core.read_archive(source, name, is_path)
+  local saved = record.decode(bytes, matrices, refuse)
+  local fault = fault_in(saved)
+  if fault then
+    refuse(fault)
+  end
+  local fit = thaw(saved)
+  build.adopt(fit, saved.found)
+  if fit.posterior and not core.top(fit.found, fit.problem.log_prior, 1)[1] then
+    refuse "it has no best model"
+  end
+  return fit
+end
+
+---@param path any
+---@return varsel.Fit
+function storage.load(path)
+  return fits.class.seal(storage.read(check.path(path), true))
+end
+
+---@param bytes any
+---@return varsel.Fit
+function storage.load_bytes(bytes)
+  return fits.class.seal(storage.read(check.type(bytes, "bytes", "string"), false))
+end
+
+return storage

@@ -1,0 +1,154 @@
+-- The design and its reduction, as version 1 of the format keeps them.
+
+local core = require "varsel.core"
+local shape = require "varsel.storage.shape"
+
+local schema = {}
+
+local integer, list, matrix, optional, record = shape.integer, shape.list, shape.matrix, shape.optional, shape.record
+local texts, COUNT = list(shape.text), integer(0, 1 << 48)
+
+schema.HEREDITY = shape.one_of("strong", "weak", "none")
+
+local VARIABLE = record { name = shape.text, call = optional(shape.text), levels = optional(shape.distinct_names()) }
+
+---@param design table
+---@return varsel.Shape
+local function term_recipe(design)
+  local variables, number = design.recipe.variables, integer(1)
+  local coded = record {
+    name = shape.text,
+    variables = list(shape.where(number, "a known variable", function(variable)
+      return variables[variable]
+    end)),
+    picks = optional(list(list(COUNT))),
+  }
+  return shape.either(shape.text, shape.where(coded, "a term whose picks suit its variables", function(term)
+    for _, pick in ipairs(term.picks or {}) do
+      if #pick ~= #term.variables then
+        return false
+      end
+    end
+    return #term.variables == 1 or #term.variables > 1 and term.picks
+  end))
+end
+
+---@param term varsel.TermRecipe
+---@return integer
+local function width_of(term)
+  return type(term) == "table" and term.picks and math.max(#term.picks, 1) or 1
+end
+
+---@param items any[]
+---@param width fun(item: any): integer
+---@return integer
+local function total(items, width)
+  local sum = 0
+  for _, item in ipairs(items) do
+    sum = sum + width(item)
+  end
+  return sum
+end
+
+---@param block varsel.Matrix
+---@return integer
+local function columns_in(block)
+  return (select(2, core.shape(block)))
+end
+
+---@param design varsel.Design
+---@return boolean
+local function columns_agree(design)
+  local recipe, fixed, candidates = design.recipe, #design.fixed_names, #design.column_names
+  for term, width in ipairs(design.widths) do
+    if width ~= width_of(recipe.candidates[term]) then
+      return false
+    end
+  end
+  return total(design.fixed, columns_in) == fixed and total(recipe.fixed, width_of) == fixed
+    and total(design.columns, columns_in) == candidates and total(recipe.candidates, width_of) == candidates
+end
+
+---A term's parents come before it, so heredity has no cycles.
+---@param d integer
+---@return varsel.Shape
+local function parents(d)
+  return shape.where(shape.map(integer(1, d), list(integer(1, d))), "in order", function(lists)
+    for term, own in pairs(lists) do
+      local seen = {}
+      for _, parent in ipairs(own) do
+        if parent >= term or seen[parent] then
+          return false
+        end
+        seen[parent] = true
+      end
+    end
+    return true
+  end)
+end
+
+local SIZES = shape.having {
+  rows_used = integer(2, 1 << 48),
+  terms = shape.table,
+  fixed_names = shape.table,
+  recipe = shape.having { variables = shape.table },
+}
+
+schema.design = shape.given(SIZES, function(design)
+  local n, d, term = design.rows_used, #design.terms, term_recipe(design)
+  return shape.where(record {
+    response = shape.text,
+    formula = optional(shape.text),
+    rows_used = COUNT,
+    rows_dropped = COUNT,
+    row_numbers = optional(matrix(n, 1, 1, 1 << 48, true)),
+    y = matrix(n, 1),
+    weights = optional(matrix(n, 1, 2 ^ -1074)),
+    always = shape.distinct_names(),
+    fixed = list(matrix(n)),
+    fixed_names = texts,
+    fixed_terms = list(shape.text, #design.fixed_names),
+    terms = shape.distinct_names(),
+    widths = list(COUNT, d),
+    columns = list(matrix(n)),
+    column_names = texts,
+    heredity = schema.HEREDITY,
+    parents = parents(d),
+    notes = texts,
+    recipe = record {
+      response = VARIABLE,
+      weights = optional(shape.text),
+      names = optional(shape.distinct_names()),
+      variables = shape.map(integer(1), VARIABLE),
+      fixed = list(term),
+      candidates = list(term, d),
+    },
+  }, "made of the columns that it names", columns_agree)
+end)
+
+---@param design varsel.Design
+---@return varsel.Shape
+function schema.reduction(design)
+  local n, fixed, p = design.rows_used, #design.fixed_names, #design.column_names
+  return shape.given(shape.having { k0 = integer(1, math.min(fixed + 1, n - 1)) }, function(reduction)
+    local k0 = reduction.k0
+    return record {
+      n = integer(n, n),
+      k0 = COUNT,
+      z = shape.where(matrix(nil, p + 1, -2, 2), "as tall as the data allow", function(z)
+        return core.shape(z) >= 1 and core.shape(z) <= n - k0
+      end),
+      q_floor = shape.number(1e-20, 1),
+      length = matrix(p + 1, 1, 0),
+      centre = matrix(fixed + p + 1, 1),
+      null_factor = matrix(k0, k0),
+      projection = matrix(k0, p + 1),
+      kept_fixed = shape.indices(fixed, k0 - 1),
+      min_pivot = matrix(p, 1, 0),
+      constant = shape.indices(p),
+      dependencies = list(record { column = integer(1, p), partners = list(integer(1, p)) }),
+    }
+  end)
+end
+
+return schema

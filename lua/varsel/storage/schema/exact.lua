@@ -1,0 +1,51 @@
+-- What version 1 of the format keeps of an exact search, beside what it keeps of every search.
+
+local core = require "varsel.core"
+local shape = require "varsel.storage.shape"
+
+local number, optional = shape.number, shape.optional
+
+local MOST_SHARDS = 1 << 16
+
+---@param d integer
+---@param p integer
+---@return varsel.Shape
+local function average(d, p)
+  return shape.given(shape.having { models = shape.table }, function(saved)
+    return shape.record {
+      log_prior = shape.logs(d + 1),
+      mean = shape.matrix(p, 1),
+      covariance = shape.matrix(p, p),
+      variance = number(0),
+      models = shape.list(shape.indices(d)),
+      weights = shape.where(shape.shares(#saved.models), "a sample with some weight", function(weights)
+        return select(2, core.extremes(weights)) > 0
+      end),
+    }
+  end)
+end
+
+---@type varsel.EngineSchema
+return {
+  search = function(search)
+    local shards = math.type(search.shards) == "integer" and search.shards or nil
+    return {
+      tolerance = number(0, 1 - 2 ^ -53),
+      average = optional(shape.one_of(true)),
+      shards = optional(shape.integer(1, MOST_SHARDS)),
+      shard = shards and shape.integer(1, shards),
+    }
+  end,
+
+  found = function(d, p, sizes)
+    return {
+      log_dropped = shape.logs(sizes),
+      log_cutoff = shape.logs(sizes),
+      log_threshold = number(-math.huge),
+      estimated_seconds = number(0),
+      plan = shape.integer(),
+      shards = optional(shape.integer(1, MOST_SHARDS)),
+      average = optional(average(d, p)),
+    }
+  end,
+}

@@ -1,0 +1,127 @@
+-- Version 1 of the format: every field of a saved fit (docs/file-format.md). Saving and loading both
+-- check against it. Files last for ever, so a release may add optional fields under a new version
+-- number, but must go on reading these.
+
+local core = require "varsel.core"
+local designs = require "varsel.storage.schema.design"
+local priors = require "varsel.storage.schema.priors"
+local shape = require "varsel.storage.shape"
+local sources = require "varsel.storage.source"
+
+local having, optional, record = shape.having, shape.optional, shape.record
+
+---The fields that one kind of search adds to the search and to what it found.
+---@class varsel.EngineSchema
+---@field search fun(search: table): table<string, varsel.Shape>
+---@field found fun(d: integer, p: integer, sizes: integer, found: table): table<string, varsel.Shape>
+
+---@type table<string, varsel.EngineSchema>
+local ENGINES = {
+  exact = require "varsel.storage.schema.exact",
+}
+
+---@param fields table<string, varsel.Shape>
+---@param more table<string, varsel.Shape>
+---@return varsel.Shape
+local function record_of(fields, more)
+  for name, field in pairs(more) do
+    fields[name] = field
+  end
+  return record(fields)
+end
+
+local METHOD = shape.that("a kind of search", function(method)
+  return ENGINES[method]
+end)
+
+---@param method string
+---@return varsel.Shape
+local function search(method)
+  local kind = shape.one_of(method, "auto")
+  return shape.given(having { kind = kind }, function(saved)
+    local own = saved.kind == "auto" and {} or ENGINES[method].search(saved)
+    return record_of({ kind = kind, description = shape.text }, own)
+  end)
+end
+
+---@param d integer
+---@param keep integer
+---@return fun(shelf: any, place: integer): string?
+local function shelf(d, keep)
+  return function(models, place)
+    return shape.where(shape.any_matrix(place), "a list of models, heaviest first", function()
+      return select(2, core.shape(models)) <= keep and core.is_shelf(models, d)
+    end)(models)
+  end
+end
+
+---@param design varsel.Design
+---@return varsel.Shape
+local function found(design)
+  local d, p = #design.terms, #design.column_names
+  local basis = {
+    method = METHOD,
+    keep = shape.integer(1, 1 << 24),
+    log_mass = shape.where(shape.logs(), "of a possible length", function(log_mass)
+      return core.shape(log_mass) >= 1 and core.shape(log_mass) <= d + 1
+    end),
+  }
+  return shape.given(having(basis), function(saved)
+    local sizes = core.shape(saved.log_mass)
+    return record_of({
+      method = basis.method,
+      keep = basis.keep,
+      log_mass = basis.log_mass,
+      models = shape.number(0),
+      inclusion = shape.shares(sizes, d),
+      best = shape.list(shelf(d, saved.keep), sizes),
+    }, ENGINES[saved.method].found(d, p, sizes, saved))
+  end)
+end
+
+---Each stage may rely on the fields of those before it.
+---@type (fun(saved: table): table<string, varsel.Shape>)[]
+local STAGES = {
+  function()
+    return {
+      written_by = shape.text,
+      seed = shape.integer(),
+      seconds = shape.number(0),
+      design = designs.design,
+      coef_call = optional(priors.coef_call),
+    }
+  end,
+  function(saved)
+    local d = #saved.design.terms
+    return {
+      source = optional(sources.shape(saved.design)),
+      reduction = designs.reduction(saved.design),
+      model_prior = priors.model_prior(d),
+      log_prior = priors.log_masses(d),
+      cost = optional(shape.matrix(d, 1, -1000, 1000)),
+      found = found(saved.design),
+    }
+  end,
+  function(saved)
+    return { coef_prior = priors.coef_prior(saved.reduction), search = search(saved.found.method) }
+  end,
+}
+
+---What is wrong with a saved fit, if anything.
+---@param saved any
+---@return string? fault such as "fit.seed is missing"
+return function(saved)
+  local known = {}
+  for _, stage in ipairs(STAGES) do
+    local fields = stage(saved)
+    local fault = having(fields)(saved)
+    if fault then
+      return "fit" .. fault
+    end
+    for name in pairs(fields) do
+      known[name] = function() end
+    end
+  end
+  local fault = record(known)(saved)
+  return fault and "fit" .. fault
+end

@@ -1,0 +1,115 @@
+-- The two priors, as version 1 of the format keeps them.
+
+local core = require "varsel.core"
+local shape = require "varsel.storage.shape"
+
+local schema = {}
+
+local number, optional, record = shape.number, shape.optional, shape.record
+local POSITIVE, NAMED_NUMBER = number(2 ^ -1074), shape.either(shape.text, number())
+
+local SEGMENT_ROWS = 18
+
+local DENSITY = record {
+  lower = number(0, 1e100),
+  segments = shape.where(shape.matrix(SEGMENT_ROWS, nil, -math.huge), "at least one segment", function(segments)
+    return select(2, core.shape(segments)) > 0
+  end),
+  breaks = shape.matrix(nil, 1),
+}
+
+---@param ... string
+---@return varsel.Shape a record of numbers, each optional
+local function settings(...)
+  local fields = {}
+  for _, name in ipairs { ... } do
+    fields[name] = optional(number())
+  end
+  return record(fields)
+end
+
+---The settings of each family of model priors. Loading also puts them to the family's constructor.
+local FAMILIES = {
+  loss = record { c = optional(NAMED_NUMBER), mean = optional(number()) },
+  bernoulli = settings "omega",
+  beta_binomial = settings("a", "b", "mean", "variance", "sd"),
+  generalised_beta = settings("p", "q", "mean", "variance", "sd"),
+  hierarchical = shape.either(record { density = DENSITY }, settings("shape", "rate")),
+}
+
+local FAMILY = shape.one_of("loss", "bernoulli", "beta_binomial", "generalised_beta", "hierarchical", "tabulated")
+
+---@param d integer
+---@return varsel.Shape
+function schema.log_masses(d)
+  return shape.where(shape.logs(d + 1), "a prior with some mass", function(masses)
+    return select(2, core.extremes(masses)) > -math.huge
+  end)
+end
+
+---@param d integer
+---@return varsel.Shape
+function schema.model_prior(d)
+  local tabulated = record {
+    d = shape.integer(d, d),
+    parameters = shape.map(shape.text, shape.either(shape.list(number()), number())),
+    log_masses = schema.log_masses(d),
+  }
+  return shape.given(shape.having { family = FAMILY }, function(prior)
+    return record {
+      family = FAMILY,
+      given = FAMILIES[prior.family] or tabulated,
+      costs = optional(shape.map(shape.text, number(-1000, 1000))),
+      description = shape.text,
+      label = shape.text,
+    }
+  end)
+end
+
+---The call that makes a built-in coefficient prior. Its constructor checks the options on loading.
+schema.coef_call = record {
+  name = shape.one_of("robust", "g", "hyper_g", "hyper_g_n", "zellner_siow", "intrinsic", "empirical_bayes", "bic",
+    "aic", "fbf"),
+  options = shape.map(shape.one_of("a", "b", "rho", "g", "scale"), NAMED_NUMBER),
+}
+
+local SCALE = number(1e-100, 1e100)
+
+---The parameters of each kind of Bayes factor.
+local KINDS = {
+  fixed = { g = SCALE },
+  empirical_bayes = {},
+  criterion = { penalty = number(0, 100) },
+  robust = { a = number(1e-6, 1e6), b = SCALE, rho = optional(SCALE) },
+  hyper = { a = number(2, 1e6), scale = POSITIVE },
+  zellner_siow = { scale = number(1e-20, 1e20) },
+  intrinsic = {},
+  tabulated = { densities = shape.list(DENSITY) },
+  fbf = {},
+}
+
+local KIND = shape.that("a kind of Bayes factor", function(kind)
+  return KINDS[kind]
+end)
+
+---@param reduction varsel.Reduction
+---@return varsel.Shape
+function schema.coef_prior(reduction)
+  local n, k0, p = reduction.n, reduction.k0, core.shape(reduction.min_pivot)
+  return shape.given(shape.having { kind = KIND }, function(prior)
+    local most = prior.kind == "fbf" and p or math.min(p, n - k0 - 1)
+    local fields = {
+      kind = KIND,
+      label = shape.text,
+      n = shape.integer(n, n),
+      k0 = shape.integer(k0, k0),
+      max_columns = shape.integer(most, most),
+    }
+    for name, parameter in pairs(KINDS[prior.kind]) do
+      fields[name] = parameter
+    end
+    return record(fields)
+  end)
+end
+
+return schema
