@@ -179,6 +179,8 @@ void vs_bind_model_prior(lua_State *L);
 void vs_bind_object(lua_State *L);
 void vs_bind_reduce(lua_State *L);
 void vs_bind_rng(lua_State *L);
+void vs_bind_sample(lua_State *L);
+void vs_bind_chains(lua_State *L);
 void vs_bind_simulate(lua_State *L);
 void vs_bind_special(lua_State *L);
 void vs_bind_state(lua_State *L);

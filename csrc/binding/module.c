@@ -35,6 +35,8 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_simulate,
     vs_bind_exact,
     vs_bind_models,
+    vs_bind_sample,
+    vs_bind_chains,
 };
 /* clang-format on */
 

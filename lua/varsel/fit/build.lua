@@ -151,7 +151,9 @@ end
 ---@param keep? integer best models of each size
 ---@return varsel.Found
 function build.search(self, keep)
-  local context = { seed = self.seed, keep = keep or KEPT_MODELS, terms = self.design.terms, run = self.run }
+  local context = {
+    seed = self.seed, keep = keep or KEPT_MODELS, terms = self.design.terms, always = self.design.always, run = self.run,
+  }
   return searches.engine(self.search.kind).run(self.search, self.problem, context)
 end
 

@@ -19,7 +19,7 @@ function auto.run(search, problem, context)
   local settings = exact.settings(search, context.keep)
   settings.max_seconds = AFFORDABLE_SECONDS
   local found = core.shape(problem.reduction.min_pivot) <= MOST_COLUMNS and core.exact(problem, settings, context.run)
-  return found or exact.run(search, problem, context)
+  return found or require("varsel.search.sampler").run(search, problem, context)
 end
 
 return auto

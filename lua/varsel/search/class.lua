@@ -4,7 +4,7 @@ local object = require "varsel.object"
 
 ---How the space of models is explored. Its fields are plain data.
 ---@class varsel.Search
----@field kind string also the name of its engine, the module varsel.search.<kind>
+---@field kind "auto"|"exact"|"tempered"|"gibbs"|"metropolis"
 ---@field description string
 ---@field [string] any the kind's settings
 local Search = {}
@@ -13,6 +13,7 @@ local Search = {}
 ---@field seed integer
 ---@field keep integer best models of each size
 ---@field terms string[]
+---@field always string[]
 ---@field run varsel.RunOptions
 
 ---@class varsel.Engine
@@ -21,6 +22,8 @@ local Search = {}
 ---@field average fun(fit: varsel.Fit, draws: integer): varsel.Average
 ---@field diagnose fun(fit: varsel.Fit, diagnostics: varsel.Diagnostics) adds the engine's own fields
 ---@field describe fun(fit: varsel.Fit): string, string? for the printed fit: a line, and perhaps a warning
+
+local SAMPLERS = { tempered = true, gibbs = true, metropolis = true }
 
 local search = { class = object.class("search", Search, "a search, such as varsel.search.exact()") }
 
@@ -35,7 +38,7 @@ end
 ---@param name string
 ---@return varsel.Engine
 function search.engine(name)
-  return require("varsel.search." .. name)
+  return require("varsel.search." .. (SAMPLERS[name] and "sampler" or name))
 end
 
 return search

@@ -8,7 +8,7 @@ local text = require "varsel.text"
 ---@class varsel.search
 local search = {}
 
-local MOST_SHARDS = 1 << 16
+local MOST_SHARDS, MOST_CHAINS, MOST_ITERATIONS = 1 << 16, 1024, 1000000000000
 
 ---The exact search where it takes a few seconds or less, and otherwise a sampler.
 ---@param options? {}
@@ -56,6 +56,75 @@ function search.exact(options)
   fields.description = ("exact{ tolerance = %s%s%s }"):format(text.number(fields.tolerance), shard,
     fields.average and ", average = true" or "")
   return class.seal(fields)
+end
+
+---@class varsel.SamplerOptions
+---@field iterations? integer of each chain; without it, the run lasts until `precision` is met
+---@field burn_in? integer iterations of each chain to discard first
+---@field chains? integer 8 by default
+---@field start? string[] the terms of the model that all chains start from
+---@field precision? number the largest standard error of an inclusion probability; 0.003 by default
+---@field max_seconds? number 60 by default, or no limit with `iterations`
+
+local SAMPLER_OPTIONS = { "iterations", "burn_in", "chains", "start", "precision", "max_seconds" }
+
+local SAMPLER_CHECKS = {
+  iterations = { check.integer, 1, MOST_ITERATIONS },
+  burn_in = { check.integer, 0, MOST_ITERATIONS },
+  chains = { check.integer, 1, MOST_CHAINS },
+  start = { check.names },
+  precision = { check.number, { above = 0, below = 1 } },
+  max_seconds = { check.number, { above = 0 } },
+}
+
+---@param value number|string[]
+---@return string
+local function shown(value)
+  if type(value) == "number" then
+    return math.type(value) == "integer" and tostring(value) or text.number(value)
+  end
+  local names = {}
+  for i, name in ipairs(value) do
+    names[i] = text.show(name)
+  end
+  return #names == 0 and "{}" or "{ " .. table.concat(names, ", ") .. " }"
+end
+
+---@param kind string
+---@param options any
+---@return varsel.Search
+local function sampler(kind, options)
+  local given, fields, parts = check.options(options, SAMPLER_OPTIONS), { kind = kind }, {}
+  for _, name in ipairs(SAMPLER_OPTIONS) do
+    if given[name] ~= nil then
+      local rule = SAMPLER_CHECKS[name]
+      fields[name] = rule[1](given[name], name, table.unpack(rule, 2))
+      parts[#parts + 1] = name .. " = " .. shown(fields[name])
+    end
+  end
+  fields.description = kind .. (#parts == 0 and "()" or "{ " .. table.concat(parts, ", ") .. " }")
+  return class.seal(fields)
+end
+
+---Weighted tempered Gibbs sampling (Zanella and Roberts, 2019). An iteration is one move.
+---@param options? varsel.SamplerOptions
+---@return varsel.Search
+function search.tempered(options)
+  return sampler("tempered", options)
+end
+
+---The Gibbs sampler. An iteration is a sweep through all the terms.
+---@param options? varsel.SamplerOptions
+---@return varsel.Search
+function search.gibbs(options)
+  return sampler("gibbs", options)
+end
+
+---Metropolis-Hastings, which adds, deletes and swaps terms. An iteration is one move.
+---@param options? varsel.SamplerOptions
+---@return varsel.Search
+function search.metropolis(options)
+  return sampler("metropolis", options)
 end
 
 return search

@@ -1,0 +1,54 @@
+/* Each term's odds of being in the model given the others, for *.simd.c files. A chain that knows
+ * them all adds up those chances rather than ones and zeros: Rao-Blackwellisation. */
+#ifndef VS_SEARCH_SAMPLE_CONDITIONAL_H
+#define VS_SEARCH_SAMPLE_CONDITIONAL_H
+
+#include "base/vector.h"
+#include "search/sample/chain.h"
+
+/* Odds stop here, far from overflow. */
+#define VS_LARGEST_LOG_ODDS 300.0
+
+/* The log odds are an inside term's `kept` less its neighbour's log weight, and an outside term's
+ * neighbour's log weight plus `added`. */
+typedef struct {
+    vs_vec kept, added;
+} vs_odds_offsets;
+
+VS_INLINE vs_odds_offsets vs_odds_offsets_of(const vs_walker *walker)
+{
+    const vs_model *model = &walker->state.model;
+    const double *log_prior = walker->space->log_prior + model->size;
+    /* Rounding can leave a chain in a model that has no mass; all ways out are then good. */
+    const double log_weight = model->log_weight > -INFINITY ? model->log_weight : -1e300;
+    return (vs_odds_offsets){vs_splat(log_weight + (log_prior[0] - log_prior[-1])),
+                             vs_splat((log_prior[1] - log_prior[0]) - log_weight)};
+}
+
+VS_INLINE vs_vec vs_log_odds(vs_odds_offsets offsets, vs_mask inside, vs_vec log_weight)
+{
+    return vs_select(inside, offsets.kept - log_weight, log_weight + offsets.added);
+}
+
+/* Records a stay in the walker's model, whose chances are known. A term's chance belongs to the
+ * size that the model has with that term in it. */
+VS_INLINE vs_status vs_tally_chances(vs_chain *chain, const vs_walker *walker, double time)
+{
+    const vs_space *space = walker->space;
+    const size_t size = walker->state.model.size, stride = space->stride;
+    double *same = vs_chain_row(chain, size);
+    double *larger = vs_chain_row(chain, vs_least(size + 1, space->sizes - 1));
+    if (!same || !larger)
+        return vs_job_status(space->job);
+    const double same_time = time * space->real_share[size];
+    const double larger_time = time * space->real_share[size + 1];
+    const double *chances = walker->chance, *inside = walker->inside;
+    for (size_t j = 0; j < stride; j += VS_LANES) {
+        const vs_vec chance = vs_load(chances + j), kept = chance * vs_load(inside + j);
+        vs_store(same + j, vs_load(same + j) + same_time * kept);
+        vs_store(larger + j, vs_load(larger + j) + larger_time * (chance - kept));
+    }
+    return vs_chain_visit(chain, &walker->state.model, time);
+}
+
+#endif

@@ -1,0 +1,241 @@
+#include "search/sample/modes.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/threads.h"
+#include "search/sample/climb.h"
+
+/* Modes this far below the best, in log posterior, are forgotten. */
+static const double NEGLIGIBLE = 20;
+
+/* Chains cross a valley of this depth by themselves. */
+static const double SHALLOW = 5;
+
+/* Nanoseconds that one attempt may spend on its start, and on each search for a pair. */
+static const double SCATTER_BUDGET = 1e8, PAIR_BUDGET = 3e8;
+
+enum { ATTEMPTS = 24, FEW_ATTEMPTS = 8, MOST_BANS = 12, SMALL_START = 48, FBF_START = 16 };
+
+/* Chains have the random streams below this. */
+static const uint64_t FIRST_STREAM = (uint64_t)1 << 32;
+
+double vs_look_cost(const vs_space *space)
+{
+    const double per_column = !space->problem->g_prior ? 1000 : space->has_factors ? 15 : 2;
+    return 60 + per_column * (double)space->gram.columns;
+}
+
+double vs_entry_cost(const vs_space *space)
+{
+    const bool is_free = space->gram.whole || !space->problem->g_prior;
+    return is_free ? 0 : (double)space->gram.columns * (double)space->gram.z.rows / 4;
+}
+
+static vs_status add_mode(const vs_space *space, const vs_model *model, vs_modes *modes)
+{
+    const double height = vs_log_posterior(space, model);
+    size_t place = 0;
+    for (size_t i = 0; i < modes->count; i++) {
+        if (modes->models[i].key == model->key)
+            return VS_OK;
+        place += vs_log_posterior(space, &modes->models[i]) >= height;
+    }
+    if (place == VS_MOST_MODES || !(height > -INFINITY))
+        return VS_OK;
+    modes->count += modes->count < VS_MOST_MODES;
+    const vs_model spare = modes->models[modes->count - 1];
+    memmove(&modes->models[place + 1], &modes->models[place],
+            (modes->count - 1 - place) * sizeof spare);
+    modes->models[place] = spare;
+    return vs_model_copy(space->job, model, &modes->models[place]);
+}
+
+vs_status vs_add_mode_above(vs_walker *walker, const vs_model *model, vs_modes *modes)
+{
+    VS_TRY(vs_walker_place(walker, model->terms, model->size));
+    VS_TRY(vs_climb(walker));
+    return add_mode(walker->space, &walker->state.model, modes);
+}
+
+/* Attempts that run side by side. */
+typedef struct {
+    vs_walker *walkers;
+    uint64_t seed, first_stream;
+    vs_model best; /* before they began */
+    size_t bans;
+    vs_model results[ATTEMPTS];
+} wave;
+
+/* The most terms to start from: all, if the rows and the budget allow. */
+static size_t largest_start(const vs_space *space)
+{
+    const vs_problem *problem = space->problem;
+    const size_t half = (problem->n - problem->k0) / 2;
+    if (!problem->g_prior)
+        return vs_least(half, FBF_START);
+    const double columns = (double)space->gram.columns;
+    if (columns < 1.5 * (double)half && columns * columns * columns / 4 < SCATTER_BUDGET)
+        return space->terms;
+    const double affordable = SCATTER_BUDGET / 4 / (vs_entry_cost(space) + 1);
+    return vs_least(vs_least(half, SMALL_START), (size_t)affordable);
+}
+
+static size_t pair_tries(const vs_space *space)
+{
+    return (size_t)(PAIR_BUDGET / (vs_look_cost(space) + vs_entry_cost(space)));
+}
+
+/* The first attempt starts from the null model and the second from the largest one. */
+static vs_status start_afresh(void *data, size_t attempt, size_t worker)
+{
+    wave *all = data;
+    vs_walker *walker = &all->walkers[worker];
+    vs_random random = vs_random_stream(all->seed, all->first_stream + attempt);
+    size_t count = attempt == 0 ? 0 : largest_start(walker->space);
+    if (attempt > 1 && count > 0)
+        count = 1 + vs_random_below(&random, vs_least(count, SMALL_START));
+    VS_TRY(vs_walker_place(walker, NULL, 0));
+    VS_TRY(vs_scatter(walker, &random, count));
+    VS_TRY(vs_climb_by_pairs(walker, attempt == 0 ? pair_tries(walker->space) : 0));
+    return vs_model_copy(walker->space->job, &walker->state.model, &all->results[attempt]);
+}
+
+/* Drops the banned terms, and the terms that then lack their parents. */
+static vs_status drop_banned(vs_walker *walker)
+{
+    const vs_state *state = &walker->state;
+    for (size_t i = 0; i < state->model.size;) {
+        const size_t term = state->model.terms[i++];
+        if (walker->banned[term] ||
+            !vs_parents_allow(walker->space->problem, term, state->present)) {
+            VS_TRY(vs_walker_flip(walker, term));
+            i = 0;
+        }
+    }
+    return vs_score_state(&walker->scorer, &walker->state);
+}
+
+/* Looks for what explains the response when some of the best model's terms cannot: each attempt
+ * bans its share of them, and the last bans all. */
+static vs_status start_with_bans(void *data, size_t attempt, size_t worker)
+{
+    wave *all = data;
+    vs_walker *walker = &all->walkers[worker];
+    const vs_space *space = walker->space;
+    vs_random random = vs_random_stream(all->seed, all->first_stream + attempt);
+    VS_TRY(vs_walker_place(walker, all->best.terms, all->best.size));
+    for (size_t i = 0; i < all->best.size; i++)
+        vs_walker_ban(walker, all->best.terms[i], attempt == all->bans || i % all->bans == attempt);
+    VS_TRY(drop_banned(walker));
+    const size_t count = largest_start(space);
+    if (count == space->terms)
+        VS_TRY(vs_scatter(walker, &random, count));
+    VS_TRY(vs_climb_by_pairs(walker, count == space->terms ? 0 : pair_tries(space) / all->bans));
+    for (size_t i = 0; i < all->best.size; i++)
+        vs_walker_ban(walker, all->best.terms[i], false);
+    VS_TRY(vs_climb(walker));
+    return vs_model_copy(space->job, &walker->state.model, &all->results[attempt]);
+}
+
+static vs_status run_wave(wave *all, size_t attempts, vs_task *start, vs_modes *modes)
+{
+    const vs_space *space = all->walkers->space;
+    VS_TRY(vs_parallel(space->job, attempts, start, all));
+    all->first_stream += attempts;
+    for (size_t i = 0; i < attempts; i++)
+        VS_TRY(add_mode(space, &all->results[i], modes));
+    return VS_OK;
+}
+
+vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes)
+{
+    const vs_space *space = walkers->space;
+    wave all = {.walkers = walkers, .seed = seed, .first_stream = FIRST_STREAM};
+    const bool is_cheap = vs_look_cost(space) + vs_entry_cost(space) < 1e4;
+    VS_TRY(run_wave(&all, is_cheap ? ATTEMPTS : FEW_ATTEMPTS, start_afresh, modes));
+    /* Bans start again from a mode that is much better than the last. */
+    for (double height = -INFINITY; modes->count > 0 && modes->models->size > 0 &&
+                                    vs_log_posterior(space, modes->models) > height + SHALLOW;) {
+        height = vs_log_posterior(space, modes->models);
+        VS_TRY(vs_model_copy(space->job, modes->models, &all.best));
+        all.bans = vs_least(all.best.size, MOST_BANS);
+        VS_TRY(run_wave(&all, all.bans + (all.bans > 1), start_with_bans, modes));
+    }
+    return VS_OK;
+}
+
+/* Lists the terms in which a model differs from the walker's. */
+static size_t differences(const vs_walker *walker, const vs_model *other, size_t *terms)
+{
+    const vs_state *state = &walker->state;
+    bool *shared = walker->scorer.flags;
+    size_t count = 0;
+    for (size_t i = 0; i < other->size; i++)
+        if (state->present[other->terms[i]])
+            shared[other->terms[i]] = true;
+        else
+            terms[count++] = other->terms[i];
+    for (size_t i = 0; i < state->model.size; i++) {
+        if (!shared[state->model.terms[i]])
+            terms[count++] = state->model.terms[i];
+        shared[state->model.terms[i]] = false;
+    }
+    return count;
+}
+
+/* Makes the flips, the best first, and stops if that leads too far down. Reorders them. */
+static vs_status cross_valley(vs_walker *walker, size_t *terms, size_t count, bool *is_deep)
+{
+    double level = 0;
+    for (*is_deep = false; count > 0 && !*is_deep; count--, terms++) {
+        VS_TRY(vs_walker_look(walker));
+        for (size_t i = 1; i < count; i++)
+            if (vs_walker_gain(walker, terms[i]) > vs_walker_gain(walker, terms[0])) {
+                const size_t better = terms[i];
+                terms[i] = terms[0];
+                terms[0] = better;
+            }
+        level += vs_walker_gain(walker, terms[0]);
+        *is_deep = !(level > -SHALLOW);
+        if (!*is_deep)
+            VS_TRY(vs_walker_step(walker, terms[0]));
+        VS_TRY(vs_poll(walker->space->job));
+    }
+    return VS_OK;
+}
+
+/* Joins a mode to the nearest better one. Where choices are independent, as of one group or another
+ * in each of several places, that gives a jump for each choice. */
+static vs_status connect(vs_walker *walker, vs_modes *modes, size_t index, size_t *terms)
+{
+    const vs_space *space = walker->space;
+    const vs_model *mode = &modes->models[index], *nearest = modes->models;
+    VS_TRY(vs_walker_place(walker, mode->terms, mode->size));
+    for (const vs_model *better = nearest + 1; better < mode; better++)
+        if (differences(walker, better, terms) < differences(walker, nearest, terms))
+            nearest = better;
+    const vs_model flips = {terms, differences(walker, nearest, terms), mode->key ^ nearest->key,
+                            0};
+    for (size_t i = 0; i < modes->jump_count; i++)
+        if (modes->jumps[i].key == flips.key)
+            return VS_OK;
+    bool is_deep = false;
+    VS_TRY(cross_valley(walker, terms, flips.size, &is_deep));
+    return is_deep ? vs_model_copy(space->job, &flips, &modes->jumps[modes->jump_count++]) : VS_OK;
+}
+
+vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes)
+{
+    const vs_space *space = walker->space;
+    while (modes->count > 1 && vs_log_posterior(space, &modes->models[modes->count - 1]) <
+                                   vs_log_posterior(space, modes->models) - NEGLIGIBLE)
+        modes->count--;
+    size_t *terms = VS_NEW(space->job, size_t, space->terms);
+    VS_TRY(vs_job_status(space->job));
+    modes->jump_count = 0;
+    for (size_t i = 1; i < modes->count; i++)
+        VS_TRY(connect(walker, modes, i, terms));
+    vs_free(space->job, terms);
+    return VS_OK;
+}

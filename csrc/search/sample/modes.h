@@ -1,0 +1,34 @@
+/* Local maxima of the posterior, and jumps between those that a valley parts.
+ *
+ * A chain in one mode can be precise and wrong, so the modes are looked for first: by climbing from
+ * dispersed starts, by climbing with the best model's terms banned, and by trying pairs of terms
+ * that help only together. Memory belongs to the job. */
+#ifndef VS_SEARCH_SAMPLE_MODES_H
+#define VS_SEARCH_SAMPLE_MODES_H
+
+#include "search/sample/walker.h"
+
+enum { VS_MOST_MODES = 32 };
+
+typedef struct {
+    vs_model models[VS_MOST_MODES]; /* best first */
+    size_t count;
+    vs_model jumps[VS_MOST_MODES]; /* each holds the terms in which two modes differ */
+    size_t jump_count;
+} vs_modes;
+
+/* Start `modes` zeroed. There is a walker for each worker. */
+vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes);
+
+/* Adds the mode that climbing from `model` leads to. */
+vs_status vs_add_mode_above(vs_walker *walker, const vs_model *model, vs_modes *modes);
+
+/* Forgets the modes that are far below the best, and sets the jumps. */
+vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes);
+
+/* Rough nanoseconds to look at a model's neighbours, and to add a term never seen before. Budgets
+ * rest on these and not on the clock, so that a seed fixes the result. */
+double vs_look_cost(const vs_space *space);
+double vs_entry_cost(const vs_space *space);
+
+#endif

@@ -1,0 +1,35 @@
+/* The chains of a run, advanced together one round at a time. What they share changes only between
+ * rounds, and in the order of the chains, so the number of threads never matters. */
+#ifndef VS_SEARCH_SAMPLE_ROUNDS_H
+#define VS_SEARCH_SAMPLE_ROUNDS_H
+
+#include "search/sample/evidence.h"
+
+typedef struct {
+    vs_space space;
+    vs_shared shared;
+    vs_walker *walkers; /* one for each worker */
+    size_t workers;
+    vs_chain *chains;
+    vs_record *records; /* copies of the chains', after each round */
+    size_t count;
+    vs_moves *moves;
+    size_t slice; /* iterations between looks at the clock */
+
+    vs_recaptures recaptures;
+    vs_pooled pooled;     /* after each round */
+    double *working_time; /* by size, in the last round */
+    size_t length;        /* of the round under way */
+    double *counted_from; /* by chain: its time when the round's recaptures began */
+} vs_ensemble;
+
+/* The caller has started `space`, and set `moves` and `slice`. */
+vs_status vs_rounds_start(vs_ensemble *ensemble, size_t count, uint64_t seed, size_t keep);
+
+/* Advances every chain by `length` iterations, or a few if the deadline has passed. */
+vs_status vs_run_round(vs_ensemble *ensemble, size_t length);
+
+/* Ends the burn-in. */
+void vs_forget_rounds(vs_ensemble *ensemble);
+
+#endif

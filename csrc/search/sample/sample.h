@@ -1,0 +1,30 @@
+/* A run of a sampler: modes, burn-in, and then rounds until it is precise enough. */
+#ifndef VS_SEARCH_SAMPLE_SAMPLE_H
+#define VS_SEARCH_SAMPLE_SAMPLE_H
+
+#include "search/sample/rounds.h"
+
+typedef enum { VS_TEMPERED, VS_GIBBS, VS_METROPOLIS } vs_sampler;
+
+typedef struct {
+    vs_sampler sampler;
+    size_t chains, keep;
+    size_t iterations; /* of each chain; 0 to run until `precision` is met */
+    size_t burn_in;    /* likewise; SIZE_MAX for the sampler's own choice */
+    double precision, max_seconds;
+    uint64_t seed;
+    const vs_model *start; /* its terms and size; NULL to start at the modes */
+} vs_sample_settings;
+
+typedef struct {
+    vs_ensemble ensemble; /* its records and draws, and the best models as shared.known.best */
+    size_t burn_in;
+    double models; /* scored by the chains */
+    bool timed_out;
+} vs_sample_result;
+
+/* If no model has mass, the records are empty. Memory belongs to the job. */
+vs_status vs_sample(vs_job *job, const vs_problem *problem, const vs_sample_settings *settings,
+                    vs_sample_result *result);
+
+#endif

@@ -1,0 +1,90 @@
+/* The space that chains move in, and a place in it. Workers only read the space; it changes
+ * between rounds. Memory belongs to the job. */
+#ifndef VS_SEARCH_SAMPLE_SPACE_H
+#define VS_SEARCH_SAMPLE_SPACE_H
+
+#include <stdint.h>
+
+#include "search/sample/gram.h"
+
+typedef struct {
+    vs_job *job;
+    const vs_problem *problem;
+    vs_gram gram;
+    size_t terms, stride; /* the stride is padded for vectors */
+    size_t sizes;         /* models have 0 to sizes - 1 terms */
+    bool has_factors, has_parents;
+    double deadline;     /* by vs_now */
+    double least_q;      /* of any model */
+    uint64_t *keys;      /* by term */
+    double *pivot_floor; /* by column: at or below it, only QR can say if a model is singular */
+    double *blocks;      /* the cross products within each term of several columns */
+    size_t *first_block; /* by term, and one more */
+
+    /* Chains follow a working prior on size, which has no gaps (search/sample/bridge.h). Both
+     * arrays run from size -1 to `sizes`. */
+    double *log_prior;
+    double *real_share; /* the problem's prior over the working one */
+} vs_space;
+
+/* A model's key is this, exclusive-or its terms' keys. Models are told apart by key alone: two
+ * share one with probability 2^-64. */
+#define VS_NULL_KEY UINT64_C(0x9e3779b97f4a7c15)
+#define VS_NO_TERM SIZE_MAX
+
+typedef struct {
+    size_t *terms, size; /* in no order */
+    uint64_t key;
+    double log_weight; /* as search/problem.h defines it */
+} vs_model;
+
+/* A model that changes. */
+typedef struct {
+    vs_model model;
+    size_t columns;
+    bool *present; /* by term */
+    size_t *slot;  /* by term, while present: its index in model.terms */
+} vs_state;
+
+vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space);
+
+/* Starts at the null model. */
+vs_status vs_state_start(const vs_space *space, vs_state *state);
+void vs_state_clear(vs_state *state);
+
+/* Adds or drops a term, and leaves the weight for the caller to set. */
+static inline void vs_state_flip(const vs_space *space, vs_state *state, size_t term)
+{
+    vs_model *model = &state->model;
+    if (state->present[term]) {
+        const size_t last = model->terms[--model->size];
+        model->terms[state->slot[term]] = last;
+        state->slot[last] = state->slot[term];
+        state->columns -= vs_term_width(space->problem, term);
+    } else {
+        state->slot[term] = model->size;
+        model->terms[model->size++] = term;
+        state->columns += vs_term_width(space->problem, term);
+    }
+    state->present[term] = !state->present[term];
+    model->key ^= space->keys[term];
+}
+
+/* Under the working prior. */
+static inline double vs_log_posterior(const vs_space *space, const vs_model *model)
+{
+    return model->log_weight + space->log_prior[model->size];
+}
+
+static inline double vs_model_cost(const vs_problem *problem, const size_t *terms, size_t size)
+{
+    double cost = 0;
+    for (size_t i = 0; problem->cost && i < size; i++)
+        cost += problem->cost[terms[i]];
+    return cost;
+}
+
+/* Replaces `copy`, which is zeroed or an earlier copy. */
+vs_status vs_model_copy(vs_job *job, const vs_model *model, vs_model *copy);
+
+#endif

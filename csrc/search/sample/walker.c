@@ -1,0 +1,184 @@
+#include "search/sample/walker.h"
+
+#include <math.h>
+
+/* The sweep is rebuilt after this many flips for each of its columns, or a few flips after it met
+ * an inverse this large. */
+enum { FLIPS_PER_COLUMN = 128, SOON = 8 };
+static const double LARGE_INFLATION = 1e5;
+
+static bool is_empty(const vs_problem *problem, size_t term)
+{
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
+        if (problem->min_pivot[j] < 1)
+            return false;
+    return true;
+}
+
+static double toll_of(const vs_walker *walker, size_t term)
+{
+    const vs_problem *problem = walker->space->problem;
+    if (walker->state.present[term])
+        return vs_term_cost(problem, term);
+    const bool barred = walker->banned[term] || (problem->g_prior && is_empty(problem, term));
+    return barred ? -INFINITY : -vs_term_cost(problem, term);
+}
+
+vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
+{
+    vs_job *job = space->job;
+    const size_t stride = space->stride;
+    size_t widest = 1;
+    for (size_t term = 0; term < space->terms; term++) {
+        const size_t width = vs_term_width(space->problem, term);
+        widest = width > widest && width <= space->problem->max_columns ? width : widest;
+    }
+    *walker = (vs_walker){.space = space,
+                          .banned = VS_NEW(job, bool, stride),
+                          .inside = VS_NEW(job, double, stride),
+                          .toll = VS_NEW(job, double, stride),
+                          .flipped_q = VS_NEW(job, double, stride),
+                          .log_weight = VS_NEW(job, double, stride),
+                          .chance = VS_NEW(job, double, stride),
+                          .rates = VS_NEW(job, double, stride),
+                          .places = VS_NEW(job, double, 2 * stride),
+                          .scratch = vs_alloc(job, widest + 1, (widest + 1) * sizeof(double))};
+    VS_TRY(vs_state_start(space, &walker->state));
+    VS_TRY(vs_scorer_start(space, &walker->scorer));
+    VS_TRY(vs_sweep_start(space, &walker->sweep));
+    for (size_t term = 0; term < stride; term++)
+        walker->toll[term] = term < space->terms ? toll_of(walker, term) : -INFINITY;
+    if (!space->has_factors && space->problem->g_prior)
+        walker->inside = walker->sweep.inside;
+    return VS_OK;
+}
+
+static vs_status sweep_term(vs_walker *walker, size_t term)
+{
+    const size_t *first = walker->space->problem->first_column;
+    for (size_t j = first[term]; j < first[term + 1]; j++)
+        VS_TRY(VS_DISPATCH(walker->space->job->isa, vs_sweep_flip)(&walker->sweep, j));
+    return VS_OK;
+}
+
+vs_status vs_walker_flip(vs_walker *walker, size_t term)
+{
+    vs_state_flip(walker->space, &walker->state, term);
+    if (walker->space->problem->cost || walker->banned[term] || walker->toll[term] != 0)
+        walker->toll[term] = toll_of(walker, term);
+    if (walker->swept) {
+        VS_TRY(sweep_term(walker, term));
+        walker->swept = !walker->sweep.broken;
+    }
+    if (!walker->swept || walker->space->has_factors)
+        walker->inside[term] = walker->state.present[term];
+    return VS_OK;
+}
+
+vs_status vs_walker_place(vs_walker *walker, const size_t *terms, size_t size)
+{
+    const vs_model *model = &walker->state.model;
+    walker->swept = false;
+    while (model->size > 0)
+        VS_TRY(vs_walker_flip(walker, model->terms[model->size - 1]));
+    for (size_t i = 0; i < size; i++)
+        VS_TRY(vs_walker_flip(walker, terms[i]));
+    return vs_score_state(&walker->scorer, &walker->state);
+}
+
+vs_status vs_walker_change(vs_walker *walker, vs_change change, double log_weight)
+{
+    /* Drops go first, so that no model on the way is larger than the last. */
+    bool *dropped = walker->scorer.flags;
+    for (size_t i = 0; i < change.count; i++)
+        if (walker->state.present[change.terms[i]]) {
+            dropped[change.terms[i]] = true;
+            VS_TRY(vs_walker_flip(walker, change.terms[i]));
+        }
+    for (size_t i = 0; i < change.count; i++) {
+        if (!dropped[change.terms[i]])
+            VS_TRY(vs_walker_flip(walker, change.terms[i]));
+        dropped[change.terms[i]] = false;
+    }
+    walker->state.model.log_weight = log_weight;
+    return VS_OK;
+}
+
+void vs_walker_ban(vs_walker *walker, size_t term, bool banned)
+{
+    walker->banned[term] = banned;
+    walker->toll[term] = toll_of(walker, term);
+}
+
+static vs_status rebuild(vs_walker *walker)
+{
+    const vs_model *model = &walker->state.model;
+    vs_sweep_clear(&walker->sweep);
+    for (size_t i = 0; i < model->size; i++) {
+        VS_TRY(sweep_term(walker, model->terms[i]));
+        if (i % 16 == 15)
+            VS_TRY(vs_poll(walker->space->job));
+    }
+    walker->swept = !walker->sweep.broken;
+    for (size_t i = 0; i < model->size && !walker->swept; i++)
+        walker->inside[model->terms[i]] = 1;
+    return VS_OK;
+}
+
+/* A term cannot come before its parents, nor leave while another needs it. */
+static void apply_heredity(vs_walker *walker)
+{
+    const vs_problem *problem = walker->space->problem;
+    const vs_state *state = &walker->state;
+    for (size_t term = 0; term < problem->terms; term++)
+        walker->toll[term] =
+            vs_parents_allow(problem, term, state->present) ? toll_of(walker, term) : -INFINITY;
+    for (size_t i = 0; i < state->model.size; i++) {
+        const size_t *first = problem->first_parent + state->model.terms[i];
+        size_t present = 0;
+        for (size_t j = first[0]; j < first[1]; j++)
+            present += state->present[problem->parents[j]];
+        for (size_t j = first[0]; j < first[1]; j++)
+            if (state->present[problem->parents[j]] && (!problem->weak_heredity || present == 1))
+                walker->toll[problem->parents[j]] = -INFINITY;
+    }
+}
+
+vs_status vs_walker_prepare(vs_walker *walker)
+{
+    const vs_problem *problem = walker->space->problem;
+    vs_sweep *sweep = &walker->sweep;
+    if (walker->space->has_parents)
+        apply_heredity(walker);
+    if (!problem->g_prior)
+        return VS_OK;
+    const size_t patience = sweep->inflation > LARGE_INFLATION ? SOON : FLIPS_PER_COLUMN;
+    if (!walker->swept || sweep->flips > patience * (sweep->count + 1))
+        VS_TRY(rebuild(walker));
+    const double least_q = 4 * vs_doubtful_q(problem, sweep->inflation) * sweep->largest_q;
+    if (sweep->q < least_q && problem->q_floor < least_q && walker->swept)
+        vs_sweep_polish(sweep);
+    return VS_OK;
+}
+
+vs_status vs_walker_score_doubtful(vs_walker *walker, size_t first, size_t count)
+{
+    size_t terms[VS_MAX_LANES], waiting = 0;
+    vs_change changes[VS_MAX_LANES];
+    double log_weight[VS_MAX_LANES];
+    for (size_t term = first; term < first + count; term++) {
+        if (walker->toll[term] == -INFINITY) {
+            walker->log_weight[term] = -INFINITY;
+        } else if (isnan(walker->log_weight[term])) {
+            terms[waiting] = term;
+            changes[waiting] = (vs_change){&terms[waiting], 1};
+            waiting++;
+        }
+        if (waiting == VS_MAX_LANES || (waiting > 0 && term + 1 == first + count)) {
+            VS_TRY(vs_score_changes(&walker->scorer, &walker->state, waiting, changes, log_weight));
+            for (; waiting > 0; waiting--)
+                walker->log_weight[terms[waiting - 1]] = log_weight[waiting - 1];
+        }
+    }
+    return VS_OK;
+}

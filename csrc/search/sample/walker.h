@@ -1,0 +1,78 @@
+/* A model that knows the weights of all its neighbours, the models one flip away. One for each
+ * worker: a chain borrows it for a round, and nothing that it computes depends on earlier loans. */
+#ifndef VS_SEARCH_SAMPLE_WALKER_H
+#define VS_SEARCH_SAMPLE_WALKER_H
+
+#include "search/sample/scorer.h"
+#include "search/sample/sweep.h"
+
+typedef struct {
+    const vs_space *space;
+    vs_state state;
+    vs_scorer scorer;
+    vs_sweep sweep;
+    bool swept; /* whether the sweep follows the state */
+
+    /* By term, and padded. */
+    bool *banned;       /* from being added; only while looking for modes */
+    double *inside;     /* 1 or 0 */
+    double *toll;       /* what a flip adds to the log weight besides its Bayes factor; -infinity
+                           if the flip is not allowed */
+    double *flipped_q;  /* NaN where the sweep cannot be trusted */
+    double *log_weight; /* of each neighbour, after vs_walker_look */
+    double *chance;     /* of the term being in, given the others */
+    double *rates;      /* running sums of the rates of flips, lane by lane */
+    void *places;       /* in the table of Bayes factors */
+    double *scratch;
+    double scored; /* models so far */
+} vs_walker;
+
+vs_status vs_walker_start(const vs_space *space, vs_walker *walker);
+
+/* Moves to any model, and scores it. */
+vs_status vs_walker_place(vs_walker *walker, const size_t *terms, size_t size);
+
+/* Flips a term, and leaves the weight for the caller to set. */
+vs_status vs_walker_flip(vs_walker *walker, size_t term);
+
+/* Moves to a neighbour whose weight is known. */
+static inline vs_status vs_walker_step(vs_walker *walker, size_t term)
+{
+    walker->state.model.log_weight = walker->log_weight[term];
+    return vs_walker_flip(walker, term);
+}
+
+/* Makes a change that leads to a model of the given weight. */
+vs_status vs_walker_change(vs_walker *walker, vs_change change, double log_weight);
+
+void vs_walker_ban(vs_walker *walker, size_t term, bool banned);
+
+/* Brings the sweep up to date, and the tolls. The sweep may then still be broken. */
+vs_status vs_walker_prepare(vs_walker *walker);
+
+/* Fills log_weight. */
+VS_DECLARE_PER_ISA(vs_status, vs_walker_look, (vs_walker * walker));
+
+static inline vs_status vs_walker_look(vs_walker *walker)
+{
+    return VS_DISPATCH(walker->space->job->isa, vs_walker_look)(walker);
+}
+
+/* Looks, and draws a term to add, in proportion to the weight that the model would then have.
+ * `log_total` gets the sum of those weights. If there is no such term, `term` stays as it was. */
+VS_DECLARE_PER_ISA(vs_status, vs_walker_draw_entrant,
+                   (vs_walker * walker, vs_random *random, size_t *term, double *log_total));
+
+/* What flipping a term would add to the log posterior, after vs_walker_look. */
+static inline double vs_walker_gain(const vs_walker *walker, size_t term)
+{
+    const vs_model *model = &walker->state.model;
+    const double *log_prior = walker->space->log_prior + model->size;
+    return walker->log_weight[term] - model->log_weight +
+           (log_prior[walker->state.present[term] ? -1 : 1] - *log_prior);
+}
+
+/* Scores the neighbours of the `count` terms from `first` whose log_weight is NaN, one by one. */
+vs_status vs_walker_score_doubtful(vs_walker *walker, size_t first, size_t count);
+
+#endif

@@ -1,0 +1,193 @@
+-- The engine of all three samplers, which differ only in their moves.
+
+local core = require "varsel.core"
+local fits = require "varsel.fit.class"
+local text = require "varsel.text"
+
+---@class varsel.SamplerEngine: varsel.Engine
+local sampler = {}
+
+local CHAINS, PRECISION, MAX_SECONDS = 8, 0.003, 60
+
+-- A run of a given length has no precision to aim at, and is held to these.
+local TOLERABLE_ERROR, FEWEST_ITERATIONS = 0.01, 100
+
+local TRACE_POINTS = 250
+
+local NAMES = { tempered = "tempered Gibbs sampling", gibbs = "Gibbs sampling", metropolis = "Metropolis sampling" }
+
+---@param search varsel.Search
+---@param problem varsel.Problem
+---@return "tempered"|"gibbs"|"metropolis"
+local function method_of(search, problem)
+  return NAMES[search.kind] and search.kind or problem.coef_prior.kind == "fbf" and "metropolis" or "tempered"
+end
+
+---The largest standard error at which a run counts as converged.
+---@param search varsel.Search
+---@return number
+local function target_of(search)
+  return search.precision or search.iterations and TOLERABLE_ERROR or PRECISION
+end
+
+function sampler.run(search, problem, context)
+  local method = method_of(search, problem)
+  local design = { terms = context.terms, always = context.always }
+  local found = core.sample(problem, {
+    method = method,
+    chains = search.chains or CHAINS,
+    iterations = search.iterations,
+    burn_in = search.burn_in,
+    precision = target_of(search),
+    max_seconds = search.max_seconds or search.iterations and math.huge or MAX_SECONDS,
+    start = search.start and fits.term_indices({ design = design, cache = {} }, search.start),
+    seed = context.seed,
+    keep = context.keep,
+  }, context.run)
+  found.method = method
+  core.pool_by_size(found, problem.log_prior)
+  return found
+end
+
+---@param found varsel.Sampled
+---@param log_prior varsel.Vector
+---@param problem varsel.Problem
+---@return varsel.SampledPosterior
+local function pool(found, log_prior, problem)
+  return core.pool(found, log_prior, problem.coef_prior.max_columns)
+end
+
+---A new run would reach the precision or, at a given length, about the errors of the old one.
+---@param found varsel.Sampled
+function sampler.reweight(search, found, problem)
+  local posterior, own_prior = pool(found, problem.log_prior, problem), found.chains[1].log_prior
+  if rawequal(own_prior, problem.log_prior) or core.to_bytes(own_prior) == core.to_bytes(problem.log_prior) then
+    return posterior, true
+  end
+  local allowed = search.iterations and pool(found, own_prior, problem).largest_error or target_of(search)
+  return posterior, posterior.largest_error <= allowed and posterior.unseen <= allowed / 4
+end
+
+function sampler.average(fit, draws)
+  local found = fit.found --[[@as varsel.Sampled]]
+  return core.resample(found, fit.problem.log_prior, fit.posterior.log_evidence, draws, fit.seed)
+end
+
+---Independent runs on one problem are simply more chains.
+---@param parts varsel.Fit[]
+---@return varsel.Found
+function sampler.merge(parts)
+  local founds, keep = {}, math.maxinteger
+  for i, part in ipairs(parts) do
+    founds[i], keep = part.found, math.min(keep, part.found.keep)
+  end
+  local problem = parts[1].problem
+  local merged = core.join_best(founds, #problem.widths, keep)
+  merged.method, merged.chains, merged.models, merged.jumps, merged.timed_out = founds[1].method, {}, 0, 0, false
+  for _, found in ipairs(founds) do
+    table.move(found.chains, 1, #found.chains, #merged.chains + 1, merged.chains)
+    merged.models = merged.models + found.models
+    merged.jumps = math.max(merged.jumps, found.jumps)
+    merged.timed_out = merged.timed_out or found.timed_out
+  end
+  core.pool_by_size(merged, problem.log_prior)
+  return merged
+end
+
+---The mean length of the chains.
+---@param found varsel.Sampled
+---@return integer
+local function iterations_of(found)
+  local total = 0
+  for _, chain in ipairs(found.chains) do
+    total = total + chain.iterations
+  end
+  return total // #found.chains
+end
+
+---@param chain varsel.Chain
+---@param points integer
+---@return { size: number[], log_posterior: number[] }?
+local function trace_of(chain, points)
+  local values, starts, at = core.values(chain.draws), {}, 1
+  while at < #values do
+    starts[#starts + 1], at = at, at + 2 + math.max(math.floor(values[at + 1]), 0)
+  end
+  local size, log_posterior = {}, {}
+  for i = 1, #starts > 0 and points or 0 do
+    local start = starts[(i * #starts - 1) // points + 1]
+    log_posterior[i], size[i] = values[start], values[start + 1]
+  end
+  return #starts > 0 and { size = size, log_posterior = log_posterior } or nil
+end
+
+---Each chain's models at even intervals after its burn-in.
+---@param fit varsel.Fit
+---@return { iterations: number[], chains: { size: number[], log_posterior: number[] }[] }
+function sampler.trace(fit)
+  local found = fit.found --[[@as varsel.Sampled]]
+  local length = iterations_of(found)
+  local points, trace = math.min(TRACE_POINTS, length), { iterations = {}, chains = {} }
+  for i = 1, points do
+    trace.iterations[i] = found.chains[1].burn_in + length * i // points
+  end
+  for _, chain in ipairs(found.chains) do
+    trace.chains[#trace.chains + 1] = trace_of(chain, points)
+  end
+  return trace
+end
+
+---@class varsel.Diagnostics
+---@field chains? integer this and the rest only after sampling
+---@field iterations? integer of each chain, after its burn-in
+---@field burn_in? integer
+---@field max_error? number the largest standard error of an inclusion probability
+---@field precision? number what that had to reach
+---@field r_hat? number agreement between chains, for the worst term: 1 is perfect
+---@field effective_sample_size? number independent draws that would be as precise, for the worst term
+---@field jumps? integer between modes, that the chains could make
+---@field timed_out? boolean whether max_seconds ended the run
+
+---@param fit varsel.Fit
+---@return string? reason to doubt that the run converged
+local function doubt_of(fit)
+  local found = fit.found --[[@as varsel.Sampled]]
+  local posterior = fit.posterior --[[@as varsel.SampledPosterior]]
+  local target = target_of(fit.search)
+  if posterior.largest_error > target then
+    return ("an inclusion probability has a standard error of %s, above %s%s"):format(
+      text.number(posterior.largest_error, 2), text.number(target),
+      posterior.r_hat > 1.1 and ", and the chains disagree" or "")
+  elseif found.timed_out or iterations_of(found) < FEWEST_ITERATIONS then
+    return "the run was too short for its errors to be trusted"
+  end
+  return nil
+end
+
+function sampler.diagnose(fit, diagnostics)
+  local found = fit.found --[[@as varsel.Sampled]]
+  local posterior = fit.posterior --[[@as varsel.SampledPosterior]]
+  diagnostics.converged = doubt_of(fit) == nil
+  diagnostics.chains = #found.chains
+  diagnostics.iterations = iterations_of(found)
+  diagnostics.burn_in = found.chains[1].burn_in
+  diagnostics.max_error = posterior.largest_error
+  diagnostics.precision = target_of(fit.search)
+  diagnostics.r_hat = posterior.r_hat
+  diagnostics.effective_sample_size = posterior.effective_size
+  diagnostics.jumps = found.jumps
+  diagnostics.timed_out = found.timed_out
+end
+
+function sampler.describe(fit)
+  local found = fit.found --[[@as varsel.Sampled]]
+  local posterior = fit.posterior --[[@as varsel.SampledPosterior]]
+  local line = ("%s, %s of %s, errors up to %s"):format(NAMES[found.method], text.counted(#found.chains, "chain"),
+    text.counted(iterations_of(found), found.method == "gibbs" and "sweep" or "move"),
+    text.fixed(posterior.largest_error, 4))
+  local doubt = doubt_of(fit)
+  return line, doubt and ("The sampler has not converged: %s. Give search.%s a larger %s."):format(
+    doubt, found.method, fit.search.iterations and not found.timed_out and "number of iterations" or "max_seconds")
+end
+
+return sampler
