@@ -12,6 +12,10 @@ local function hald(options)
   return varsel.select(options)
 end
 
+local function sampled()
+  return hald { search = varsel.search.tempered { iterations = 200, chains = 3 } }
+end
+
 -- The names down the side of a figure, by the height of their rows.
 local function name_at(figure, y)
   for _, label in ipairs(svg.named(figure, "text")) do
@@ -34,6 +38,14 @@ describe("fit:plot", function()
     end
     near(fit:inclusion(), lengths, 1e-4)
     assert.same({ "x1", "x2", "x4", "x3" }, order)
+  end)
+
+  it("marks two Monte Carlo errors each way, after sampling only", function()
+    local chains = sampled()
+    local figure = chains:plot("inclusion", { terms = "x4" })
+    local x, whisker = svg.ruler(figure, "x"), svg.boxes(figure, "none")[1]
+    near(4 * chains:inclusion_error().x4, x(whisker.right) - x(whisker.left), 1e-4)
+    assert.same({}, svg.boxes(fit:plot(), "none"))
   end)
 
   it("says how many terms it leaves out", function()
@@ -117,6 +129,12 @@ describe("fit:plot", function()
     assert.same({ 13, 13 }, counts)
   end)
 
+  it("traces each chain, or says that an exact search has none", function()
+    local words = svg.words(sampled():plot "convergence")
+    assert.same({ 1, 1 }, { words["Chain 3"], words["Log posterior"], words["Chain 4"] })
+    assert.matches("nothing to converge", fit:plot("convergence"):to_svg())
+  end)
+
   it("explains mistakes", function()
     for message, arguments in pairs {
       ['kind = "sizes"'] = { "sizes" },
@@ -143,6 +161,23 @@ describe("fit:report", function()
     for _, element in ipairs(svg.elements(page)) do
       assert.is_nil(element.attributes.src or element.attributes.href or element.attributes.id)
     end
+  end)
+
+  it("writes the page that it would return, the same for the same analysis", function()
+    local path = os.tmpname()
+    sampled():report(path, { title = "Cement" })
+    local file = assert(io.open(path, "rb"))
+    local written = file:read "a"
+    file:close()
+    os.remove(path)
+    assert.equal(sampled():report { title = "Cement" }, written)
+  end)
+
+  it("starts no new search unless asked", function()
+    local fit = sampled()
+    assert.is_nil(svg.words(fit:report(), "h2")["Sensitivity to the model prior"])
+    assert.matches("it may need new searches", fit:report())
+    assert.equal(1, svg.words(fit:report { sections = "sensitivity" }, "h2")["Sensitivity to the model prior"])
   end)
 
   it("says that a shard is only a part", function()

@@ -41,15 +41,12 @@ function kind.prepare(fit)
     sizes.series[index] = { x = trace.iterations, y = chain.size, style = style, label = "Chain " .. index }
     heights.series[index] = { x = trace.iterations, y = chain.log_posterior, style = style }
   end
-  local largest = 0
-  for _, standard_error in pairs(fit:inclusion_error()) do
-    largest = math.max(largest, standard_error)
-  end
+  local diagnostics = fit:diagnostics()
   return {
     description = "Traces of the chains",
     caption = ("%s, %s. The largest Monte Carlo error of an inclusion probability is %s."):format(
-      text.counted(#trace.chains, "chain"), fit:diagnostics().converged and "converged" or "not converged",
-      text.number(largest, 2)),
+      text.counted(#trace.chains, "chain"), diagnostics.converged and "converged" or "not converged",
+      text.number(diagnostics.max_error, 2)),
     draw = chart.painter {
       kind = "lines", panels = { sizes, heights }, keys = #trace.chains <= palette.COLOURS and sizes.series or {},
       x = { title = "Iteration" }, y = {}, columns = 1, height = HEIGHT, markers = false,
