@@ -21,7 +21,7 @@ end
 function tables.inclusion(fit)
   local indices, hidden = terms.choose(fit, {})
   local posterior, prior = fit:inclusion(), fit:prior().inclusion
-  local errors = fit.posterior.inclusion_error and fit:inclusion_error()
+  local errors = fit.found.method ~= "exact" and fit:inclusion_error() or nil
   local rows = { { "Term", "Prior", "Posterior", errors and "Monte Carlo error" } }
   for i, name in ipairs(terms.names(fit, indices)) do
     rows[i + 1] = {

@@ -2,7 +2,6 @@
 
 local chart = require "varsel.plot.chart"
 local palette = require "varsel.plot.palette"
-local searches = require "varsel.search.class"
 local text = require "varsel.text"
 
 local kind = { OPTIONS = {} }
@@ -29,11 +28,10 @@ end
 ---@param fit varsel.Fit
 ---@return varsel.Drawing
 function kind.prepare(fit)
-  local trace_of = searches.engine(fit.found.method).trace
-  if not trace_of then
+  if fit.found.method == "exact" then
     return cumulative_mass(fit)
   end
-  local trace = trace_of(fit)
+  local trace = require("varsel.search.sampler").trace(fit)
   local sizes = { series = {}, y = { title = "Number of terms", whole = true } }
   local heights = { series = {}, y = { title = "Log posterior" } }
   for index, chain in ipairs(trace.chains) do

@@ -49,7 +49,7 @@ function kind.prepare(fit, options)
     return kinds.notice "There are no candidate terms."
   end
   local names, posterior, prior = terms.names(fit, indices), fit:inclusion(), fit:prior().inclusion
-  local errors = fit.posterior.inclusion_error and fit:inclusion_error()
+  local errors = fit.found.method ~= "exact" and fit:inclusion_error() or nil
   local panel = { x = { title = "Inclusion probability", low = 0, high = 1, tight = true }, y = { names = names } }
   function panel.draw(area)
     for row, name in ipairs(names) do

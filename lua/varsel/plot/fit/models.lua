@@ -15,6 +15,7 @@ local text = require "varsel.text"
 local kind = { OPTIONS = { "models", "terms", "count" } }
 
 local MODELS, MOST_MODELS, MOST_ROWS, HALF_CELL, GAP = 50, 1000, 60, 0.44, 0.8
+local LEAST_LOG_PROBABILITY = math.log(1e-100)
 
 local POSITIVE, NEGATIVE, MIXED = 1, 2, 3
 local SIGNS = {
@@ -69,6 +70,22 @@ local function terms_in(fit, lists)
   return rows, unused > 0 and ("Not shown: %s in none of them."):format(text.counted(unused, "term")) or nil
 end
 
+---Where each model's column starts. In a vast space even the best models' probabilities can underflow,
+---and they are then measured against the best one's.
+---@param fit varsel.Fit
+---@param lists integer[][]
+---@return number[] edges
+---@return boolean relative
+local function edges_of(fit, lists)
+  local scores, edges = core.score_models(fit.problem, lists), { 0 }
+  local log_best, log_evidence = scores[1].log_prior + scores[1].log_bf, fit.posterior.log_evidence
+  local relative = log_best - log_evidence < LEAST_LOG_PROBABILITY
+  for i, score in ipairs(scores) do
+    edges[i + 1] = edges[i] + math.exp(score.log_prior + score.log_bf - (relative and log_best or log_evidence))
+  end
+  return edges, relative
+end
+
 ---@param area varsel.Area
 ---@param rows integer[] terms
 ---@param edges number[] of the models' columns
@@ -97,7 +114,7 @@ end
 ---@return varsel.Drawing
 function kind.prepare(fit, options)
   local count = options.models == nil and MODELS or check.integer(options.models, "models", 1, MOST_MODELS)
-  local lists, edges, mixed = models.top(fit, count), { 0 }, false
+  local lists, mixed = models.top(fit, count), false
   local rows, hidden = terms_in(fit, lists)
   if options.terms ~= nil or options.count ~= nil then
     rows, hidden = terms.choose(fit, options)
@@ -105,15 +122,17 @@ function kind.prepare(fit, options)
   if #rows == 0 then
     return kinds.notice "There are no candidate terms."
   end
-  local signs = signs_of(fit, lists)
-  for i, model in ipairs(models.describe(fit, lists)) do
-    edges[i + 1] = edges[i] + model.probability
+  local signs, edges, relative = signs_of(fit, lists), edges_of(fit, lists)
+  for _, sign_of in ipairs(signs) do
     for _, index in ipairs(rows) do
-      mixed = mixed or signs[i][index] == MIXED
+      mixed = mixed or sign_of[index] == MIXED
     end
   end
   local panel = {
-    x = { title = "Cumulative posterior probability", low = 0, high = edges[#edges], tight = true },
+    x = {
+      title = relative and "Cumulative probability, as a multiple of the best model's" or "Cumulative probability",
+      low = 0, high = edges[#edges], tight = true,
+    },
     y = { names = terms.names(fit, rows) },
     bare = true,
     draw = function(area)
@@ -123,7 +142,7 @@ function kind.prepare(fit, options)
   return {
     description = "The most probable models, and the signs of their terms",
     caption = ("The best %s, with probability %s in all.%s"):format(#lists == 1 and "model" or #lists .. " models",
-      text.number(math.min(edges[#edges], 1), 3), hidden and " " .. hidden or ""),
+      relative and "next to 0" or text.number(math.min(edges[#edges], 1), 3), hidden and " " .. hidden or ""),
     draw = function(canvas)
       legend.draw(canvas, { SIGNS[POSITIVE], SIGNS[NEGATIVE], mixed and SIGNS[MIXED] or nil })
       axes.draw(canvas, { panel })

@@ -15,7 +15,12 @@ local LEAST_SIZES, UNSEEN = 20, 0.001
 ---@return integer
 local function last_size(fit, prior)
   local posterior = fit:size { level = 1 - UNSEEN }.upper
-  return math.max(LEAST_SIZES, posterior + 2, math.min(prior.upper + 2, 3 * posterior))
+  local last, passed = 0, prior.pmf[0]
+  while last < math.min(3 * posterior, #fit.design.terms) and passed < 1 - UNSEEN / 2 do
+    last = last + 1
+    passed = passed + prior.pmf[last]
+  end
+  return math.max(LEAST_SIZES, posterior + 2, last)
 end
 
 ---@param pmf table<integer, number>
