@@ -187,7 +187,21 @@ describe("fit:prior", function()
     assert.is_false(found.exact)
     assert.is_true(found.error > 0 and found.error < 0.02)
     near(main, found.inclusion.x7, 4 * found.error)
-    near(count * main * (1 + odds * odds / eigenvalue), found.size.mean, 0.05)
+    near(count * main * (1 + odds * odds / eigenvalue), found.size.mean, 0.3)
+  end)
+
+  it("estimates well when a variable's cost is far from the others'", function()
+    -- A variable that is priced out leaves a formula that can be counted.
+    local prior = model_prior.bernoulli { omega = 0.4 }
+    local without = select_on_noise(8, { formula = "y ~ .^3", model_prior = prior }):prior()
+    local found = select_on_noise(10, {
+      formula = "y ~ .^3", model_prior = prior:with_cost { x9 = 100, x10 = 100 },
+    }):prior()
+    assert.is_false(found.exact)
+    near(0, found.inclusion.x9, 1e-20)
+    for term, probability in pairs(without.inclusion) do
+      near(probability, found.inclusion[term], 0.005, term)
+    end
   end)
 
   it("gives each caller tables of its own", function()

@@ -13,7 +13,8 @@ typedef struct {
     const size_t *terms;
     size_t count;
     vs_clan *clan;     /* NULL for free terms */
-    vs_census *census; /* NULL where a walk must serve */
+    vs_census *census; /* NULL where walks must serve */
+    vs_walks walks;
 } group;
 
 typedef struct {
@@ -113,13 +114,15 @@ static vs_status start(analysis *self, size_t top, bool *exact)
         }
         VS_TRY(make_clan(self, own));
         VS_TRY(vs_take_census(own->clan, factor, &own->census));
-        *exact = *exact && own->census;
+        if (!own->census) {
+            *exact = false;
+            VS_TRY(vs_plan_walks(own->clan, &own->walks));
+        }
     }
     return VS_OK;
 }
 
-static vs_status include_clan(const group *own, const vs_factor *factor, size_t replicate,
-                              double *inclusion)
+static vs_status include_clan(const group *own, const vs_factor *factor, double *inclusion)
 {
     vs_job *job = own->clan->job;
     const size_t *orbit = own->clan->orbit;
@@ -127,7 +130,7 @@ static vs_status include_clan(const group *own, const vs_factor *factor, size_t 
     VS_TRY(vs_job_status(job));
     double *members = by_orbit + own->count;
     VS_TRY(own->census ? vs_census_inclusion(own->census, factor, by_orbit)
-                       : vs_walk_for_inclusion(own->clan, replicate, factor, by_orbit));
+                       : vs_walk_for_inclusion(&own->walks, factor, by_orbit));
     for (size_t i = 0; i < own->count; i++)
         members[orbit[i]]++;
     for (size_t i = 0; i < own->count; i++)
@@ -141,7 +144,7 @@ static vs_status run(const analysis *self, size_t replicate, double *size_pmf, d
     const vs_product *product = &self->product;
     for (size_t i = 0; i < product->count; i++)
         if (self->groups[i].clan && !self->groups[i].census)
-            VS_TRY(vs_walk_for_sizes(self->groups[i].clan, replicate, &product->factors[i]));
+            VS_TRY(vs_walk_for_sizes(&self->groups[i].walks, replicate, &product->factors[i]));
     VS_TRY(vs_multiply_out(product));
     VS_TRY(vs_pass_down(product));
     const double log_total = vs_log_total(product->whole);
@@ -151,7 +154,7 @@ static vs_status run(const analysis *self, size_t replicate, double *size_pmf, d
     for (size_t i = 0; i < product->count; i++) {
         const group *own = &self->groups[i];
         if (own->clan) {
-            VS_TRY(include_clan(own, &product->factors[i], replicate, inclusion));
+            VS_TRY(include_clan(own, &product->factors[i], inclusion));
             continue;
         }
         const double probability = vs_binomial_inclusion(&product->factors[i], own->count);

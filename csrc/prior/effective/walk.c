@@ -1,17 +1,23 @@
 #include "prior/effective/walk.h"
 
-#include <math.h>
-
 #include "base/random.h"
+#include "math/matrix.h"
+#include "math/special.h"
 
 /* A walk spreads so many swaps over the sizes, and makes a few more at each. */
 enum { SWAPS = 100000, LEAST_SWAPS = 8, SWAPS_PER_POLL = 256 };
+
+/* Roots are held while all strata have no more sizes than this, and if their costs are so far from
+ * the roots' mean. */
+enum { MAX_SIZES = 40000 };
+static const double UNUSUAL_COST = 0.5;
 
 typedef struct {
     const vs_clan *clan;
     vs_random random;
     bool upwards;
-    size_t size;
+    size_t size, low, high; /* the stratum has one set of each extreme size */
+    double low_cost, high_cost;
     bool *present;
     size_t *support; /* by term: its parents that are present */
     size_t *pins;    /* by term: its children that are present and cannot do without it */
@@ -42,8 +48,8 @@ static void refresh_removable(walker *self, size_t term)
 
 static void refresh_addable(walker *self, size_t term)
 {
-    const bool addable =
-        !self->present[term] && self->support[term] >= vs_parents_needed(self->clan, term);
+    const bool addable = !self->present[term] && self->weight[term] > 0 &&
+                         self->support[term] >= vs_parents_needed(self->clan, term);
     size_t node = self->clan->count + term;
     if (addable == (self->addable[node] > 0))
         return;
@@ -116,7 +122,7 @@ static size_t remove_one(walker *self)
 static void swap(walker *self)
 {
     const double before = (double)self->removables;
-    if (self->size == 0)
+    if (self->size == self->low)
         return;
     const size_t removed = remove_one(self), added = add_one(self);
     if ((double)self->removables > before &&
@@ -153,32 +159,64 @@ static vs_status stay(walker *self, size_t size, size_t swaps, double probabilit
     return VS_OK;
 }
 
-static vs_status start(const vs_clan *clan, size_t replicate, uint64_t stream, walker *self)
+/* Bit i of the stratum says whether held root i is in. It is then pinned, and otherwise weightless.
+ */
+static void hold_roots(walker *self, const vs_walks *walks, size_t stratum)
 {
-    vs_job *job = clan->job;
+    for (size_t i = 0; i < walks->held; i++) {
+        const size_t root = walks->roots[i];
+        self->weight[root] = 0;
+        if (stratum >> i & 1) {
+            self->pins[root]++;
+            self->low_cost += self->clan->cost[root];
+            toggle(self, root);
+        }
+    }
+    self->low = self->size;
+}
+
+/* Fills the stratum to find its far end, and empties it again for a walk upwards. */
+static vs_status find_ends(walker *self)
+{
+    const vs_clan *clan = self->clan;
+    self->high_cost = self->low_cost;
+    for (size_t term = 0; term < clan->count; term++) {
+        refresh_addable(self, term);
+        if (self->addable[clan->count + term] > 0) {
+            self->high_cost += clan->cost[term];
+            toggle(self, term);
+        }
+        VS_TRY(vs_poll(clan->job));
+    }
+    self->high = self->size;
+    while (self->upwards && self->size > self->low) {
+        remove_one(self);
+        VS_TRY(vs_poll(clan->job));
+    }
+    return VS_OK;
+}
+
+static vs_status start(const vs_walks *walks, size_t stratum, size_t pass, walker *self)
+{
+    const vs_clan *clan = walks->clan;
     const size_t count = clan->count;
-    size_t *counts = VS_NEW(job, size_t, 4 * count);
+    size_t *counts = VS_NEW(clan->job, size_t, 4 * count);
     *self = (walker){.clan = clan,
-                     .random = vs_random_stream(replicate, stream),
-                     .upwards = replicate % 2 == 0,
-                     .present = VS_NEW(job, bool, count),
-                     .weight = VS_NEW(job, long double, 3 * count),
-                     .entered = VS_NEW(job, double, count)};
-    VS_TRY(vs_job_status(job));
+                     .random = vs_random_stream(walks->replicate, 2 * stratum + pass),
+                     .upwards = walks->replicate % 2 == 0,
+                     .present = VS_NEW(clan->job, bool, count),
+                     .weight = VS_NEW(clan->job, long double, 3 * count),
+                     .entered = VS_NEW(clan->job, double, count)};
+    VS_TRY(vs_job_status(clan->job));
     self->support = counts;
     self->pins = counts + count;
     self->removable = counts + 2 * count;
     self->place = counts + 3 * count;
     self->addable = self->weight + count;
-    for (size_t term = 0; term < count; term++) {
+    for (size_t term = 0; term < count; term++)
         self->weight[term] = expl(-clan->cost[term]);
-        refresh_addable(self, term);
-    }
-    for (size_t term = 0; !self->upwards && term < count; term++) {
-        toggle(self, term);
-        VS_TRY(vs_poll(job));
-    }
-    return VS_OK;
+    hold_roots(self, walks, stratum);
+    return find_ends(self);
 }
 
 static void finish(walker *self)
@@ -189,58 +227,121 @@ static void finish(walker *self)
     vs_free(self->clan->job, self->entered);
 }
 
+static size_t size_at_step(const walker *self, size_t step)
+{
+    return self->upwards ? self->low + step : self->high - step;
+}
+
 /* Legal sets are commonest at either end, so that is where most priors end up. */
-static size_t swaps_at(size_t size, size_t count)
+static size_t swaps_at(const vs_walks *walks, const walker *self, size_t size)
 {
-    const double from_end = (double)(1 + (size < count - size ? size : count - size));
-    return LEAST_SWAPS + (size_t)(SWAPS / (4 * log((double)count) * from_end)) + SWAPS / 2 / count;
+    const double sizes = (double)(self->high - self->low + 2);
+    const double from_end = (double)(1 + vs_least(size - self->low, self->high - size));
+    const double share = 1 / (4 * log(sizes) * from_end) + 1 / (2 * sizes);
+    return LEAST_SWAPS + ((size_t)(SWAPS * share) >> walks->held);
 }
 
-vs_status vs_walk_for_sizes(const vs_clan *clan, size_t replicate, const vs_factor *factor)
+static vs_status measure_stratum(const vs_walks *walks, size_t stratum, means *seen, double *inside)
 {
-    const size_t count = clan->count;
-    means *seen = VS_NEW(clan->job, means, count + 1);
     walker self;
-    VS_TRY(start(clan, replicate, 0, &self));
-    for (size_t i = 0; i <= count; i++) {
-        const size_t size = self.upwards ? i : count - i;
-        VS_TRY(stay(&self, size, swaps_at(size, count), 0, &seen[size]));
+    VS_TRY(start(walks, stratum, 0, &self));
+    for (size_t step = 0; step <= self.high - self.low; step++) {
+        const size_t size = size_at_step(&self, step);
+        VS_TRY(stay(&self, size, swaps_at(walks, &self, size), 0, &seen[size]));
     }
-    /* The weight of the whole clan is known. The walk's drift from it is taken off each step in
-     * proportion to that step's variance. */
-    double drift = 0, variance = 0;
-    for (size_t k = 0; k < count; k++) {
-        drift += (double)logl(seen[k].addable / seen[k + 1].removable) + clan->cost[k];
-        variance += 1 / (double)swaps_at(k, count);
+    for (size_t k = 0; k <= walks->clan->count; k++)
+        inside[k] = k == self.low ? -self.low_cost : -INFINITY;
+    double variance = 0, so_far = 0;
+    for (size_t k = self.low; k < self.high; k++) {
+        inside[k + 1] = inside[k] + (double)logl(seen[k].addable / seen[k + 1].removable);
+        variance += 1 / (double)swaps_at(walks, &self, k);
     }
-    factor->inside[0] = 0;
-    for (size_t k = 0; k < factor->degree; k++)
-        factor->inside[k + 1] = factor->inside[k] +
-                                (double)logl(seen[k].addable / seen[k + 1].removable) -
-                                drift / (double)swaps_at(k, count) / variance;
+    /* The far end's weight is known. The drift from it is taken off each step in proportion to that
+     * step's variance. */
+    const double drift = inside[self.high] + self.high_cost;
+    for (size_t k = self.low; k < self.high; k++) {
+        so_far += 1 / (double)swaps_at(walks, &self, k);
+        inside[k + 1] -= drift * so_far / variance;
+    }
     finish(&self);
-    vs_free(clan->job, seen);
     return VS_OK;
 }
 
-vs_status vs_walk_for_inclusion(const vs_clan *clan, size_t replicate, const vs_factor *factor,
-                                double *by_orbit)
+vs_status vs_walk_for_sizes(vs_walks *walks, size_t replicate, const vs_factor *factor)
 {
+    const size_t sizes = walks->clan->count + 1;
+    means *seen = VS_NEW(walks->clan->job, means, sizes);
+    VS_TRY(vs_job_status(walks->clan->job));
+    walks->replicate = replicate;
+    for (size_t stratum = 0; stratum >> walks->held == 0; stratum++) {
+        double *inside = walks->insides + stratum * sizes;
+        VS_TRY(measure_stratum(walks, stratum, seen, inside));
+        for (size_t k = 0; k <= factor->degree; k++)
+            factor->inside[k] = stratum == 0 ? inside[k] : vs_log_add(factor->inside[k], inside[k]);
+    }
+    vs_free(walks->clan->job, seen);
+    return VS_OK;
+}
+
+vs_status vs_walk_for_inclusion(const vs_walks *walks, const vs_factor *factor, double *by_orbit)
+{
+    const vs_clan *clan = walks->clan;
     const double log_total = vs_log_total(factor);
-    walker self;
-    VS_TRY(start(clan, replicate, 1, &self));
-    self.by_orbit = by_orbit;
-    for (size_t i = 0; i <= clan->count; i++) {
-        const size_t size = self.upwards ? i : clan->count - i;
-        const double probability =
-            size <= factor->degree ? exp(factor->inside[size] + factor->outside[size] - log_total)
-                                   : 0;
-        const size_t swaps = LEAST_SWAPS + SWAPS / 4 / clan->count + (size_t)(SWAPS * probability);
-        means seen;
-        VS_TRY(stay(&self, size, swaps, probability, &seen));
+    const size_t passing = LEAST_SWAPS + (SWAPS / 4 / clan->count >> walks->held);
+    for (size_t stratum = 0; stratum >> walks->held == 0; stratum++) {
+        const double *inside = walks->insides + stratum * (clan->count + 1);
+        walker self;
+        VS_TRY(start(walks, stratum, 1, &self));
+        self.by_orbit = by_orbit;
+        for (size_t step = 0; step <= self.high - self.low; step++) {
+            const size_t size = size_at_step(&self, step);
+            const double probability =
+                size <= factor->degree ? exp(inside[size] + factor->outside[size] - log_total) : 0;
+            means seen;
+            VS_TRY(stay(&self, size, passing + (size_t)(SWAPS * probability), probability, &seen));
+        }
+        for (size_t term = 0; term < clan->count; term++)
+            by_orbit[clan->orbit[term]] += self.present[term] ? self.clock - self.entered[term] : 0;
+        finish(&self);
     }
-    for (size_t term = 0; term < clan->count; term++)
-        by_orbit[clan->orbit[term]] += self.present[term] ? self.clock - self.entered[term] : 0;
-    finish(&self);
     return VS_OK;
+}
+
+static bool is_free_root(const vs_walks *walks, size_t term)
+{
+    bool is_free = vs_list_length(walks->clan->parents, term) == 0;
+    for (size_t i = 0; i < walks->held; i++)
+        is_free = is_free && walks->roots[i] != term;
+    return is_free;
+}
+
+/* Of the roots not yet held; SIZE_MAX if none stands out. */
+static size_t most_unusual_root(const vs_walks *walks)
+{
+    const vs_clan *clan = walks->clan;
+    double sum = 0, roots = 0, farthest = UNUSUAL_COST;
+    for (size_t term = 0; term < clan->count; term++) {
+        roots += is_free_root(walks, term);
+        sum += is_free_root(walks, term) ? clan->cost[term] : 0;
+    }
+    size_t found = SIZE_MAX;
+    for (size_t term = 0; term < clan->count; term++)
+        if (is_free_root(walks, term) && fabs(clan->cost[term] - sum / roots) > farthest) {
+            farthest = fabs(clan->cost[term] - sum / roots);
+            found = term;
+        }
+    return found;
+}
+
+vs_status vs_plan_walks(const vs_clan *clan, vs_walks *walks)
+{
+    *walks = (vs_walks){.clan = clan};
+    while (walks->held < VS_MAX_HELD_ROOTS && clan->count << (walks->held + 1) <= MAX_SIZES) {
+        const size_t root = most_unusual_root(walks);
+        if (root == SIZE_MAX)
+            break;
+        walks->roots[walks->held++] = root;
+    }
+    walks->insides = VS_NEW(clan->job, double, (clan->count + 1) << walks->held);
+    return vs_job_status(clan->job);
 }

@@ -10,12 +10,24 @@
 #include "prior/effective/clan.h"
 #include "prior/effective/product.h"
 
-/* `replicate` fixes the random numbers. Even ones walk up from the empty set and odd ones down from
- * the whole, so that a chain which lags shows as a difference between them. */
-vs_status vs_walk_for_sizes(const vs_clan *clan, size_t replicate, const vs_factor *factor);
+enum { VS_MAX_HELD_ROOTS = 4 };
+
+/* A chain is slow to move a root whose cost is unlike the others'. The few that stand out most are
+ * held in or out, with a walk for each such *stratum*. The job owns the memory. */
+typedef struct {
+    const vs_clan *clan;
+    size_t held, roots[VS_MAX_HELD_ROOTS];
+    size_t replicate;
+    double *insides; /* by stratum, for sizes 0 to the clan's count */
+} vs_walks;
+
+vs_status vs_plan_walks(const vs_clan *clan, vs_walks *walks);
+
+/* Fills the factor's inside. `replicate` fixes the random numbers. Even ones walk up and odd ones
+ * down, so that a chain which lags shows as a difference between them. */
+vs_status vs_walk_for_sizes(vs_walks *walks, size_t replicate, const vs_factor *factor);
 
 /* Adds each term's inclusion probability to its orbit's, once the factor has its outside. */
-vs_status vs_walk_for_inclusion(const vs_clan *clan, size_t replicate, const vs_factor *factor,
-                                double *by_orbit);
+vs_status vs_walk_for_inclusion(const vs_walks *walks, const vs_factor *factor, double *by_orbit);
 
 #endif
