@@ -84,7 +84,8 @@ describe("fit:prior", function()
 
   it("counts the 113 legal models of four variables and their pairs", function()
     local found = varsel.select {
-      data = support.example "birthwt", formula = "bwt ~ (age + lwt + smoke + ui)^2", model_prior = model_prior.uniform(),
+      data = support.example "birthwt", formula = "bwt ~ (age + lwt + smoke + ui)^2",
+      model_prior = model_prior.uniform(),
     }:prior()
     near(95 / 113, found.inclusion.age, 1e-14)
     near(41 / 113, found.inclusion["lwt:ui"], 1e-14)
@@ -149,13 +150,16 @@ describe("fit:prior", function()
 
   it("is exact for all triples of 6 variables", function()
     -- With m variables, a graph of pairs allows the triples that are its triangles.
+    local function pair(a, b)
+      return 1 << a * (a - 1) // 2 + b
+    end
     local total, main = 0, 0
     for m = 0, 6 do
       local triangles = {}
       for a = 2, m - 1 do
         for b = 1, a - 1 do
           for c = 0, b - 1 do
-            triangles[#triangles + 1] = 1 << a * (a - 1) // 2 + b | 1 << a * (a - 1) // 2 + c | 1 << b * (b - 1) // 2 + c
+            triangles[#triangles + 1] = pair(a, b) | pair(a, c) | pair(b, c)
           end
         end
       end

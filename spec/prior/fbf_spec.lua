@@ -101,6 +101,10 @@ local function walsh(i, j)
   return sign
 end
 
+local function useless(i, j, noise, columns)
+  return j == 5 and columns[2][i] or j == 6 and 1 or noise
+end
+
 describe("FBF", function()
   for _, case in ipairs(require "spec.prior.fbf_posteriors") do
     it(("matches an independent posterior: %s, %s"):format(case.data, case.model_prior), function()
@@ -152,8 +156,8 @@ describe("FBF", function()
     { "a cluster under one large value", 16, 1e-12, function(i, j) return walsh(i, j) + 3 * walsh(i, 15) end },
     { "a cluster of tiny values", 16, 1e-8, function(i, j) return 1e-6 * walsh(i, j) + walsh(i, 15) end },
     { "raw powers", 25, 1e-6, function(i, j) return (10 + i / 2.5) ^ j end },
-    { "a duplicate and a constant", 12, 1e-11, function(i, j, noise, x) return j == 5 and x[2][i] or j == 6 and 1 or noise end },
-    { "those, in few rows", 5, 1e-10, function(i, j, noise, x) return j == 5 and x[2][i] or j == 6 and 1 or noise end },
+    { "a duplicate and a constant", 12, 1e-11, useless },
+    { "those, in few rows", 5, 1e-10, useless },
     { "a repeated row", 5, 1e-10, function(i, j, noise, x) return i == 2 and x[j][1] or noise end },
     { "three rows", 3, 1e-12 },
   }
@@ -166,10 +170,13 @@ describe("FBF", function()
   it("searches as LAPACK scores, with factors, heredity, costs and truncation", function()
     local data = support.example("birthwt", { categorical = { "race" } })
     local costly = model_prior.scott_berger():with_cost { race = 1, ["age:race"] = -2 }
-    for _, case in ipairs { { data, "strong", costly }, { data:take { 1, 2, 3, 6, 7, 16, 17, 150 }, "weak", costly },
-      { data, "none", costly:truncate(3) } } do
+    local few = data:take { 1, 2, 3, 6, 7, 16, 17, 150 }
+    for _, case in ipairs {
+      { data, "strong", costly }, { few, "weak", costly }, { data, "none", costly:truncate(3) },
+    } do
       check_against_single_models({
-        data = case[1], formula = "bwt ~ (age + race + lwt)^2 + smoke + ui", heredity = case[2], model_prior = case[3],
+        data = case[1], formula = "bwt ~ (age + race + lwt)^2 + smoke + ui",
+        heredity = case[2], model_prior = case[3],
       }, 1e-9)
     end
   end)

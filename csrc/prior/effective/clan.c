@@ -26,8 +26,9 @@ vs_status vs_invert_lists(vs_job *job, vs_lists lists, size_t count, size_t rang
 /* For each root its descendants, itself first; for any other term, none. */
 static vs_status list_descendants(const vs_clan *clan, vs_lists *descendants)
 {
-    size_t *first = VS_NEW(clan->job, size_t, clan->count + 1), *items = NULL;
-    size_t *seen_from = VS_NEW(clan->job, size_t, clan->count), used = 0, room = 0;
+    size_t *first = VS_NEW(clan->job, size_t, clan->count + 1);
+    size_t *items = VS_NEW(clan->job, size_t, clan->count);
+    size_t *seen_from = VS_NEW(clan->job, size_t, clan->count), used = 0, room = clan->count;
     VS_TRY(vs_job_status(clan->job));
     for (size_t root = 0; root < clan->count; first[++root] = used) {
         if (vs_list_length(clan->parents, root) > 0)
@@ -37,8 +38,6 @@ static vs_status list_descendants(const vs_clan *clan, vs_lists *descendants)
             items = vs_grow(clan->job, items, used, room, sizeof *items);
         }
         VS_TRY(vs_poll(clan->job));
-        if (!items)
-            return VS_NO_MEMORY;
         items[used++] = root;
         for (size_t at = first[root]; at < used; at++)
             for (size_t i = clan->children.first[items[at]];
