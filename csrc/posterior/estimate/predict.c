@@ -1,6 +1,7 @@
 #include "posterior/estimate/predict.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/threads.h"
 #include "data/scan.h"
@@ -15,6 +16,14 @@ enum { SUM_ROWS = 2048, SUM_COLUMNS = 256, TASK_VALUES = 1 << 19, BLOCKS_PER_TAS
 static const double SINGLE_SHARE = 0.02, SINGLE_SPREAD = 1e-3;
 static const double COARSE_SHARE = 0.1, COARSE_SPREAD = 1e-2;
 static const double FAR_TAIL = 3.3;
+
+/* Where the models disagree on sigma by more than this, as saturated ones do, no resample will do. */
+static const double FINE_SPREAD = 0.25;
+
+static vs_detail finest(const vs_ensemble *ensemble)
+{
+    return ensemble->scale_spread <= FINE_SPREAD ? VS_FINE : VS_COMPLETE;
+}
 
 typedef struct {
     vs_job *job;
@@ -151,7 +160,7 @@ static answer from_mixture(const spreader *self, const vs_mixture *mixture, doub
 
 /* The rows of a block that wait for the mixtures of each tier. */
 typedef struct {
-    size_t which[VS_COMPLETE][VS_BLOCK], count[VS_COMPLETE];
+    size_t which[VS_TIERS][VS_BLOCK], count[VS_TIERS];
 } queues;
 
 static void enqueue(queues *waiting, vs_detail detail, size_t i)
@@ -178,7 +187,7 @@ static void sort_rows(const spreader *self, const vs_block *block, size_t first,
                  ensemble->sampled)
             enqueue(waiting, VS_COARSE, i);
         else
-            enqueue(waiting, VS_FINE, i);
+            enqueue(waiting, finest(ensemble), i);
     }
 }
 
@@ -195,6 +204,7 @@ static vs_status serve(const spreader *self, vs_block *block, size_t first, queu
             const double variance = block->variance[i];
             const bool matched =
                 block->ensemble->sampled && vs_match_moments(&mixtures[lane], 0, sqrt(variance));
+            mixtures[lane].rough = block->ensemble->sampled;
             if (!matched && detail == VS_COARSE)
                 enqueue(waiting, VS_FINE, i);
             else
@@ -213,15 +223,15 @@ static vs_status spread_rows(void *data, size_t task, size_t worker)
     const size_t task_rows = (size_t)BLOCKS_PER_TASK * VS_BLOCK;
     const size_t end = vs_least((task + 1) * task_rows, self->rows->count);
     if (!block->a)
-        VS_TRY(vs_start_block(block->job, block->ensemble, block->units, VS_FINE, block));
+        VS_TRY(vs_start_block(block->job, block->ensemble, block->units, finest(block->ensemble), block));
     for (size_t first = task * task_rows; first < end; first += VS_BLOCK) {
         queues waiting;
-        waiting.count[VS_COARSE] = waiting.count[VS_FINE] = 0;
+        memset(waiting.count, 0, sizeof waiting.count);
         load_block(self, block, first);
         VS_TRY(VS_DISPATCH(block->job->isa, vs_settle_block)(block));
         sort_rows(self, block, first, &waiting);
         VS_TRY(serve(self, block, first, &waiting, VS_COARSE));
-        VS_TRY(serve(self, block, first, &waiting, VS_FINE));
+        VS_TRY(serve(self, block, first, &waiting, finest(block->ensemble)));
     }
     vs_set_progress(block->job, (double)end / (double)self->rows->count);
     return VS_OK;

@@ -9,8 +9,8 @@ static const double MOST_DEGREES = 1e8;
 
 static const double LARGEST_STRETCH = 0.03;
 
-/* Halley's method triples the digits, so a step this small, in scales, leaves an error of 1e-6. */
-static const double LAST_STEP = 0.015;
+/* Halley's method triples the digits, so steps this small, in scales, leave 1e-6 and 1e-4. */
+static const double LAST_STEP = 0.015, ROUGH_LAST_STEP = 0.12;
 
 enum { TRUSTED_STEPS = 8, MOST_STEPS = 400 };
 
@@ -92,6 +92,7 @@ double vs_mixture_tail(const vs_mixture *mixture, vs_side side, double x)
 static double solve(const vs_mixture *mixture, vs_side side, double probability, double y,
                     double reach)
 {
+    const double last_step = (mixture->rough ? ROUGH_LAST_STEP : LAST_STEP) * mixture->narrowest;
     double low = -INFINITY, high = INFINITY;
     for (int i = 0; i < MOST_STEPS && isfinite(y); i++) {
         double sums[3];
@@ -101,7 +102,7 @@ static double solve(const vs_mixture *mixture, vs_side side, double probability,
         const double step = -error / first / (bend > 0.5 ? bend : 1);
         if (fabs(error) < 1e-12)
             return y;
-        if (fabs(error) < 0.1 && fabs(step) < LAST_STEP * mixture->narrowest)
+        if (fabs(error) < 0.3 && fabs(step) < last_step)
             return y + step;
         *(error < 0 ? &low : &high) = y;
         const bool bracketed = high - low < INFINITY;

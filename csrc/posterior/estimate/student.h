@@ -29,6 +29,7 @@ typedef struct {
     double centre, between, within; /* mean and variance of the locations; mean squared scale */
     double narrowest;               /* scale */
     double shift, stretch;
+    bool rough; /* a sample, whose quantiles are not worth finding to better than 1e-4 scales */
 } vs_mixture;
 
 static inline size_t vs_padded(size_t count)
