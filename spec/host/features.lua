@@ -167,4 +167,16 @@ feature("plotting a prior", function()
   return model_prior.loss():plot(4):to_svg()
 end)
 
+feature("saving and loading", function()
+  local fit = varsel.load_bytes(varsel.select { data = varsel.parse_csv(CSV), formula = "y ~ kind + x1" }:to_bytes())
+  return { fit:inclusion(), fit:best() }
+end)
+
+feature("merging shards", function()
+  local function shard(index)
+    return small_fit { search = search.exact { shard = { index = index, count = 2 }, average = true } }
+  end
+  return varsel.merge { shard(1), shard(2) }:inclusion()
+end)
+
 return features

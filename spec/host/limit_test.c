@@ -39,6 +39,10 @@ static void files_off(void)
     lua_State *L = open_sandbox(&memory);
     expect_error(L, "varsel.read_csv 'examples/data/hald.csv'", "allow_files");
     expect_error(L, "varsel.frame{ x = { 1 } }:write_csv 'build/refused.csv'", "allow_files");
+    expect_error(L, "varsel.load 'spec/storage/version1/exact.varsel'", "allow_files");
+    expect_error(L, "varsel.merge{ 'spec/storage/version1/exact.varsel' }", "allow_files");
+    expect_error(L, "varsel.select{ x = { 1, 2, 4 }, y = { 1, 3, 2 } }:save 'build/refused.varsel'",
+                 "allow_files");
     CHECK(vs_set_limits(L, &(vs_limits){.allow_files = true}));
     run(L, "assert(varsel.read_csv 'examples/data/hald.csv':rows() == 13)");
     close_state(L, &memory);

@@ -1,0 +1,13 @@
+-- What to fit: the options of varsel.select, but for the search. Every shard reads this file.
+-- Here, the 2^41 growth regressions of Fernández, Ley and Steel.
+
+local varsel = require "varsel"
+
+local folder = debug.getinfo(1, "S").source:match "^@(.*/)" or ""
+
+return {
+  data = varsel.read_csv(folder .. "../data/fls.csv"),
+  formula = "y ~ .",
+  model_prior = varsel.model_prior.loss { c = 5 },
+  coef_prior = varsel.coef_prior.g { g = "d2" },
+}

@@ -1,0 +1,53 @@
+local problems = require "spec.support.problems"
+local support = require "spec.support"
+local varsel = require "varsel"
+
+local near = support.near
+
+local FOLDER = "spec/storage/version1/"
+local made = dofile(FOLDER .. "fits.lua")
+
+local function path(name)
+  return FOLDER .. name .. ".varsel"
+end
+
+describe("a file of format 1", function()
+  it("gives the probabilities that its fit gave before it was saved", function()
+    local expected = varsel.read_csv(FOLDER .. "inclusion.csv")
+    for i = 1, expected:rows() do
+      local row = expected:row(i)
+      near(row.inclusion, varsel.load(path(row.fit)):inclusion()[row.term], 1e-14, row.fit .. " " .. row.term)
+    end
+    assert.is_true(expected:rows() >= 9)
+  end)
+
+  it("agrees with the g-prior's closed form", function()
+    local hald, x = support.example "hald", {}
+    for i = 1, 13 do
+      local row = hald:row(i)
+      x[i] = { row.x1, row.x2, row.x3, row.x4 }
+    end
+    local inclusion = problems.brute_force(x, hald:column "y", function(chosen, r2)
+      return (12 - #chosen) / 2 * math.log(14) - 6 * math.log(1 + 13 * (1 - r2)) - #chosen
+    end)
+    near(inclusion, varsel.load(path "exact"):inclusion(), 1e-11)
+  end)
+
+  it("predicts, reweights and is saved again as a new fit would be", function()
+    for _, name in ipairs { "exact", "users_priors", "factors" } do
+      local old, new = varsel.load_bytes(varsel.load(path(name)):to_bytes()), varsel.select(made[name])
+      local rows, change = made[name].data:head(12), { model_prior = varsel.model_prior.uniform() }
+      near(new:predict(rows):column "mean", old:predict(rows):column "mean", 1e-7)
+      near(new:with(change):inclusion(), old:with(change):inclusion(), 1e-8)
+      assert.same(new:best().terms, old:best().terms)
+    end
+  end)
+
+  it("merges with the other shard", function()
+    local merged, whole = varsel.merge { path "shard_1", path "shard_2" }, varsel.select {
+      data = support.example "hald", formula = "y ~ .",
+    }
+    near(whole:inclusion(), merged:inclusion(), 1e-9)
+    near(whole:coef():column "sd", merged:coef():column "sd", 1e-7)
+  end)
+end)
