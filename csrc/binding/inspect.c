@@ -28,8 +28,21 @@ static int extremes(lua_State *L)
     return 4;
 }
 
+/* Whether the vector holds ascending terms from 1 to d. */
+static bool is_model(vs_matrix terms, double d)
+{
+    double last = 0;
+    for (size_t i = 0; i < terms.rows; i++) {
+        const double term = *vs_at(terms, i, 0);
+        if (!(term == floor(term) && term > last))
+            return false;
+        last = term;
+    }
+    return last <= d;
+}
+
 /* core.is_shelf(matrix, d): whether each column is a finite log weight, no heavier than the last,
- * and then ascending terms from 1 to d. */
+ * and then a model. */
 static int is_shelf(lua_State *L)
 {
     const double d = luaL_checknumber(L, 2);
@@ -38,15 +51,33 @@ static int is_shelf(lua_State *L)
     bool valid = shelf.rows > 0;
     for (size_t j = 0; j < shelf.columns && valid; j++) {
         const double log_weight = *vs_at(shelf, 0, j);
-        valid = isfinite(log_weight) && (j == 0 || log_weight <= *vs_at(shelf, 0, j - 1));
-        for (size_t i = 1; i < shelf.rows && valid; i++) {
-            const double term = *vs_at(shelf, i, j);
-            valid =
-                term == floor(term) && term > (i > 1 ? *vs_at(shelf, i - 1, j) : 0) && term <= d;
-        }
+        valid = isfinite(log_weight) && (j == 0 || log_weight <= *vs_at(shelf, 0, j - 1)) &&
+                is_model(vs_part(shelf, 1, j, shelf.rows - 1, 1), d);
         vs_lua_check(job, vs_poll(job));
     }
     lua_pushboolean(L, valid);
+    return 1;
+}
+
+/* core.is_run_of_models(vector, d, sizes): whether it is, over and over, a number, a size below
+ * `sizes` and a model of that size. */
+static int is_run_of_models(lua_State *L)
+{
+    const double d = luaL_checknumber(L, 2), sizes = luaL_checknumber(L, 3);
+    vs_job *job = vs_lua_job(L, 0);
+    const vs_matrix run = vs_lua_check_matrix(L, 1);
+    bool valid = run.columns == 1;
+    size_t at = 0;
+    while (valid && at + 2 <= run.rows) {
+        const double size = *vs_at(run, at + 1, 0);
+        at += 2;
+        valid = size >= 0 && size == floor(size) && size < sizes &&
+                size <= (double)(run.rows - at) &&
+                is_model(vs_part(run, at, 0, (size_t)size, 1), d);
+        at += valid ? (size_t)size : 0;
+        vs_lua_check(job, vs_poll(job));
+    }
+    lua_pushboolean(L, valid && at == run.rows);
     return 1;
 }
 
@@ -83,6 +114,7 @@ void vs_bind_inspect(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"extremes", extremes},
                                          {"is_shelf", is_shelf},
+                                         {"is_run_of_models", is_run_of_models},
                                          {"first_difference", first_difference},
                                          {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);

@@ -5,7 +5,7 @@ local saved = require "spec.support.saved"
 local varsel = require "varsel"
 
 local seeds = {}
-for _, name in ipairs { "exact", "shard_1", "users_priors", "factors" } do
+for _, name in ipairs { "exact", "shard_1", "users_priors", "factors", "sampled" } do
   local file <close> = assert(io.open("spec/storage/version1/" .. name .. ".varsel", "rb"))
   seeds[#seeds + 1] = file:read "a"
 end
@@ -24,7 +24,7 @@ local QUESTIONS = {
   { "coef" }, { "coef", { estimator = "predictive" } }, { "predict", NEW }, { "score", NEW }, { "residuals" },
   { "draws", 3 }, { "jointness" }, { "size_table" }, { "top", 200 }, { "cross_validate", { folds = 2 } },
   { "with", { model_prior = varsel.model_prior.uniform() } }, { "with", { coef_prior = varsel.coef_prior.bic() } },
-  { "with", { heredity = "none" } }, { "with", { seed = 2 } }, { "to_bytes" }, { "plot", "inclusion" },
+  { "with", { heredity = "none" } }, { "with", { seed = 2 } }, { "to_bytes" }, { "plot", "convergence" },
 }
 
 return {

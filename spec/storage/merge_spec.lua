@@ -123,6 +123,32 @@ describe("shards that average", function()
   end)
 end)
 
+describe("merged chains", function()
+  local options = { data = crime, formula = "y ~ .", search = search.tempered { iterations = 2000, chains = 4 } }
+  local runs = {}
+  for seed = 1, 6 do
+    runs[seed] = varsel.load_bytes(varsel.select(with(options, { seed = seed })):to_bytes())
+  end
+
+  it("are one longer run, whose errors are smaller and cover the exact answer", function()
+    local merged = varsel.load_bytes(varsel.merge(runs):to_bytes())
+    local exact, errors = merged:with { search = search.exact() }:inclusion(), merged:inclusion_error()
+    assert.equal(24, merged:diagnostics().chains)
+    assert.is_true(merged:diagnostics().max_error < 0.7 * runs[1]:diagnostics().max_error)
+    for term, probability in pairs(merged:inclusion()) do
+      near(exact[term], probability, 4.5 * errors[term], term)
+    end
+  end)
+
+  it("can be merged further, but never with a seed that they hold", function()
+    local first = varsel.load_bytes(varsel.merge { runs[2], runs[1] }:to_bytes())
+    near(varsel.merge { runs[1], runs[2], runs[3] }:inclusion(), varsel.merge { runs[3], first }:inclusion(), 1e-12)
+    fails(function() varsel.merge { first, runs[2] } end, "duplicates", "seed = 2")
+    fails(function() varsel.merge { runs[4], runs[4] } end, "duplicates", "seed = 4")
+    fails(function() varsel.merge { runs[1], runs[2]:with { search = search.exact() } } end, "differ in the search")
+  end)
+end)
+
 describe("merge", function()
   local options = { data = hald, formula = "y ~ ." }
   local parts = shards(options, 12)

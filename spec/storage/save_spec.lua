@@ -93,6 +93,17 @@ describe("a loaded fit", function()
     survives(varsel.select { data = hald, formula = "y ~ x1", always = "x1" }, hald)
   end)
 
+  it("keeps every sampler's chains", function()
+    for _, sampler in ipairs {
+      search.tempered { precision = 0.02, max_seconds = 30 }, search.gibbs { iterations = 50, start = { "x1" } },
+      search.metropolis { iterations = 1, burn_in = 0, chains = 1 },
+    } do
+      local fit = on_hald { search = sampler }
+      assert.equal(fit:plot "convergence":to_svg(), survives(fit, hald):plot "convergence":to_svg())
+    end
+    survives(on_hald { search = search.metropolis { iterations = 200 }, coef_prior = coef_prior.fbf() }, hald)
+  end)
+
   it("keeps a pruned search's bound, and a reweighted fit's prior", function()
     local fit = varsel.select { data = support.example "fls", formula = "y ~ .",
       model_prior = model_prior.loss { c = 8 }, search = search.exact { tolerance = 1e-2 } }

@@ -43,6 +43,15 @@ describe("a file of format 1", function()
     end
   end)
 
+  it("keeps chains, which can be averaged and joined by new ones", function()
+    local old, exact = varsel.load(path "sampled"), varsel.select { data = made.sampled.data, formula = "y ~ ." }
+    assert.same({ 2, 100 }, { old:diagnostics().chains, old:diagnostics().iterations })
+    near(exact:residuals():column "fitted", old:residuals():column "fitted", 1)
+    local merged = varsel.merge { old, old:with { seed = 2 } }
+    assert.equal(4, merged:diagnostics().chains)
+    near(exact:inclusion(), merged:inclusion(), 0.1)
+  end)
+
   it("merges with the other shard", function()
     local merged, whole = varsel.merge { path "shard_1", path "shard_2" }, varsel.select {
       data = support.example "hald", formula = "y ~ .",

@@ -15,6 +15,12 @@ function core.extremes(matrix) end
 ---@return boolean whether it can be an item of found.best
 function core.is_shelf(matrix, d) end
 
+---@param vector varsel.Vector
+---@param d integer
+---@param sizes integer
+---@return boolean whether it can be a chain's draws
+function core.is_run_of_models(vector, d, sizes) end
+
 ---@param request { rows: integer, a: varsel.Matrix[], b: varsel.Matrix[], tolerance: number }
 ---@return integer? column
 ---@return integer row

@@ -8,6 +8,9 @@ local searches = require "varsel.search.class"
 local storage = require "varsel.storage"
 local text = require "varsel.text"
 
+---@class varsel.Found
+---@field seeds? integer[] of the samplers' runs that were merged
+
 ---@param item any
 ---@param place integer
 ---@return varsel.Fit
@@ -104,21 +107,23 @@ end
 ---@param parts varsel.Fit[]
 ---@param names string[]
 ---@return varsel.Fit[]
+---@return integer[] seeds
 local function order_chains(parts, names)
-  local name_of = {}
+  local name_of, seeds = {}, {}
   for place, part in ipairs(parts) do
     for _, seed in ipairs(part.found.seeds or { part.seed }) do
       if name_of[seed] then
         check.fail("%s and %s are duplicates: both hold the chains of seed = %s; give each part its own seed",
           name_of[seed], names[place], seed)
       end
-      name_of[seed] = names[place]
+      name_of[seed], seeds[#seeds + 1] = names[place], seed
     end
   end
   table.sort(parts, function(a, b)
     return a.seed < b.seed
   end)
-  return parts
+  table.sort(seeds)
+  return parts, seeds
 end
 
 ---@param items any
@@ -129,8 +134,8 @@ return function(items)
     check.fail "parts is empty, but it must list fits, or the paths of saved ones"
   end
   local parts, names = open_all(items)
-  local method = parts[1].found.method
-  parts = (method == "exact" and order_shards or order_chains)(parts, names)
+  local method, seeds = parts[1].found.method, nil
+  parts, seeds = (method == "exact" and order_shards or order_chains)(parts, names)
   local merged = sharing(parts[1], parts[1])
   if #parts == 1 then
     return fits.class.seal(merged)
@@ -143,6 +148,8 @@ return function(items)
     local whole = require("varsel.search").exact { tolerance = search.tolerance, average = search.average }
     merged.search = searches.class.test(whole)
   end
-  build.adopt(merged, searches.engine(method).merge(parts))
+  local found = searches.engine(method).merge(parts)
+  found.seeds = seeds
+  build.adopt(merged, found)
   return fits.class.seal(merged)
 end

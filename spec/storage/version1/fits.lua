@@ -14,6 +14,7 @@ return {
   exact = { data = hald, formula = "y ~ .", model_prior = model_prior.loss { c = 1 }, coef_prior = coef_prior.g() },
   shard_1 = { data = hald, formula = "y ~ .", search = shard(1) },
   shard_2 = { data = hald, formula = "y ~ .", search = shard(2) },
+  sampled = { data = hald, formula = "y ~ .", search = search.tempered { iterations = 100, chains = 2 } },
   users_priors = {
     data = hald,
     formula = "y ~ x1 + x2",

@@ -39,6 +39,7 @@ return {
 
   found = function(d, p, sizes)
     return {
+      inclusion = shape.shares(sizes, d),
       log_dropped = shape.logs(sizes),
       log_cutoff = shape.logs(sizes),
       log_threshold = number(-math.huge),

@@ -5,19 +5,23 @@
 local core = require "varsel.core"
 local designs = require "varsel.storage.schema.design"
 local priors = require "varsel.storage.schema.priors"
+local sampled = require "varsel.storage.schema.sampled"
 local shape = require "varsel.storage.shape"
 local sources = require "varsel.storage.source"
 
 local having, optional, record = shape.having, shape.optional, shape.record
 
----The fields that one kind of search adds to the search and to what it found.
+---The fields that one kind of search adds to the search and to what it found, `inclusion` among them.
 ---@class varsel.EngineSchema
 ---@field search fun(search: table): table<string, varsel.Shape>
----@field found fun(d: integer, p: integer, sizes: integer, found: table): table<string, varsel.Shape>
+---@field found fun(d: integer, p: integer, sizes: integer): table<string, varsel.Shape>
 
 ---@type table<string, varsel.EngineSchema>
 local ENGINES = {
   exact = require "varsel.storage.schema.exact",
+  tempered = sampled,
+  gibbs = sampled,
+  metropolis = sampled,
 }
 
 ---@param fields table<string, varsel.Shape>
@@ -73,9 +77,10 @@ local function found(design)
       keep = basis.keep,
       log_mass = basis.log_mass,
       models = shape.number(0),
-      inclusion = shape.shares(sizes, d),
-      best = shape.list(shelf(d, saved.keep), sizes),
-    }, ENGINES[saved.method].found(d, p, sizes, saved))
+      best = shape.where(shape.list(shelf(d, saved.keep)), "one list for each size", function(best)
+        return #best == sizes or not saved.log_cutoff and #best <= d + 1
+      end),
+    }, ENGINES[saved.method].found(d, p, sizes))
   end)
 end
 

@@ -1,0 +1,80 @@
+-- What version 1 of the format keeps of a sampler's run, beside what it keeps of every search.
+
+local core = require "varsel.core"
+local shape = require "varsel.storage.shape"
+
+local integer, matrix, number, optional = shape.integer, shape.matrix, shape.number, shape.optional
+
+local COUNT, POSITIVE = integer(0, 1 << 53), number(2 ^ -1074)
+
+---@param d integer
+---@param sizes integer
+---@return varsel.Shape
+local function chain(d, sizes)
+  local time = shape.where(matrix(nil, 1, 0), "of a possible length", function(vector)
+    return core.shape(vector) <= sizes
+  end)
+  return shape.given(shape.having { time = time }, function(saved)
+    return shape.record {
+      iterations = COUNT,
+      burn_in = COUNT,
+      log_prior = shape.logs(d + 1),
+      log_evidence = number(-math.huge),
+      time = time,
+      held = shape.where(matrix(d), "within the sizes that the chain met", function(held)
+        return select(2, core.shape(held)) <= core.shape(saved.time)
+      end),
+      variance = matrix(d, 1, 0, math.huge),
+      draws = shape.where(shape.logs(), "a run of models", function(draws)
+        return core.is_run_of_models(draws, d, (core.shape(saved.time)))
+      end),
+    }
+  end)
+end
+
+---Chains that shared their records would count twice, and cost more to read than the file is long.
+---@param chains any
+---@return boolean
+local function are_separate(chains)
+  local seen = {}
+  for _, each in ipairs(chains) do
+    for _, name in ipairs { "time", "held", "variance", "draws" } do
+      if seen[each[name]] then
+        return false
+      end
+      seen[each[name]] = true
+    end
+  end
+  return #chains > 0
+end
+
+local ANY_MATRIX = shape.any_matrix()
+local CHAINS = shape.where(
+  shape.list(shape.having { time = ANY_MATRIX, held = ANY_MATRIX, variance = ANY_MATRIX, draws = ANY_MATRIX }),
+  "a list of separate chains", are_separate)
+
+---@type varsel.EngineSchema
+return {
+  search = function()
+    return {
+      iterations = optional(integer(1)),
+      burn_in = optional(COUNT),
+      chains = optional(integer(1)),
+      start = optional(shape.list(shape.text)),
+      precision = optional(POSITIVE),
+      max_seconds = optional(POSITIVE),
+    }
+  end,
+
+  found = function(d, _, sizes)
+    return {
+      inclusion = matrix(sizes, d), -- estimates, which can stray past 1
+      chains = shape.given(CHAINS, function()
+        return shape.list(chain(d, sizes))
+      end),
+      jumps = COUNT,
+      timed_out = shape.boolean,
+      seeds = optional(shape.list(integer())),
+    }
+  end,
+}
