@@ -9,6 +9,9 @@ local frames = require "varsel.frame.class"
 local parser = require "varsel.formula.parser"
 local shape = require "varsel.storage.shape"
 
+---@class varsel.Column
+---@field unsaved? boolean it stands for one that a saved fit left out, and all its values are missing
+
 local source = {}
 
 local optional = shape.optional
@@ -65,7 +68,9 @@ end
 function source.thaw(saved)
   local columns, unsaved = {}, nil
   for place, own in ipairs(saved.columns) do
-    unsaved = unsaved or not own and { values = core.elementwise("+", core.zeros(saved.rows, 1), math.abs(0 / 0)) }
+    if not own and not unsaved then
+      unsaved = { values = core.elementwise("+", core.zeros(saved.rows, 1), math.abs(0 / 0)), unsaved = true }
+    end
     columns[place] = own or unsaved
   end
   return {

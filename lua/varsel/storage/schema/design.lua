@@ -139,10 +139,11 @@ function schema.reduction(design)
         return core.shape(z) >= 1 and core.shape(z) <= n - k0
       end),
       q_floor = shape.number(1e-20, 1),
-      length = matrix(p + 1, 1, 0),
-      centre = matrix(fixed + p + 1, 1),
-      null_factor = matrix(k0, k0),
-      projection = matrix(k0, p + 1),
+      -- These four are in the data's units, and overflow for values near the largest double.
+      length = matrix(p + 1, 1, 0, math.huge),
+      centre = shape.any_matrix(fixed + p + 1, 1),
+      null_factor = shape.any_matrix(k0, k0),
+      projection = shape.any_matrix(k0, p + 1),
       kept_fixed = shape.indices(fixed, k0 - 1),
       min_pivot = matrix(p, 1, 0),
       constant = shape.indices(p),
