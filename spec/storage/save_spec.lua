@@ -123,7 +123,7 @@ describe("a saved fit", function()
     assert.is_true(#bytes < 5000 * 9 * 8 + 30000)
     assert.is_nil(bytes:find("a private name", 1, true))
     assert.same(fit:with { always = "x1" }:inclusion(), reloaded(fit):with { always = "x1" }:inclusion())
-    fails(function() reloaded(fit):with { formula = "y ~ x1 + x9" } end, '"x9"')
+    fails(function() reloaded(fit):with { formula = "y ~ x1 + x9" } end, '"x9" was not saved')
   end)
 
   it("is the same in a file as in a string", function()

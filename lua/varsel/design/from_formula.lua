@@ -50,7 +50,9 @@ local function gather_inputs(frame, used, weights)
     for i = 1, inputs and #inputs or 1 do
       local name = inputs and inputs[i] or variable.name
       local source = frame.columns[name]
-      if source.strays and node and expression.is_factor(node) then
+      if source.unsaved then
+        check.fail("column %s was not saved with this fit, which did not use it; give the data again", text.show(name))
+      elseif source.strays and node and expression.is_factor(node) then
         source = column.categorical(source)
       elseif source.strays then
         column.refuse_strays(source, name)
