@@ -2,7 +2,8 @@
  * It does VS_INTEGRALS related integrals at once, on shared nodes, one in each vector lane.
  *
  * Panels include their end points, so the single peak of an integrand is found however narrow it
- * is and however poor the hints are. Kinks, jumps and valleys between peaks need `breaks`. */
+ * is and however poor the hints are. Kinks, jumps and valleys between peaks need `breaks`.
+ * The work on one call is capped, so its integrands must peak within a few widths of each other. */
 #ifndef VS_MATH_QUADRATURE_H
 #define VS_MATH_QUADRATURE_H
 

@@ -53,37 +53,41 @@ VS_INLINE vs_bf_place vs_bf_locate(const vs_bf_table *table, const vs_bf_lanes *
 #define VS_ODDS(a, b) __builtin_shufflevector(a, b, 1, 3)
 #endif
 
-/* Loads four terms from `first` on, of the pieces in lanes `lane`, `lane` + 2, ... The first two
- * of each go side by side in pairs[0], and the next two in pairs[1]. Plain loads and shuffles are
- * several times quicker than gather instructions. */
-VS_INLINE void vs_load_term_pairs(const uint64_t *address, int lane, int first, vs_vec *pairs)
+/* Loads the pieces of lanes `lane`, `lane` + 2, ... so that pairs[i] holds terms 2i and 2i + 1 of
+ * each, side by side. Plain loads and shuffles are several times quicker than gather instructions.
+ */
+VS_INLINE void vs_load_term_pairs(const uint64_t *address, int lane, vs_vec *pairs)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the addresses were worked out in vector lanes. */
-#define VS_TERMS_OF(type, which, from) (*(const type *)((const double *)(uintptr_t)address[which] + (from)))
+#define VS_PIECE(type, step) ((const type *)(uintptr_t)address[lane + (step)])
 #if VS_LANES == 8
-    typedef double four __attribute__((vector_size(32)));
-    const vs_vec low = (vs_vec)_mm512_insertf64x4(_mm512_castpd256_pd512(VS_TERMS_OF(four, lane, first)), VS_TERMS_OF(four, lane + 2, first), 1);
-    const vs_vec high = (vs_vec)_mm512_insertf64x4(_mm512_castpd256_pd512(VS_TERMS_OF(four, lane + 4, first)), VS_TERMS_OF(four, lane + 6, first), 1);
-    pairs[0] = __builtin_shufflevector(low, high, 0, 1, 4, 5, 8, 9, 12, 13);
-    pairs[1] = __builtin_shufflevector(low, high, 2, 3, 6, 7, 10, 11, 14, 15);
-#elif VS_LANES == 4
-    pairs[0] = _mm256_set_m128d(VS_TERMS_OF(__m128d, lane + 2, first), VS_TERMS_OF(__m128d, lane, first));
-    pairs[1] = _mm256_set_m128d(VS_TERMS_OF(__m128d, lane + 2, first + 2), VS_TERMS_OF(__m128d, lane, first + 2));
+#pragma GCC unroll 2
+    for (size_t half = 0; half < 2; half++) {
+        const vs_vec low = _mm512_insertf64x4(_mm512_castpd256_pd512(VS_PIECE(__m256d, 0)[half]),
+                                              VS_PIECE(__m256d, 2)[half], 1);
+        const vs_vec high = _mm512_insertf64x4(_mm512_castpd256_pd512(VS_PIECE(__m256d, 4)[half]),
+                                               VS_PIECE(__m256d, 6)[half], 1);
+        pairs[2 * half] = _mm512_shuffle_f64x2(low, high, 0x88);
+        pairs[2 * half + 1] = _mm512_shuffle_f64x2(low, high, 0xdd);
+    }
 #else
-    pairs[0] = VS_TERMS_OF(vs_vec, lane, first);
-    pairs[1] = VS_TERMS_OF(vs_vec, lane, first + 2);
+#pragma GCC unroll 4
+    for (int i = 0; i < VS_PIECE_TERMS / 2; i++)
+#if VS_LANES == 4
+        pairs[i] = _mm256_set_m128d(VS_PIECE(__m128d, 2)[i], VS_PIECE(__m128d, 0)[i]);
+#else
+        pairs[i] = VS_PIECE(vs_vec, 0)[i];
 #endif
-#undef VS_TERMS_OF
+#endif
+#undef VS_PIECE
 }
 
-VS_INLINE vs_vec vs_four_terms(const uint64_t *address, int first, vs_vec x, vs_vec x_squared)
+/* The even and the odd part of those lanes' polynomials, side by side. */
+VS_INLINE vs_vec vs_even_and_odd_parts(const uint64_t *address, int lane, vs_vec x_squared)
 {
-    vs_vec even_lanes[2], odd_lanes[2];
-    vs_load_term_pairs(address, 0, first, even_lanes);
-    vs_load_term_pairs(address, 1, first, odd_lanes);
-    const vs_vec low = VS_ODDS(even_lanes[0], odd_lanes[0]) * x + VS_EVENS(even_lanes[0], odd_lanes[0]);
-    const vs_vec high = VS_ODDS(even_lanes[1], odd_lanes[1]) * x + VS_EVENS(even_lanes[1], odd_lanes[1]);
-    return high * x_squared + low;
+    vs_vec pairs[VS_PIECE_TERMS / 2];
+    vs_load_term_pairs(address, lane, pairs);
+    return ((pairs[3] * x_squared + pairs[2]) * x_squared + pairs[1]) * x_squared + pairs[0];
 }
 
 /* NaN in the lanes whose piece is not there. A hot loop does best to locate many places first, so
@@ -91,13 +95,16 @@ VS_INLINE vs_vec vs_four_terms(const uint64_t *address, int first, vs_vec x, vs_
 VS_INLINE vs_vec vs_bf_evaluate(const vs_bf_place *place)
 {
     const uint64_t *address = (const uint64_t *)&place->address;
-    const vs_vec x = place->offset, x_squared = x * x;
-    return vs_four_terms(address, 4, x, x_squared) * (x_squared * x_squared) + vs_four_terms(address, 0, x, x_squared);
+    const vs_vec x = place->offset, square = x * x;
+    const vs_vec first = vs_even_and_odd_parts(address, 0, VS_EVENS(square, square));
+    const vs_vec second = vs_even_and_odd_parts(address, 1, VS_ODDS(square, square));
+    return VS_ODDS(first, second) * x + VS_EVENS(first, second);
 }
 
 /* Builds what is missing and evaluates again. Integrating directly only where that fails keeps
  * each value the same to the last bit, whichever look-up came first. */
-static __attribute__((noinline, unused)) vs_vec vs_bf_build(vs_bf_table *table, const vs_bf_lanes *lanes, vs_vec q)
+static __attribute__((noinline, unused)) vs_vec vs_bf_build(vs_bf_table *table,
+                                                            const vs_bf_lanes *lanes, vs_vec q)
 {
     const vs_bf_place place = vs_bf_locate(table, lanes, q);
     vs_vec value = vs_bf_evaluate(&place), slow = value;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 /* A task is short enough to keep all threads busy to the end, and long enough to hide its start.
- * Each takes many pieces from all over the tree, which evens out their sizes. */
-static const double TASK_SECONDS = 1e-3;
+ * Unless the tree is even, each takes many pieces from all over it, which evens out their sizes. */
+static const double TASK_SECONDS = 1.5e-3;
 enum { MAX_TASKS = 2048, TASKS_PER_SHARD = 64, PIECES_PER_TASK = 16, MAX_PIECES = 1 << 18 };
 
 typedef struct {
@@ -76,7 +76,9 @@ vs_status vs_cut_into_pieces(vs_plan *plan)
     plan->tasks =
         shards * (size_t)exp2(floor(
                      log2(fmin(fmax(plan->seconds / TASK_SECONDS / (double)shards, 1), most))));
-    const size_t wanted = plan->tasks == 1 ? 0 : plan->tasks * PIECES_PER_TASK;
+    const bool is_even = plan->log_threshold == -INFINITY && plan->root.tied_terms == 0 &&
+                         plan->problem->max_terms >= plan->root.free_terms;
+    const size_t wanted = plan->tasks == 1 ? 0 : plan->tasks * (is_even ? 1 : PIECES_PER_TASK);
 
     cutter self = {.plan = plan, .explorer = vs_plan_explorer(plan, 0), .log_limit = INFINITY};
     VS_TRY(vs_job_status(plan->job));

@@ -5,7 +5,7 @@
 #include "search/exact/probe.h"
 
 /* So few terms are enumerated in less time than it takes to think about pruning. */
-enum { FEW_TERMS = 18, MAX_PROBES = 6 };
+enum { FEW_TERMS = 19, MAX_PROBES = 6 };
 
 /* The dropped mass grows about as this power of the threshold. */
 static const double DROP_EXPONENT = 0.7;

@@ -46,7 +46,8 @@ static double stub_seconds(const vs_plan *plan, const vs_node *node)
     if (!plan->problem->g_prior)
         return 1e-9 * (100 + k * k) +
                exp2(m) * fbf_seconds(plan->problem, k + (double)node->free_columns / 2);
-    return 1e-9 * (100 + 2 * k + 2 * m * m + exp2(m) * ((double)node->free_columns + 1) / (m + 1));
+    return 1e-9 *
+           (100 + 4 * k + 2 * m * m + 1.2 * exp2(m) * ((double)node->free_columns + 1) / (m + 1));
 }
 
 static void count_own_model(probe *self, const vs_node *node, double stands_for)
@@ -114,8 +115,9 @@ vs_status vs_probe(const vs_plan *plan, double breadth, double max_seconds, vs_e
                   .log_mass = -INFINITY,
                   .levels = VS_NEW(plan->job, level, plan->root.free_terms + 2)};
     VS_TRY(vs_job_status(plan->job));
-    self.fewest = LEAST_STUB_TERMS;
+    /* Smaller stubs pay only where they give pruning more chances. */
     self.most = plan->problem->g_prior ? VS_MAX_STUB_TERMS : FBF_STUB_TERMS;
+    self.fewest = plan->log_threshold > -INFINITY ? LEAST_STUB_TERMS : self.most;
     self.levels[0] = (level){.stands_for = 1, .stub_terms = SIZE_MAX};
     VS_TRY(vs_walk(&self.explorer->tree, NULL, 0, visit, &self));
     vs_free(plan->job, self.levels);

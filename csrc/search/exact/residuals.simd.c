@@ -51,10 +51,24 @@ VS_INLINE void last_term(const vs_batch *batch, const vs_vec *rows, vs_vec q, vs
     }
 }
 
-static __attribute__((noinline)) void last_plain(const vs_vec *rows, vs_vec q, vs_vec *leaves)
+static __attribute__((noinline)) void plain_5(const vs_vec *rows, vs_vec q, vs_vec *leaves)
 {
     last_5(rows, NULL, q, leaves);
 }
+
+#define DEFINE_PLAIN_LEVEL(order, below)                                                           \
+    static                                                                                         \
+        __attribute__((noinline)) void plain_##order(const vs_vec *rows, vs_vec q, vs_vec *leaves) \
+    {                                                                                              \
+        vs_vec smaller[(order) * ((order) + 1) / 2], moving[order];                                \
+        const vs_vec larger_q = vs_add_lane_rows(rows, order, rows, below, q, smaller, moving);    \
+        plain_##below(rows, q, leaves + (1 << (below)));                                           \
+        plain_##below(smaller, larger_q, leaves);                                                  \
+    }
+
+DEFINE_PLAIN_LEVEL(6, 5)
+DEFINE_PLAIN_LEVEL(7, 6)
+DEFINE_PLAIN_LEVEL(8, 7)
 
 static __attribute__((noinline)) void last_checked(const vs_vec *rows, const vs_vec *min_pivot,
                                                    vs_vec q, vs_vec *leaves)
@@ -65,8 +79,11 @@ static __attribute__((noinline)) void last_checked(const vs_vec *rows, const vs_
 static void descend(const vs_batch *batch, size_t terms, size_t order, const vs_vec *rows, vs_vec q,
                     vs_vec *scratch, vs_vec *leaves)
 {
-    if (order == 5 && terms == 5 && batch->plain) {
-        last_plain(rows, q, leaves);
+    if (order == terms && order >= 5 && order <= 8 && batch->plain) {
+        (order == 8   ? plain_8
+         : order == 7 ? plain_7
+         : order == 6 ? plain_6
+                      : plain_5)(rows, q, leaves);
     } else if (order == 4 && terms == 4) {
         last_checked(rows, batch->min_pivot, q, leaves);
     } else if (terms == 1) {

@@ -27,49 +27,68 @@ static vs_status prepare(scorer *self, const vs_batch *batch)
     return VS_OK;
 }
 
-/* Locating all of a group's pieces before reading any hides the latency of both steps. */
-VS_INLINE void look_up_group(scorer *self, const vs_bf_lanes *rows, const vs_vec *q, vs_vec *values)
+/* What the terms above a group's own add to each of its leaves. */
+typedef struct {
+    const vs_bf_lanes *rows;
+    size_t size;
+    vs_vec cost;
+} group;
+
+VS_INLINE group group_at(const scorer *self, const vs_batch *batch, size_t first, bool plain)
 {
-    const vs_bf_table table = *self->table;
-    vs_bf_place places[VS_GROUP];
-    vs_vec sum = {0};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < VS_GROUP; i++)
-        places[i] = vs_bf_locate(&table, &rows[self->columns[i]], q[i]);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < VS_GROUP; i++) {
-        values[i] = vs_bf_evaluate(&places[i]);
-        sum += values[i];
-    }
-    if (vs_any_nan(sum))
-        for (size_t i = 0; i < VS_GROUP; i++)
-            if (vs_any_nan(values[i]))
-                values[i] = vs_bf_build(self->table, &rows[self->columns[i]], q[i]);
+    group at = {.rows = self->rows, .size = vs_leaf_size(first)};
+    if (plain && batch->columns == batch->terms)
+        at.rows += at.size;
+    else
+        for (size_t bits = first; bits != 0; bits &= bits - 1) {
+            at.rows += batch->width[__builtin_ctzl(bits)];
+            at.cost += batch->cost[__builtin_ctzl(bits)];
+        }
+    return at;
 }
 
-VS_INLINE void score_leaves(scorer *self, const vs_batch *batch, bool plain, const vs_vec *q,
+VS_INLINE void keep_scores(const scorer *self, group at, bool plain, const vs_vec *values,
+                           const vs_vec *q, vs_vec *scores, vs_vec *largest)
+{
+    vs_vec group_largest[VS_GROUP_TERMS + 1];
+    memcpy(group_largest, largest + at.size, sizeof group_largest);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < VS_GROUP; i++) {
+        const vs_vec score = plain
+                                 ? values[i]
+                                 : vs_select(q[i] < INFINITY, values[i] - (at.cost + self->cost[i]),
+                                             vs_splat(-INFINITY));
+        scores[i] = score;
+        group_largest[vs_leaf_size(i)] = vs_max(score, group_largest[vs_leaf_size(i)]);
+    }
+    memcpy(largest + at.size, group_largest, sizeof group_largest);
+}
+
+/* Each group's pieces are located while the last one's are read, so that divisions run beside
+ * shuffles, and no load waits for its address. */
+VS_INLINE void score_leaves(const scorer *self, const vs_batch *batch, bool plain, const vs_vec *q,
                             vs_vec *scores, vs_vec *largest)
 {
-    for (size_t first = 0; first < vs_leaf_count(batch); first += VS_GROUP) {
-        size_t columns = 0, size = 0;
-        vs_vec cost = {0}, values[VS_GROUP];
-        for (size_t bits = first; bits != 0; bits &= bits - 1, size++) {
-            columns += batch->width[__builtin_ctzl(bits)];
-            cost += batch->cost[__builtin_ctzl(bits)];
-        }
-        look_up_group(self, self->rows + columns, q + first, values);
-        vs_vec group_largest[VS_GROUP_TERMS + 1];
-        memcpy(group_largest, largest + size, sizeof group_largest);
-#pragma GCC unroll 16
+    const vs_bf_table table = *self->table;
+    const size_t leaves = vs_leaf_count(batch);
+    vs_bf_place places[VS_GROUP];
+    group at = group_at(self, batch, 0, plain);
+    for (size_t i = 0; i < VS_GROUP; i++)
+        places[i] = vs_bf_locate(&table, &at.rows[self->columns[i]], q[i]);
+    for (size_t first = 0; first < leaves; first += VS_GROUP) {
+        const size_t following = first + VS_GROUP < leaves ? first + VS_GROUP : first;
+        const group next = group_at(self, batch, following, plain);
+        vs_vec values[VS_GROUP], sum = {0};
+#pragma GCC unroll 2
         for (size_t i = 0; i < VS_GROUP; i++) {
-            const vs_vec score =
-                plain ? values[i]
-                      : vs_select(q[first + i] < INFINITY, values[i] - (cost + self->cost[i]),
-                                  vs_splat(-INFINITY));
-            scores[first + i] = score;
-            group_largest[vs_leaf_size(i)] = vs_max(score, group_largest[vs_leaf_size(i)]);
+            sum += values[i] = vs_bf_evaluate(&places[i]);
+            places[i] = vs_bf_locate(&table, &next.rows[self->columns[i]], q[following + i]);
         }
-        memcpy(largest + size, group_largest, sizeof group_largest);
+        for (size_t i = vs_any_nan(sum) ? 0 : VS_GROUP; i < VS_GROUP; i++)
+            if (vs_any_nan(values[i]))
+                values[i] = vs_bf_build(self->table, &at.rows[self->columns[i]], q[first + i]);
+        keep_scores(self, at, plain, values, q + first, scores + first, largest);
+        at = next;
     }
 }
 
