@@ -44,12 +44,14 @@ static int tabulate_density(lua_State *L)
 
 vs_density vs_lua_check_density(lua_State *L, int index)
 {
-    const vs_matrix segments = vs_lua_matrix_field(L, index, "segments", SEGMENT_DOUBLES, VS_ANY_SIZE);
+    const vs_matrix segments =
+        vs_lua_matrix_field(L, index, "segments", SEGMENT_DOUBLES, VS_ANY_SIZE);
     const vs_matrix breaks = vs_lua_matrix_field(L, index, "breaks", VS_ANY_SIZE, 1);
     const double lower = vs_lua_number_field(L, index, "lower");
     if (segments.columns == 0 || !isfinite(lower))
         vs_lua_fail(L, "a tabulated density is damaged");
-    return (vs_density){lower, (const vs_segment *)segments.data, segments.columns, breaks.data, breaks.rows};
+    return (vs_density){lower, (const vs_segment *)segments.data, segments.columns, breaks.data,
+                        breaks.rows};
 }
 
 void vs_bind_density(lua_State *L)

@@ -12,15 +12,15 @@ double vs_chebyshev_node(int i);
 double vs_chebyshev_fit(const double *values, double *coefficients);
 
 /* Clenshaw's recurrence, for x of any arithmetic or vector type. */
-#define VS_CHEBYSHEV_SUM(type, coefficients, x, result) \
-    do { \
-        type later = {0}, last = {0}; \
-        for (int j = VS_CHEBYSHEV_TERMS - 1; j > 0; j--) { \
-            const type current = 2 * (x) * last + ((coefficients)[j] - later); \
-            later = last; \
-            last = current; \
-        } \
-        (result) = (x) * last + ((coefficients)[0] - later); \
+#define VS_CHEBYSHEV_SUM(type, coefficients, x, result)                      \
+    do {                                                                     \
+        type later = {0}, last = {0};                                        \
+        for (int j = VS_CHEBYSHEV_TERMS - 1; j > 0; j--) {                   \
+            const type current = 2 * (x)*last + ((coefficients)[j] - later); \
+            later = last;                                                    \
+            last = current;                                                  \
+        }                                                                    \
+        (result) = (x)*last + ((coefficients)[0] - later);                   \
     } while (0)
 
 #endif

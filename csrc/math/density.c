@@ -59,11 +59,14 @@ double vs_log_density_at(const vs_density *density, double t)
 static vs_status append(builder *table, const vs_segment *segment)
 {
     if (table->count == MAX_SEGMENTS)
-        return vs_fail(table->job, "log_density is too rough to tabulate in %d pieces; it must be "
-                                   "smooth between a few kinks or jumps", MAX_SEGMENTS);
+        return vs_fail(table->job,
+                       "log_density is too rough to tabulate in %d pieces; it must be "
+                       "smooth between a few kinks or jumps",
+                       MAX_SEGMENTS);
     if (table->count == table->room) {
         table->room = 2 * table->room + 48;
-        table->segments = vs_grow(table->job, table->segments, table->count, table->room, sizeof *segment);
+        table->segments =
+            vs_grow(table->job, table->segments, table->count, table->room, sizeof *segment);
         VS_TRY(vs_job_status(table->job));
     }
     table->segments[table->count++] = *segment;
@@ -137,9 +140,13 @@ static vs_status normalise(vs_job *job, vs_segment *segments, vs_density *densit
     if (outward_slope(last, last->high) > -LEAST_DECAY)
         return vs_fail(job, "log_density does not integrate: for large arguments the density must "
                             "fall faster than their power -1.04");
-    const vs_integral whole = {.log_integrand = density_on_panel, .data = density,
-                               .low = -VS_DENSITY_REACH, .high = VS_DENSITY_REACH, .width = 4,
-                               .breaks = density->breaks, .break_count = density->break_count};
+    const vs_integral whole = {.log_integrand = density_on_panel,
+                               .data = density,
+                               .low = -VS_DENSITY_REACH,
+                               .high = VS_DENSITY_REACH,
+                               .width = 4,
+                               .breaks = density->breaks,
+                               .break_count = density->break_count};
     double log_mass[VS_INTEGRALS];
     VS_DISPATCH(job->isa, vs_integrate)(&whole, log_mass);
     if (!isfinite(log_mass[0]))
@@ -157,7 +164,7 @@ vs_status vs_tabulate_density(vs_job *job, vs_log_density *function, void *data,
      * range where priors have their features. */
     const double start = lower > 0 ? fmax(log(lower) - 18, -60) : -60, end = fmax(start, 0) + 120;
     builder table = {.job = job, .function = function, .data = data, .lower = lower};
-    for (double low = start; low < end;) {
+    for (double low = start; table.count == 0 || low < end;) {
         const double high = low + (low > -16 && low < 24 ? 2 : 8);
         VS_TRY(add_range(&table, low, high));
         low = high;

@@ -10,7 +10,7 @@ enum { VECTORS = VS_INTEGRALS / VS_LANES, HALF = VS_PANEL_NODES / 2, MAX_DEPTH =
 enum { MAX_SPLITS = 2000 };
 
 static const double TOLERANCE = 1e-12;
-static const double GROWTH = 3;     /* of each panel over the last, going outwards */
+static const double GROWTH = 3;      /* of each panel over the last, going outwards */
 static const double LOWEST = -1e300; /* a log scale that, unlike -infinity, can be subtracted */
 
 /* The positive nodes, their weights, and the weights that give those two Legendre coefficients. */
@@ -158,6 +158,7 @@ void VS_PER_ISA(vs_integrate)(const vs_integral *integral, double *log_integral)
     }
     for (size_t v = 0; v < VECTORS; v++) {
         const vs_vec log_mass = sums.log_scale[v] + vs_log(vs_max(sums.mass[v], vs_splat(DBL_MIN)));
-        vs_store(log_integral + v * VS_LANES, vs_select(sums.mass[v] > 0, log_mass, vs_splat(-INFINITY)));
+        vs_store(log_integral + v * VS_LANES,
+                 vs_select(sums.mass[v] > 0, log_mass, vs_splat(-INFINITY)));
     }
 }

@@ -28,11 +28,18 @@ static size_t pieces_per_octave(const vs_bf_table *table)
     return (size_t)1 << (MANTISSA_BITS - table->shift);
 }
 
-vs_status vs_bf_table_start(vs_job *job, const vs_g_prior *prior, int power, double least_q, vs_bf_table *table)
+vs_status vs_bf_table_start(vs_job *job, const vs_g_prior *prior, int power, double least_q,
+                            vs_bf_table *table)
 {
     /* A piece's error grows with n, and the Bayes factor bends more sharply as k grows. */
-    const int index_bits = prior->max_columns > 500 ? 6 : prior->max_columns > 64 || prior->n > 5000 ? 5 : 4;
-    *table = (vs_bf_table){job, prior, power, least_q, MANTISSA_BITS - index_bits,
+    const int index_bits = prior->max_columns > 500                     ? 6
+                           : prior->max_columns > 64 || prior->n > 5000 ? 5
+                                                                        : 4;
+    *table = (vs_bf_table){job,
+                           prior,
+                           power,
+                           least_q,
+                           MANTISSA_BITS - index_bits,
                            VS_NEW(job, vs_bf_row, prior->max_columns + 2)};
     return vs_job_status(job);
 }
@@ -66,7 +73,8 @@ const vs_bf_row *vs_bf_table_row(vs_bf_table *table, size_t k)
     for (size_t i = 0; i < count; i++)
         pieces[i].terms[0] = k == 0 ? 0 : k > table->prior->max_columns ? -INFINITY : NAN;
     const uintptr_t skipped = (size_t)first * pieces_per_octave(table) * sizeof *pieces;
-    *row = (vs_bf_row){top, (uintptr_t)pieces - skipped, k, pieces, (bool *)(pieces + count), first};
+    *row =
+        (vs_bf_row){top, (uintptr_t)pieces - skipped, k, pieces, (bool *)(pieces + count), first};
     return row;
 }
 
@@ -84,9 +92,11 @@ static void build_pieces(const vs_bf_table *table, const vs_bf_row *row, double 
         return;
     }
     const double error = vs_chebyshev_fit(values, series);
-    const double tolerance = TOLERANCE + 8 * DBL_EPSILON * (fabs(series[0]) + (double)table->prior->n / 4);
+    const double tolerance =
+        TOLERANCE + 8 * DBL_EPSILON * (fabs(series[0]) + (double)table->prior->n / 4);
     if (error <= tolerance) {
-        VS_DISPATCH(table->prior->isa, vs_fit_pieces)(series, start, width, count, tolerance, pieces);
+        VS_DISPATCH(table->prior->isa, vs_fit_pieces)
+        (series, start, width, count, tolerance, pieces);
     } else if (count > 1) {
         const size_t half = count / 2;
         build_pieces(table, row, start, width, half, pieces);
@@ -105,7 +115,8 @@ double vs_bf_table_at(vs_bf_table *table, const vs_bf_row *row, double q)
         const size_t octave = (size_t)(octave_of(odds) - row->first_octave);
         const double start = ldexp(1, ilogb(odds));
         if (!row->built[octave])
-            build_pieces(table, row, start, start / (double)per_octave, per_octave, row->pieces + octave * per_octave);
+            build_pieces(table, row, start, start / (double)per_octave, per_octave,
+                         row->pieces + octave * per_octave);
         row->built[octave] = true;
         if (isnan(terms[0]))
             return vs_log_bayes_factor(table->prior, row->k, table->power, q);

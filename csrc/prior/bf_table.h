@@ -39,7 +39,8 @@ typedef struct {
     vs_bf_row *rows; /* for k = 0 to max_columns + 1; the last serves every larger k */
 } vs_bf_table;
 
-vs_status vs_bf_table_start(vs_job *job, const vs_g_prior *prior, int power, double least_q, vs_bf_table *table);
+vs_status vs_bf_table_start(vs_job *job, const vs_g_prior *prior, int power, double least_q,
+                            vs_bf_table *table);
 
 /* The row for models of k columns, or NULL when the job has failed. */
 const vs_bf_row *vs_bf_table_row(vs_bf_table *table, size_t k);
@@ -49,7 +50,8 @@ double vs_bf_table_at(vs_bf_table *table, const vs_bf_row *row, double q);
 
 /* For prior/bf_table.c: fills `count` pieces from the Chebyshev series of the value in log r, which
  * spans them. They start at r = start, each `width` wide. Those off by over `tolerance` get NaN. */
-VS_DECLARE_PER_ISA(void, vs_fit_pieces, (const double *series, double start, double width, size_t count,
-                                         double tolerance, vs_piece *pieces));
+VS_DECLARE_PER_ISA(void, vs_fit_pieces,
+                   (const double *series, double start, double width, size_t count,
+                    double tolerance, vs_piece *pieces));
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
 } vs_g_mixture;
 
 /* A vs_integral's log_integrand, whose data start with a vs_g_mixture. */
-VS_DECLARE_PER_ISA(void, vs_g_mixture_integrand, (void *mixture, const double *t, double *log_value));
+VS_DECLARE_PER_ISA(void, vs_g_mixture_integrand,
+                   (void *mixture, const double *t, double *log_value));
 
 #endif

@@ -6,8 +6,8 @@
 VS_INLINE vs_vec log_density(const vs_g_density *density, vs_vec t, vs_vec g)
 {
     if (!density->table)
-        return density->constant + density->slope * t - density->decay * vs_log(g + density->shift) -
-               density->barrier / g;
+        return density->constant + density->slope * t -
+               density->decay * vs_log(g + density->shift) - density->barrier / g;
     vs_vec value = {0};
     for (int lane = 0; lane < VS_LANES; lane++)
         value[lane] = vs_log_density_at(density->table, t[lane]);
@@ -21,7 +21,8 @@ void VS_PER_ISA(vs_g_mixture_integrand)(void *mixture, const double *t, double *
     for (size_t i = 0; i < VS_PANEL_NODES; i += VS_LANES) {
         const vs_vec nodes = vs_load(t + i), g_nodes = model.density.lower + vs_exp(nodes);
         vs_store(g + i, g_nodes);
-        vs_store(log_prior + i, log_density(&model.density, nodes, g_nodes) - model.power * vs_log1p(g_nodes));
+        vs_store(log_prior + i,
+                 log_density(&model.density, nodes, g_nodes) - model.power * vs_log1p(g_nodes));
     }
     for (size_t j = 0; j < VS_INTEGRALS; j += VS_LANES) {
         const vs_vec q = vs_load(model.q + j);

@@ -52,7 +52,8 @@ local instruction_sets = varsel.instruction_sets()
 for i = #instruction_sets, 1, -1 do
   for _, prior in ipairs { coef_prior.robust(), coef_prior.g() } do
     local ours = seconds_per_model(columns_28, { coef_prior = prior, instruction_set = instruction_sets[i] })
-    harness.row(instruction_sets[i] .. ", " .. tostring(prior), harness.duration(ours), "BMS " .. harness.duration(bms), bms / ours)
+    local label = instruction_sets[i] .. ", " .. tostring(prior)
+    harness.row(label, harness.duration(ours), "BMS " .. harness.duration(bms), bms / ours)
   end
 end
 local one, two = seconds_per_model(columns_28), seconds_per_model(columns_28, { threads = 2 })

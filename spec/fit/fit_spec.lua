@@ -105,7 +105,9 @@ describe("a fit", function()
   end)
 
   it("sets priors and labelled settings side by side", function()
-    local compared = fit:compare { model_prior.uniform(), model_prior.uniform(), bic = { coef_prior = coef_prior.bic() } }
+    local compared = fit:compare {
+      model_prior.uniform(), model_prior.uniform(), bic = { coef_prior = coef_prior.bic() },
+    }
     assert.same({ "term", "uniform", "uniform (2)", "bic" }, compared:names())
     local uniform = fit:with { model_prior = model_prior.uniform() }
     assert.same({ "x3", uniform:inclusion().x3 }, { compared:row(3).term, compared:row(3).uniform })
@@ -138,14 +140,14 @@ describe("a printed fit", function()
     says(hard "constant_column", "Constant, and so in no model: x2")
     says(hard "exact_collinearity", "x3 is exactly collinear with x1 and x2")
     says(hard "more_columns_than_rows", "no mass to models of more than 4 columns")
-    local perfect = varsel.select { data = hald:with("y", function(row) return row.x1 - row.x4 / 3 end), formula = "y ~ ." }
+    local perfect = fit:with { data = hald:with("y", function(row) return row.x1 - row.x4 / 3 end) }
     says(perfect, "perfect fit")
     assert.same({ "x1", "x4" }, perfect:best().terms)
   end)
 
   it("says when the data sit in the prior's far tail", function()
     local data = varsel.simulate { n = 200, d = 8, beta = { 1, 1, 1, 1, 1, 1, 1 }, rng = varsel.rng(2) }.data
-    says(varsel.select { data = data, formula = "y ~ .", model_prior = model_prior.loss() }, "far tail", "7 terms or more")
+    says(fit:with { data = data, model_prior = model_prior.loss() }, "far tail", "7 terms or more")
     assert.is_nil(tostring(fit):find "far tail")
   end)
 end)

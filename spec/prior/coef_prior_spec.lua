@@ -77,14 +77,18 @@ describe("a coefficient prior's Bayes factor", function()
   end)
 
   it("is the same from the search's tables as from the integral", function()
-    local priors = { coef_prior.g(), coef_prior.empirical_bayes(), coef_prior.bic(), WRITTEN[6], table.unpack(MIXTURES) }
+    local priors = {
+      coef_prior.g(), coef_prior.empirical_bayes(), coef_prior.bic(), WRITTEN[6], table.unpack(MIXTURES),
+    }
     local rng = varsel.rng(3)
     -- The tables are finer above 5,000 rows.
     for _, n in ipairs { 8, 60, 5000, 5001, 200000 } do
       local beta = { 3 / math.sqrt(n), n == 60 and 1e6 or 0, 1 / math.sqrt(n) }
       local data = varsel.simulate { n = n, d = 6, beta = beta, rng = rng }.data
       for _, prior in ipairs(priors) do
-        local fit = varsel.select { data = data, formula = "y ~ .", coef_prior = prior, model_prior = varsel.model_prior.uniform() }
+        local fit = varsel.select {
+          data = data, formula = "y ~ .", coef_prior = prior, model_prior = varsel.model_prior.uniform(),
+        }
         local models = fit:top(64)
         for _, model in ipairs(models) do
           model.log_mass = model.log_bf

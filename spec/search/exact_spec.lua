@@ -28,7 +28,9 @@ describe("the exact tree", function()
       local inclusion, models = problems.brute_force(x, y, function(chosen, r2)
         return (n - 1 - #chosen) / 2 * math.log(1 + n) - (n - 1) / 2 * math.log(1 + n * (1 - r2)) - 0.5 * #chosen
       end)
-      local fit = varsel.select { x = x, y = y, coef_prior = coef_prior.g(), model_prior = model_prior.loss { c = 0.5 } }
+      local fit = varsel.select {
+        x = x, y = y, coef_prior = coef_prior.g(), model_prior = model_prior.loss { c = 0.5 },
+      }
       near(inclusion, fit:inclusion(), 1e-10)
       local top = fit:top(1 << d)
       assert.equal(1 << d, #top)
@@ -86,7 +88,8 @@ describe("the exact tree", function()
         moved[i][place], names[place] = (row[j] + 100 * j) * 10.0 ^ (17 * j - 140), "x" .. j
       end
     end
-    near(varsel.select { x = x, y = y }:inclusion(), varsel.select { x = moved, y = shifted, names = names }:inclusion(), 1e-9)
+    local plain = varsel.select { x = x, y = y }
+    near(plain:inclusion(), varsel.select { x = moved, y = shifted, names = names }:inclusion(), 1e-9)
   end)
 
   it("gives the same bits on any number of threads, and agrees across instruction sets", function()

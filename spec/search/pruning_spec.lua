@@ -5,7 +5,8 @@ local coef_prior, model_prior, search = varsel.coef_prior, varsel.model_prior, v
 local EVERY_MODEL = search.exact { tolerance = 0 }
 
 local function largest_error(pruned, whole)
-  local worst, truth, pmf = math.abs(pruned:best().probability - whole:best().probability), whole:inclusion(), whole:size().pmf
+  local worst = math.abs(pruned:best().probability - whole:best().probability)
+  local truth, pmf = whole:inclusion(), whole:size().pmf
   for term, probability in pairs(pruned:inclusion()) do
     worst = math.max(worst, math.abs(probability - truth[term]))
   end
@@ -81,7 +82,9 @@ describe("certified pruning", function()
 
   it("lists only models that it has proved to be the best", function()
     local data = problems.frame(varsel.rng(5), 300, 22, 0.3)
-    local whole = varsel.select { data = data, formula = "y ~ .", model_prior = model_prior.loss(), search = EVERY_MODEL }
+    local whole = varsel.select {
+      data = data, formula = "y ~ .", model_prior = model_prior.loss(), search = EVERY_MODEL,
+    }
     local top, truth = whole:with { search = search.exact { tolerance = 1e-2 } }:top(3000), whole:top(3000)
     assert.is_true(#top > 10 and #top < 3000)
     for i, model in ipairs(top) do
@@ -97,7 +100,8 @@ describe("certified pruning", function()
     end
     local data = varsel.simulate { n = 2000, d = 70, beta = beta, rng = varsel.rng(6) }.data
     local fit = varsel.select {
-      data = data, formula = "y ~ .", model_prior = model_prior.loss { c = 7 }, search = search.exact { tolerance = 1e-8 },
+      data = data, formula = "y ~ .", model_prior = model_prior.loss { c = 7 },
+      search = search.exact { tolerance = 1e-8 },
     }
     local small = fit:with { model_prior = model_prior.loss { c = 7 }:truncate(4), search = EVERY_MODEL }
     assert.same({ "x1", "x69" }, fit:best().terms)

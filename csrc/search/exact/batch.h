@@ -63,7 +63,7 @@ VS_INLINE size_t vs_leaf_size(size_t leaf)
     const uint64_t by_nibble = 0x4332322132212110;
     _Static_assert(VS_MAX_STUB_TERMS <= 12, "a leaf's number has three nibbles");
     return (by_nibble >> 4 * (leaf & 15) & 15) + (by_nibble >> 4 * (leaf >> 4 & 15) & 15) +
-           (by_nibble >> 4 * (leaf >> 8) & 15);
+           (by_nibble >> 4 * (leaf >> 8 & 15) & 15);
 }
 
 /* Lists a leaf's terms, the included ones first, and returns their number. */

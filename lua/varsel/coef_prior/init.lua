@@ -41,8 +41,9 @@ function coef_prior.robust(options)
   local a = check.number(given_or(given.a, 0.5), "a", SHAPE)
   local b = check.number(given_or(given.b, 1), "b", POSITIVE)
   local rho = given.rho ~= nil and check.number(given.rho, "rho", POSITIVE) or nil
-  local label = next(given) == nil and "robust"
-    or ("robust (a = %s, b = %s%s)"):format(text.number(a), text.number(b), rho and ", rho = " .. text.number(rho) or "")
+  local settings = ("a = %s, b = %s"):format(text.number(a), text.number(b))
+  settings = rho and settings .. ", rho = " .. text.number(rho) or settings
+  local label = next(given) == nil and "robust" or "robust (" .. settings .. ")"
   return prior.new(label, function(dimensions)
     local least = b / (b + dimensions.n)
     if rho and rho < least * (1 - 1e-12) then

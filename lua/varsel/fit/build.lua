@@ -202,7 +202,7 @@ end
 ---@param options any as users write them
 ---@param old? varsel.Fit
 ---@param design? varsel.Design
----@return varsel.Fit fields, not yet sealed
+---@return varsel.Fit fields that are not yet sealed
 function build.fit(options, old, design)
   local started = core.now()
   local given = check.options(options, OPTIONS)

@@ -65,7 +65,7 @@ local function columns_of(items)
   end
   for i, item in ipairs(check.sequence(listed, "settings")) do
     local settings, label = as_options(item, "settings[" .. i .. "]")
-    add(label or "settings " .. i, settings)
+    add(label or ("settings " .. i), settings)
   end
   for _, label in ipairs(text.sorted_keys(labelled)) do
     add(label, (as_options(labelled[label], label)))
@@ -106,7 +106,7 @@ function Fit:compare(settings)
   for i in ipairs(labels) do
     local column = table.move(statistics[i], 1, #STATISTICS, terms + 1, {})
     for row = 1, terms do
-      column[row] = inclusions[i][rows[row]] or 0 / 0
+      column[row] = inclusions[i][rows[row]] or (0 / 0)
     end
     columns[i + 1] = column
   end

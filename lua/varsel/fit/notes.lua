@@ -33,7 +33,8 @@ local function note_rank(design, reduction, notes)
   end
   if #reduction.constant > 0 then
     notes[#notes + 1] = ("Constant%s, and so in no model: %s."):format(
-      reduction.k0 > 1 and " or collinear with the `always` terms" or "", listed(design.column_names, reduction.constant))
+      reduction.k0 > 1 and " or collinear with the `always` terms" or "",
+      listed(design.column_names, reduction.constant))
   end
   for i = 1, math.min(#reduction.dependencies, MOST_DEPENDENCIES) do
     local dependency = reduction.dependencies[i]

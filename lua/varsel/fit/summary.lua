@@ -127,7 +127,8 @@ local function add_terms(lines, fit)
   local sampled, shown = fit.posterior.inclusion_error ~= nil, shown_terms(terms, inclusion)
   local rows = { { "Term", "Inclusion", sampled and "MC error" or nil } }
   for i, term in ipairs(shown) do
-    local row = { width.fit(term, NAME), text.fixed(inclusion[term], 3), sampled and text.fixed(errors[term], 4) or nil }
+    local row = { width.fit(term, NAME), text.fixed(inclusion[term], 3) }
+    row[3] = sampled and text.fixed(errors[term], 4) or nil
     row[#row + 1] = ("#"):rep(math.floor(BAR * inclusion[term] + 0.5))
     rows[i + 1] = row
   end
@@ -165,7 +166,8 @@ end
 ---@param lines string[]
 ---@param fit varsel.Fit
 local function add_models(lines, fit)
-  local rows, models, median = { { "Model", "Probability", "log BF", "R2", "Terms" } }, fit:top(MODELS), fit:median_model()
+  local rows = { { "Model", "Probability", "log BF", "R2", "Terms" } }
+  local models, median = fit:top(MODELS), fit:median_model()
   models[#models + 1] = median
   for i, model in ipairs(models) do
     rows[i + 1] = {
