@@ -188,6 +188,14 @@ describe("FBF", function()
     check_against_single_models({ data = frame, formula = "y ~ x1 + x2 + factor(x3) + factor(x4)" }, 1e-10)
   end)
 
+  it("is sampled to the exact posterior, across both branches", function()
+    local exact = select { data = support.example "wide" }
+    for _, instruction_set in ipairs(varsel.instruction_sets()) do
+      local search = varsel.search.metropolis { precision = 0.004 }
+      near(exact:inclusion(), exact:with { search = search, instruction_set = instruction_set }:inclusion(), 0.02)
+    end
+  end)
+
   it("gives the same bits on any number of threads", function()
     for _, n in ipairs { 9, 40 } do
       local data = make_data(n, 15)
@@ -198,7 +206,8 @@ describe("FBF", function()
     end
   end)
 
-  for _, case in ipairs { { "many rows", 25, 1 }, { "a nearly perfect fit", 12, 1e-3 }, { "saturated models", 5, 1 } } do
+  local FITS = { { "many rows", 25, 1 }, { "a nearly perfect fit", 12, 1e-3 }, { "saturated models", 5, 1 } }
+  for _, case in ipairs(FITS) do
     it("averages the slopes and their covariance exactly, with " .. case[1], function()
       local n, d = case[2], 6
       local frame, columns, y = make_data(n, d, nil, case[3])

@@ -52,13 +52,14 @@ static vs_status list_descendants(const vs_clan *clan, vs_lists *descendants)
     return VS_OK;
 }
 
-/* SIZE_MAX if the job fails. */
+/* SIZE_MAX if the job has failed, which may have left the dictionary unusable. */
 static size_t number_of(vs_job *job, vs_dictionary *dictionary, uint64_t key)
 {
     size_t number = 0;
-    return vs_intern(job, dictionary, (vs_text){(const char *)&key, sizeof key}, &number) == VS_OK
-               ? number
-               : SIZE_MAX;
+    const vs_text text = {(const char *)&key, sizeof key};
+    if (vs_job_status(job) != VS_OK || vs_intern(job, dictionary, text, &number) != VS_OK)
+        return SIZE_MAX;
+    return number;
 }
 
 static vs_status make_keys(vs_clan *clan)
