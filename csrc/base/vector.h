@@ -103,6 +103,17 @@ VS_INLINE bool vs_any(vs_mask mask)
 #endif
 }
 
+VS_INLINE size_t vs_count_true(vs_mask mask)
+{
+#if defined(__AVX512F__)
+    return (size_t)__builtin_popcount(_mm512_movepi64_mask((__m512i)mask));
+#elif defined(__AVX2__)
+    return (size_t)__builtin_popcount((unsigned)_mm256_movemask_pd((vs_vec)mask));
+#else
+    return (size_t)(-mask[0] - mask[1]);
+#endif
+}
+
 VS_INLINE bool vs_any_nan(vs_vec x)
 {
     return vs_any(~(x <= INFINITY));

@@ -6,8 +6,8 @@
 static const double CLIFF = 12;
 
 /* In log probability: how fast lifted sizes fall away from a real one, and how far a bridge lies
- * below the lower of its two ends. */
-static const double SLOPE = 1, SAG = 1.5;
+ * below a blend of its two ends. It is nearer the higher, or a light end would seldom be seen. */
+static const double SLOPE = 1, SAG = 1.5, LOWER_END = 0.25;
 
 /* Past SHORT_PATH terms, a path ends once the posterior has fallen this far. */
 static const double HOPELESS = 60;
@@ -83,8 +83,9 @@ static void lift(vs_space *space, const double *log_mass, double *from_right, do
     for (size_t size = 0; size < space->sizes && log_mass[size] > -INFINITY; size++) {
         slope = fmax(real[size] + log_mass[size], slope - SLOPE);
         peak = fmax(real[size] + log_mass[size], peak);
-        const double level =
-            fmax(fmax(slope, from_right[size]), fmin(peak, peak_right[size]) - SAG);
+        const double lower = fmin(peak, peak_right[size]), higher = fmax(peak, peak_right[size]);
+        const double bridge = LOWER_END * lower + (1 - LOWER_END) * higher - SAG;
+        const double level = fmax(fmax(slope, from_right[size]), bridge);
         set_working_prior(space, size, level - log_mass[size]);
     }
 }

@@ -12,6 +12,11 @@ typedef struct {
     size_t mask, count;
 } vs_key_set;
 
+static inline const uint64_t *vs_first_place(const vs_key_set *set, uint64_t key)
+{
+    return &set->keys[key & set->mask];
+}
+
 static inline size_t vs_key_place(const vs_key_set *set, uint64_t key)
 {
     size_t place = key & set->mask;

@@ -6,6 +6,7 @@
 #include "math/special.h"
 
 enum { FEWEST_ITERATIONS = 4 };
+static const double WORTH_THREADS = 1e6;
 
 vs_status vs_rounds_start(vs_ensemble *ensemble, size_t count, uint64_t seed, size_t keep)
 {
@@ -32,6 +33,11 @@ vs_status vs_rounds_start(vs_ensemble *ensemble, size_t count, uint64_t seed, si
     for (size_t i = 0; i < count; i++)
         VS_TRY(vs_chain_start(&ensemble->shared, vs_random_stream(seed, i), &ensemble->chains[i]));
     return VS_OK;
+}
+
+void vs_choose_threads(const vs_ensemble *ensemble, double cost)
+{
+    ensemble->space.job->threads = cost > WORTH_THREADS ? ensemble->workers : 1;
 }
 
 static vs_status advance(const vs_ensemble *ensemble, vs_chain *chain, vs_walker *walker,
@@ -85,6 +91,8 @@ vs_status vs_run_round(vs_ensemble *ensemble, size_t length)
 {
     const vs_space *space = &ensemble->space;
     ensemble->length = length;
+    vs_choose_threads(ensemble,
+                      ensemble->iteration_cost * (double)length * (double)ensemble->count);
     VS_TRY(vs_parallel(space->job, ensemble->count, run_chain, ensemble));
     memset(ensemble->working_time, 0, space->sizes * sizeof(double));
     for (size_t i = 0; i < ensemble->count; i++)

@@ -14,7 +14,8 @@ typedef struct {
     vs_record *records; /* copies of the chains', after each round */
     size_t count;
     vs_moves *moves;
-    size_t slice; /* iterations between looks at the clock */
+    double iteration_cost; /* in rough nanoseconds */
+    size_t slice;          /* iterations between looks at the clock */
 
     vs_recaptures recaptures;
     vs_pooled pooled;     /* after each round */
@@ -23,8 +24,11 @@ typedef struct {
     double *counted_from; /* by chain: its time when the round's recaptures began */
 } vs_ensemble;
 
-/* The caller has started `space`, and set `moves` and `slice`. */
+/* The caller has started `space`, and set `moves`, `iteration_cost` and `slice`. */
 vs_status vs_rounds_start(vs_ensemble *ensemble, size_t count, uint64_t seed, size_t keep);
+
+/* Sets the job's threads for work of this many nanoseconds: short work is quicker on one. */
+void vs_choose_threads(const vs_ensemble *ensemble, double cost);
 
 /* Advances every chain by `length` iterations, or a few if the deadline has passed. */
 vs_status vs_run_round(vs_ensemble *ensemble, size_t length);

@@ -7,6 +7,7 @@
 /* A run has at least BATCHES rounds. After that each adds a share GROWTH to its length, so that
  * batches outgrow any correlation, and little is run past the point of being precise enough. */
 enum { BATCHES = 16, GROWTH = 8, STAGES = 4, MOST_STAGES = 64, MOST_WORKERS = 32 };
+static const double SCOUTING_LOOKS = 2000;
 
 static const double USUAL_JUMP_SHARE = 1.0 / 16, MOST_JUMP_SHARE = 0.5;
 
@@ -16,6 +17,7 @@ static const double DISCORD = 6;
 
 /* The tempered sampler's slowest rate of events, which bounds the weight of a visit. */
 static const double LEAST_RATE = 1e-3;
+static const double LEAST_PACE = 0.05;
 
 typedef struct {
     const vs_sample_settings *settings;
@@ -37,14 +39,17 @@ static void plan(run *self)
     const vs_isa isa = space->job->isa;
     if (self->settings->sampler == VS_TEMPERED) {
         ensemble->moves = VS_DISPATCH(isa, vs_tempered_moves);
-        ensemble->slice = clamped(1e6 / cost, 1, 256);
+        ensemble->iteration_cost = cost;
+        ensemble->slice = clamped(1e7 / cost, 16, 256);
         self->shortest = clamped(1e8 / cost, 1024, 4096);
     } else if (self->settings->sampler == VS_GIBBS) {
         ensemble->moves = VS_DISPATCH(isa, vs_gibbs_sweeps);
-        ensemble->slice = clamped(1e5 / cost, 1, 32);
+        ensemble->iteration_cost = 8 * cost;
+        ensemble->slice = clamped(1e6 / cost, 1, 32);
         self->shortest = clamped(2e7 / cost, 256, 1024);
     } else {
         ensemble->moves = vs_metropolis_moves;
+        ensemble->iteration_cost = space->problem->g_prior ? 200 : 1000;
         ensemble->slice = 1024;
         self->shortest = 16384 + 128 * space->terms;
     }
@@ -70,6 +75,7 @@ static vs_status place_chains(const run *self)
     vs_ensemble *ensemble = self->ensemble;
     vs_modes *modes = &ensemble->shared.modes;
     const vs_model *start = self->settings->start;
+    vs_choose_threads(ensemble, SCOUTING_LOOKS * vs_look_cost(&ensemble->space));
     VS_TRY(vs_find_modes(ensemble->walkers, self->settings->seed, modes));
     if (start)
         VS_TRY(vs_add_mode_above(ensemble->walkers, start, modes));
@@ -84,11 +90,17 @@ static vs_status place_chains(const run *self)
     return VS_OK;
 }
 
-/* Flips of a term that is nearly always in are nearly always undone at once, so it is slowed. */
+/* Flips of a term that is nearly always in are nearly always undone at once, so it is slowed. So is
+ * one whose error is small for its variance, which shows that it already mixes well. */
 static void set_paces(vs_ensemble *ensemble)
 {
-    for (size_t term = 0; term < ensemble->space.terms; term++)
-        ensemble->shared.pace[term] = fmax(0.05, sqrt(1 - ensemble->pooled.inclusion[term]));
+    const vs_pooled *pooled = &ensemble->pooled;
+    for (size_t term = 0; term < ensemble->space.terms && pooled->largest_error > 0; term++) {
+        const double p = pooled->inclusion[term];
+        const double need =
+            pooled->error[term] / pooled->largest_error / (2 * sqrt(p * (1 - p) + 1e-4));
+        ensemble->shared.pace[term] = fmax(sqrt((1 - p) * fmin(need, 4)), LEAST_PACE);
+    }
 }
 
 /* Runs a round, and learns from it. Changes of pace and of the working prior leave the posterior

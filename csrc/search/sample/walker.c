@@ -43,6 +43,8 @@ vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
                           .rates = VS_NEW(job, double, stride),
                           .places = VS_NEW(job, double, 2 * stride),
                           .scratch = vs_alloc(job, widest + 1, (widest + 1) * sizeof(double))};
+    for (size_t i = 0; i < 3; i++)
+        walker->former[i] = VS_NEW(job, double, stride);
     VS_TRY(vs_state_start(space, &walker->state));
     VS_TRY(vs_scorer_start(space, &walker->scorer));
     VS_TRY(vs_sweep_start(space, &walker->sweep));

@@ -22,6 +22,7 @@ typedef struct {
     double *log_weight; /* of each neighbour, after vs_walker_look */
     double *chance;     /* of the term being in, given the others */
     double *rates;      /* running sums of the rates of flips, lane by lane */
+    double *former[3];  /* the last three, for the model before */
     void *places;       /* in the table of Bayes factors */
     double *scratch;
     double scored; /* models so far */
@@ -40,6 +41,19 @@ static inline vs_status vs_walker_step(vs_walker *walker, size_t term)
 {
     walker->state.model.log_weight = walker->log_weight[term];
     return vs_walker_flip(walker, term);
+}
+
+/* Exchanges log_weight, chance and rates with their former selves. */
+static inline void vs_walker_turn(vs_walker *walker)
+{
+    double *const log_weight = walker->former[0], *const chance = walker->former[1],
+                  *const rates = walker->former[2];
+    walker->former[0] = walker->log_weight;
+    walker->former[1] = walker->chance;
+    walker->former[2] = walker->rates;
+    walker->log_weight = log_weight;
+    walker->chance = chance;
+    walker->rates = rates;
 }
 
 /* Makes a change that leads to a model of the given weight. */
