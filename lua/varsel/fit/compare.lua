@@ -116,14 +116,19 @@ end
 
 local GRID_STEPS = 20
 
+-- The default grid starts where the prior expects this many terms. Lower, a search of many
+-- candidates would be slow, and its prior one that nobody holds.
+local MOST_EXPECTED = 12
+
 ---@param given any
 ---@param d integer
 ---@return number[]
 local function values_of_c(given, d)
   if given == nil then
     local grid, largest = {}, math.max(4, math.ceil(2 * math.log(math.max(d, 1))))
+    local least = math.ceil(math.log(math.max(d / MOST_EXPECTED - 1, 1)))
     for step = 0, GRID_STEPS do
-      grid[step + 1] = largest * step / GRID_STEPS
+      grid[step + 1] = least + (largest - least) * step / GRID_STEPS
     end
     return grid
   end
@@ -137,7 +142,7 @@ end
 ---Inclusion under the loss-based prior as a function of its c: a row for each value, with `c`,
 ---`mean_size` and then a column for each term. Should a term have one of those two names, the
 ---column that is no term is written in parentheses.
----@param options? { c?: number[] } by default, 21 values from 0 to about 2 log d
+---@param options? { c?: number[] } by default, 21 values up to about 2 log d
 ---@return varsel.Frame
 function Fit:sensitivity(options)
   local terms = self.design.terms

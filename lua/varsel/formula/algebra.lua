@@ -101,6 +101,7 @@ local function expand_power(scope, node)
   if not order or order < 1 then
     parser.fail(scope.source, node[2].at, "the order of interactions must be a whole number, at least 1")
   end
+  ---@cast order integer
   local base = expand(scope, node[1])
   if node[1].kind == "name" or node[1].kind == "call" then
     local name = (base[1] --[[@as varsel.Variable]]).name
