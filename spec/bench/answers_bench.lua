@@ -84,6 +84,6 @@ for _, shape in ipairs { { n = 50, d = 15 }, { n = 500, d = 15 } } do
   for i = 1, subset do
     gap = math.max(gap, math.abs(predicted:row(i).upper - theirs[1 + i]) / predicted:row(i).sd)
   end
-  local label = ("n = %d, d = %d; upper limits agree to %.3f SD"):format(shape.n, shape.d, gap)
+  local label = ("n = %d, d = %d; BMS's limits (500 models) within %.3f SD"):format(shape.n, shape.d, gap)
   harness.row(label, duration(ours), ("BMS %s (from %d rows)"):format(duration(bms), subset), bms / ours)
 end

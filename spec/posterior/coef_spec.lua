@@ -143,7 +143,8 @@ describe("fit:coef", function()
       local data = helpers.hard(name)
       for _, coef_prior in ipairs { COEF_PRIORS.robust, COEF_PRIORS.empirical_bayes, COEF_PRIORS.fbf } do
         local fit = varsel.select { data = data, formula = "y ~ .", coef_prior = coef_prior }
-        for _, frame in ipairs { fit:coef(), fit:predict(data:head(4)), fit:predict(data:head(4), { interval = "mean" }) } do
+        local new = data:head(4)
+        for _, frame in ipairs { fit:coef(), fit:predict(new), fit:predict(new, { interval = "mean" }) } do
           for i = 1, frame:rows() do
             local row = frame:row(i)
             -- Chebyshev's inequality bounds a 2.5% tail.

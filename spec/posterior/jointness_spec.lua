@@ -46,7 +46,7 @@ describe("fit:jointness", function()
     assert.equal(math.huge, nested:jointness({ terms = { "smoke", "smoke:lwt" } }):row(1).doppelhofer_weeks)
     local twice = varsel.select { data = helpers.hard "duplicate_column", formula = "y ~ ." }
     local row = twice:jointness({ terms = { "x1", "x2" } }):row(1)
-    assert.same({ 0, 0, -math.huge }, { row.joint, row.ley_steel, row.doppelhofer_weeks })
+    near({ 0, 0, -math.huge }, { row.joint, row.ley_steel, row.doppelhofer_weeks }, 1e-12)
   end)
 
   it("takes the 10 most probable terms, or those named, in their order", function()

@@ -19,7 +19,7 @@ end)
 
 describe("a brute-force mixture", function()
   -- In SDs. US crime has more models than the sample holds; the wide data's need many values of g each.
-  local LIMIT_TOLERANCES = { hald = 1e-5, birthwt = 2e-3, uscrime = 0.02, wide = 0.06 }
+  local LIMIT_TOLERANCES = { hald = 1e-5, birthwt = 2e-3, uscrime = 0.02, wide = 0.02 }
 
   local function compare(expected, frame, tolerance)
     assert.equal(#expected, frame:rows())

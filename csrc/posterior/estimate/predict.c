@@ -12,12 +12,13 @@ enum { SUM_ROWS = 2048, SUM_COLUMNS = 256, TASK_VALUES = 1 << 19, BLOCKS_PER_TAS
 
 /* A prediction is nearly one Student's t when little of its variance comes from the slopes, and the
  * models agree on sigma. These bound those two for each shortcut, which then moves a 95% limit by
- * about 0.001 SD at most. Far tails take no shortcut: rare models rule there. */
+ * 0.001 SD or less, and at worst 0.01. Far tails take no shortcut: rare models rule there. */
 static const double SINGLE_SHARE = 0.02, SINGLE_SPREAD = 1e-3;
 static const double COARSE_SHARE = 0.1, COARSE_SPREAD = 1e-2;
 static const double FAR_TAIL = 3.3;
 
-/* Where the models disagree on sigma by more than this, as saturated ones do, no resample will do. */
+/* Where the models disagree on sigma by more than this, as saturated ones do, no resample will do.
+ */
 static const double FINE_SPREAD = 0.25;
 
 static vs_detail finest(const vs_ensemble *ensemble)
@@ -223,7 +224,8 @@ static vs_status spread_rows(void *data, size_t task, size_t worker)
     const size_t task_rows = (size_t)BLOCKS_PER_TASK * VS_BLOCK;
     const size_t end = vs_least((task + 1) * task_rows, self->rows->count);
     if (!block->a)
-        VS_TRY(vs_start_block(block->job, block->ensemble, block->units, finest(block->ensemble), block));
+        VS_TRY(vs_start_block(block->job, block->ensemble, block->units, finest(block->ensemble),
+                              block));
     for (size_t first = task * task_rows; first < end; first += VS_BLOCK) {
         queues waiting;
         memset(waiting.count, 0, sizeof waiting.count);

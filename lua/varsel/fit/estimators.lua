@@ -14,8 +14,9 @@ local estimators = {}
 local NAMES = { "average", "best", "median", "predictive" }
 
 -- After an exact search the sample of models only shapes the intervals; after sampling it also
--- gives the moments. Large models get a smaller sample, to keep their QRs within MOST_WORK steps.
-local EXACT_DRAWS, SAMPLED_DRAWS, LEAST_DRAWS, MOST_WORK = 4096, 16384, 256, 4e9
+-- gives the moments. Large models get a smaller sample, to keep their QRs within MOST_WORK steps and
+-- their triangles within MOST_VALUES.
+local EXACT_DRAWS, SAMPLED_DRAWS, LEAST_DRAWS, MOST_WORK, MOST_VALUES = 4096, 16384, 256, 4e9, 2e7
 
 -- With no more terms than this, the sample is every model whose probability could show.
 local FEW_TERMS, EVERY_MODEL = 12, 1 << 24
@@ -43,7 +44,7 @@ local function usual_draws(self)
   for term, width in ipairs(design.widths) do
     columns = columns + width * inclusion[term]
   end
-  local affordable = math.floor(MOST_WORK / (core.shape(self.problem.reduction.z) * columns ^ 2))
+  local affordable = math.floor(math.min(MOST_WORK / core.shape(self.problem.reduction.z), MOST_VALUES) / columns ^ 2)
   return math.min(self.found.method == "exact" and EXACT_DRAWS or SAMPLED_DRAWS, math.max(affordable, LEAST_DRAWS))
 end
 
@@ -70,7 +71,7 @@ local function estimate_from(self, average, inclusion)
 end
 
 ---@param self varsel.Fit
----@param name "best"|"median"|"predictive"
+---@param name varsel.Estimator not "average"
 ---@return integer[] terms
 local function chosen_model(self, name)
   if name == "best" then

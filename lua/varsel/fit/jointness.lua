@@ -76,6 +76,15 @@ local function sampled_cells(self, terms)
   end
 end
 
+---Kept within what the fit's own inclusion probabilities allow, which a sample can overstep.
+---@param log_both number NaN if too small to find
+---@param first number
+---@param second number
+---@return number
+local function joint(log_both, first, second)
+  return math.min(math.max(log_both == log_both and math.exp(log_both) or 0.0, first + second - 1), first, second)
+end
+
 ---A row for each pair of terms: `first`, `second`, their `joint` inclusion probability, the measures, and
 ---the `method` that found them, "exact" or "sampled".
 ---@param options? { terms?: string[], measure?: varsel.Measure|varsel.Measure[] } by default, both measures for
@@ -97,7 +106,7 @@ function Fit:jointness(options)
     for j = i + 1, #terms do
       local row, both, first, second, neither = #columns[1] + 1, cells(i, j)
       columns[1][row], columns[2][row] = self.design.terms[terms[i]], self.design.terms[terms[j]]
-      columns[3][row], columns[#names][row] = both == both and math.min(math.exp(both), 1.0) or 0.0, method
+      columns[3][row], columns[#names][row] = joint(both, inclusion[terms[i]], inclusion[terms[j]]), method
       for m, name in ipairs(measures) do
         local value = MEASURES[name](both, first, second, neither)
         columns[3 + m][row] = value == value and value or NAN

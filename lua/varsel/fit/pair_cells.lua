@@ -43,14 +43,15 @@ local function search_given(self, states, seconds)
     costs[term] = states[term] == nil and cost or states[term] and cost - BONUS or math.huge
   end
   problem.cost = core.vector(costs)
-  local settings = exact.settings({ tolerance = tolerance_of(self) }, 1)
-  settings.max_seconds = seconds
+  local settings = exact.settings(self.search, 1)
+  settings.tolerance, settings.max_seconds = tolerance_of(self), seconds
   local found = core.exact(problem, settings, estimators.run(self))
   if not found then
     return nil, {}
   end
   local given = core.reweight(found, problem.log_prior)
-  local log_probability, inclusion = given.log_evidence - fits.posterior(self).log_evidence, core.values(given.inclusion)
+  local log_probability = given.log_evidence - fits.posterior(self).log_evidence
+  local inclusion = core.values(given.inclusion)
   for term, present in pairs(states) do
     if present then
       log_probability = inclusion[term] > 0.999 and log_probability - BONUS or -math.huge

@@ -33,7 +33,7 @@ end
 ---@param count integer
 ---@return varsel.Vector numbers 1 to count
 function predictions.numbers(count)
-  return core.complete_rows { rows = count, blocks = {}, weights = {} }
+  return (core.complete_rows { rows = count, blocks = {}, weights = {} })
 end
 
 ---@param self varsel.Fit

@@ -150,7 +150,7 @@ end
 ---@field folds? integer|integer[] how many (10 by default), or the fold of each row that the fit used
 ---@field seed? integer for dealing the rows; the fit's by default
 ---@field estimator? varsel.Estimator
----@field coef_prior? varsel.CoefPrior the fit's by default; a loaded fit needs it
+---@field coef_prior? varsel.CoefPrior the fit's by default; a loaded fit may need it
 
 ---Scores each row by the whole selection, run again without that row's fold.
 ---@param options? varsel.CrossValidateOptions
