@@ -5,22 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-#include <lapacke.h>
-
 #include "base/threads.h"
 #include "data/scan.h"
 #include "math/householder.h"
+#include "math/linear.h"
 
 /* With more columns than this, a QR of them all would cost more than sampling does. */
 enum { MAX_COMPRESSED = 2048 };
 /* Rows go through the QR in blocks that stay in cache, and in up to MAX_PARTS independent runs. */
-enum {
-    BLOCK_ROWS = 256,
-    REFLECTORS = 8,
-    MAX_PARTS = 16,
-    PART_DOUBLES = 1 << 18,
-    MAX_PART_COLUMNS = 128
-};
+enum { BLOCK_ROWS = 256, MAX_PARTS = 16, PART_DOUBLES = 1 << 18, MAX_PART_COLUMNS = 128 };
 
 static const double LEAST_Q = 1e-20;
 
@@ -119,19 +112,14 @@ static vs_status load_block(const reducer *self, size_t first, vs_matrix block)
     return VS_OK;
 }
 
-/* Replaces the triangle by that of itself stacked on the block. */
-static void absorb(double *triangle, vs_matrix block, double *work)
+static vs_matrix triangle_of(const reducer *self, size_t part)
 {
-    const lapack_int width = (lapack_int)block.columns, rows = (lapack_int)block.rows;
-    const lapack_int reflectors =
-        (lapack_int)vs_least(block.columns, REFLECTORS * (1 + (block.columns > 128)));
-    LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, rows, width, 0, reflectors, triangle, width, block.data,
-                        rows, work, reflectors, work + (size_t)reflectors * block.columns);
+    return vs_packed(self->triangles + part * self->width * self->width, self->width, self->width);
 }
 
 static size_t worker_doubles(const reducer *self)
 {
-    return (vs_least(BLOCK_ROWS, self->data->rows) + (size_t)4 * REFLECTORS) * self->width;
+    return (vs_least(BLOCK_ROWS, self->data->rows) + VS_QR_PANEL) * self->width;
 }
 
 static vs_status compress_part(void *data, size_t part, size_t worker)
@@ -140,10 +128,10 @@ static vs_status compress_part(void *data, size_t part, size_t worker)
     const size_t rows = self->data->rows, end = rows * (part + 1) / self->parts;
     double *work = self->blocks + worker * worker_doubles(self);
     for (size_t first = rows * part / self->parts; first < end; first += BLOCK_ROWS) {
-        const vs_matrix block = vs_packed(work + (size_t)4 * REFLECTORS * self->width,
+        const vs_matrix block = vs_packed(work + VS_QR_PANEL * self->width,
                                           vs_least(BLOCK_ROWS, end - first), self->width);
         VS_TRY(load_block(self, first, block));
-        absorb(self->triangles + part * self->width * self->width, block, work);
+        VS_TRY(vs_absorb_rows(self->job, triangle_of(self, part), block, work));
         vs_set_progress(self->job, (double)first / (double)rows);
     }
     return VS_OK;
@@ -153,14 +141,14 @@ static vs_status compress(reducer *self, vs_matrix space)
 {
     const size_t square = self->width * self->width;
     self->parts = self->width <= MAX_PART_COLUMNS ? self->parts : 1;
-    self->triangles = VS_NEW(self->job, double, self->parts *square);
+    self->triangles = vs_alloc(self->job, self->parts, square * sizeof(double));
     self->blocks =
         VS_NEW(self->job, double, vs_least(self->parts, self->job->threads) * worker_doubles(self));
     VS_TRY(vs_job_status(self->job));
     VS_TRY(vs_parallel(self->job, self->parts, compress_part, self));
     for (size_t part = 1; part < self->parts; part++)
-        absorb(self->triangles,
-               vs_packed(self->triangles + part * square, self->width, self->width), self->blocks);
+        VS_TRY(
+            vs_absorb_rows(self->job, triangle_of(self, 0), triangle_of(self, part), self->blocks));
     memcpy(space.data, self->triangles, square * sizeof(double));
     vs_free(self->job, self->triangles);
     return VS_OK;

@@ -10,7 +10,7 @@
 #include "math/elementwise.h"
 
 /* Pieces of these sizes run at the library's full speed, and take milliseconds. */
-enum { TILE = 1024, TILE_DEPTH = 256, BLOCK_ROWS = 512, PANEL = 16 };
+enum { TILE = 1024, TILE_DEPTH = 256, BLOCK_ROWS = 512, PANEL = VS_QR_PANEL };
 
 static vs_status check_size(vs_job *job, vs_matrix a)
 {
@@ -95,14 +95,15 @@ vs_status vs_multiply(vs_job *job, vs_matrix a, vs_matrix b, vs_matrix product)
     return VS_OK;
 }
 
-/* QR. `top` is [R | Q'b] for the rows seen so far. */
+/* QR. */
 
-static vs_status absorb_rows(vs_job *job, vs_matrix top, vs_matrix block, double *work)
+vs_status vs_absorb_rows(vs_job *job, vs_matrix top, vs_matrix block, double *work)
 {
     const int d = (int)top.rows, rows = (int)block.rows;
     double factors[PANEL * PANEL];
-    for (size_t j = 0; j < top.rows; j += PANEL) {
-        const size_t width = vs_least(PANEL, top.rows - j), rest = top.columns - j - width;
+    const size_t step = top.rows > 128 ? PANEL : PANEL / 2; /* narrow ones suit few columns */
+    for (size_t j = 0; j < top.rows; j += step) {
+        const size_t width = vs_least(step, top.rows - j), rest = top.columns - j - width;
         LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, rows, (int)width, 0, (int)width, vs_at(top, j, j), d,
                             vs_at(block, 0, j), rows, factors, PANEL, work);
         if (rest > 0)
@@ -127,7 +128,7 @@ static vs_status triangulate(vs_job *job, vs_matrix a, vs_matrix b, vs_matrix to
         VS_TRY(vs_copy_matrix(job, vs_part(a, i, 0, count, a.columns), block));
         VS_TRY(vs_copy_matrix(job, vs_part(b, i, 0, count, b.columns),
                               vs_part(block, 0, a.columns, count, b.columns)));
-        VS_TRY(absorb_rows(job, top, block, work));
+        VS_TRY(vs_absorb_rows(job, top, block, work));
     }
     vs_free(job, rows);
     vs_free(job, work);

@@ -12,6 +12,12 @@
 /* product = a b */
 vs_status vs_multiply(vs_job *job, vs_matrix a, vs_matrix b, vs_matrix product);
 
+enum { VS_QR_PANEL = 16 };
+
+/* Updates `top`, which is [R | Q'b] for the rows seen so far, with a block of further rows, which
+ * it uses up. Both are packed. `work` holds VS_QR_PANEL doubles for each column. */
+vs_status vs_absorb_rows(vs_job *job, vs_matrix top, vs_matrix block, double *work);
+
 /* The R of a = Q R, as a square of a.columns with zeros below the diagonal. The signs of its rows
  * are arbitrary. It reads a block of rows at a time, so a tall matrix is never copied. */
 vs_status vs_qr_triangle(vs_job *job, vs_matrix a, vs_matrix triangle);

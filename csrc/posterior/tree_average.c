@@ -40,7 +40,8 @@ static vs_status start_sums(vs_job *job, size_t side, size_t draws, vs_moment_su
 {
     *sums = (vs_moment_sums){.cross = VS_NEW(job, double, side),
                              .picker = {.job = job, .draws = (double)draws},
-                             .second = vs_packed(VS_NEW(job, double, side *side), side, side)};
+                             .second =
+                                 vs_packed(vs_alloc(job, side, side * sizeof(double)), side, side)};
     return vs_job_status(job);
 }
 
