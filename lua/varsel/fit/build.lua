@@ -84,7 +84,10 @@ end
 ---@param run varsel.RunOptions
 ---@return varsel.Reduction
 function build.reduce(design, run)
-  local reduction = core.reduce(design, { threads = run.threads, instruction_set = run.instruction_set })
+  local reduction = core.reduce(design, {
+    threads = run.threads, instruction_set = run.instruction_set,
+    progress = run.progress == true, -- a user's function could change the data while they are read
+  })
   if core.get(reduction.length, (core.shape(reduction.length))) == 0 then
     check.fail("the response %s is %s, so there is nothing to explain", text.show(design.response),
       reduction.k0 > 1 and "constant, or fitted exactly by the `always` terms" or "constant")
