@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "binding/binding.h"
+#include "math/householder.h"
 
 /* core.extremes(matrix): the least and the greatest of the values that are not NaN, whether those
  * are all whole, and whether any is NaN. */
@@ -81,6 +82,22 @@ static int is_run_of_models(lua_State *L)
     return 1;
 }
 
+/* core.has_unit_columns(matrix): whether the last column has length 1, and each other 1 or 0. */
+static int has_unit_columns(lua_State *L)
+{
+    const double tolerance = 1e-6;
+    vs_job *job = vs_lua_job(L, 0);
+    const vs_matrix matrix = vs_lua_check_matrix(L, 1);
+    bool valid = matrix.rows > 0 && vs_is_packed(matrix);
+    for (size_t j = 0; j < matrix.columns && valid; j++) {
+        const double *column = vs_at(matrix, 0, j), square = vs_dot(column, column, matrix.rows);
+        valid = fabs(square - 1) <= tolerance || (square == 0 && j + 1 < matrix.columns);
+        vs_lua_check(job, vs_poll(job));
+    }
+    lua_pushboolean(L, valid);
+    return 1;
+}
+
 static bool agree(double a, double b, double tolerance)
 {
     return a == b || (isfinite(a - b) && fabs(a - b) <= tolerance * (1 + fabs(a)));
@@ -114,6 +131,7 @@ void vs_bind_inspect(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"extremes", extremes},
                                          {"is_shelf", is_shelf},
+                                         {"has_unit_columns", has_unit_columns},
                                          {"is_run_of_models", is_run_of_models},
                                          {"first_difference", first_difference},
                                          {NULL, NULL}};

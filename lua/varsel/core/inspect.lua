@@ -21,6 +21,10 @@ function core.is_shelf(matrix, d) end
 ---@return boolean whether it can be a chain's draws
 function core.is_run_of_models(vector, d, sizes) end
 
+---@param matrix varsel.Matrix
+---@return boolean whether it can be a reduction's z
+function core.has_unit_columns(matrix) end
+
 ---@param request { rows: integer, a: varsel.Matrix[], b: varsel.Matrix[], tolerance: number }
 ---@return integer? column
 ---@return integer row

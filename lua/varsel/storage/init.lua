@@ -10,6 +10,7 @@ local model_priors = require "varsel.model_prior.prior"
 local record = require "varsel.storage.record"
 local resolve = require "varsel.model_prior.resolve"
 local searches = require "varsel.search.class"
+local shape = require "varsel.storage.shape"
 local sources = require "varsel.storage.source"
 
 local storage = {}
@@ -84,9 +85,18 @@ local function thaw(saved)
   }
 end
 
+local POSTERIOR = shape.having { log_evidence = shape.number(), inclusion = shape.shares(), size_pmf = shape.shares() }
+
+---Totals that are each in range can still add up to nonsense.
+---@param fit varsel.Fit
+---@return boolean
+local function has_answers(fit)
+  return not POSTERIOR(fit.posterior) and core.top(fit.found, fit.problem.log_prior, 1)[1] ~= nil
+end
+
 ---@param source string the bytes, or a path
 ---@param is_path boolean
----@return varsel.Fit fields, not yet sealed
+---@return varsel.Fit fields that are not yet sealed
 function storage.read(source, is_path)
   local name = is_path and '"' .. source .. '"' or "the string"
   local function refuse(reason)
@@ -100,8 +110,8 @@ function storage.read(source, is_path)
   end
   local fit = thaw(saved)
   build.adopt(fit, saved.found)
-  if fit.posterior and not core.top(fit.found, fit.problem.log_prior, 1)[1] then
-    refuse "it has no best model"
+  if fit.posterior and not has_answers(fit) then
+    refuse "what its search found is no posterior"
   end
   return fit
 end

@@ -6,7 +6,7 @@ local text = require "varsel.text"
 
 ---Gives nothing for a good value, and otherwise the rest of a sentence that starts with the value's
 ---name, such as ".terms[2] is not a string".
----@alias varsel.Shape fun(value: any): string?
+---@alias varsel.Rule fun(value: any): string?
 
 local shape = {}
 
@@ -14,7 +14,7 @@ local POLL_ITEMS, LARGEST = 1 << 10, (2 - 2 ^ -52) * 2 ^ 1023
 
 ---@param wanted string
 ---@param holds fun(value: any): any
----@return varsel.Shape
+---@return varsel.Rule
 function shape.that(wanted, holds)
   return function(value)
     if not holds(value) then
@@ -37,7 +37,7 @@ end)
 
 ---@param low? integer
 ---@param high? integer
----@return varsel.Shape
+---@return varsel.Rule
 function shape.integer(low, high)
   low, high = low or math.mininteger, high or math.maxinteger
   return shape.that("a whole number in its range", function(value)
@@ -48,7 +48,7 @@ end
 ---Finite, unless a limit is infinite.
 ---@param low? number
 ---@param high? number
----@return varsel.Shape
+---@return varsel.Rule
 function shape.number(low, high)
   low, high = low or -LARGEST, high or LARGEST
   return shape.that("a number in its range", function(value)
@@ -57,7 +57,7 @@ function shape.number(low, high)
 end
 
 ---@param ... any
----@return varsel.Shape
+---@return varsel.Rule
 function shape.one_of(...)
   local allowed, shown = {}, {}
   for i, choice in ipairs { ... } do
@@ -68,17 +68,17 @@ function shape.one_of(...)
   end)
 end
 
----@param inner varsel.Shape
----@return varsel.Shape
+---@param inner varsel.Rule
+---@return varsel.Rule
 function shape.optional(inner)
   return function(value)
     return value ~= nil and inner(value) or nil
   end
 end
 
----@param first varsel.Shape
----@param second varsel.Shape
----@return varsel.Shape
+---@param first varsel.Rule
+---@param second varsel.Rule
+---@return varsel.Rule
 function shape.either(first, second)
   return function(value)
     return first(value) and second(value)
@@ -87,19 +87,19 @@ end
 
 ---A value of the shape `first`, and then of the shape that `second` makes of it. This is how one
 ---field's shape depends on another field.
----@param first varsel.Shape
----@param second fun(value: any): varsel.Shape
----@return varsel.Shape
+---@param first varsel.Rule
+---@param second fun(value: any): varsel.Rule
+---@return varsel.Rule
 function shape.given(first, second)
   return function(value)
     return first(value) or second(value)(value)
   end
 end
 
----@param first varsel.Shape
+---@param first varsel.Rule
 ---@param wanted string
 ---@param holds fun(value: any): any asked only of a value of the shape `first`
----@return varsel.Shape
+---@return varsel.Rule
 function shape.where(first, wanted, holds)
   local second = shape.that(wanted, holds)
   return function(value)
@@ -114,8 +114,8 @@ local function step(key)
 end
 
 ---A table with at least these fields.
----@param fields table<string, varsel.Shape>
----@return varsel.Shape
+---@param fields table<string, varsel.Rule>
+---@return varsel.Rule
 function shape.having(fields)
   local names = text.sorted_keys(fields)
   return function(value)
@@ -132,8 +132,8 @@ function shape.having(fields)
 end
 
 ---A table with these fields and no others, so that nothing is saved or lost unnoticed.
----@param fields table<string, varsel.Shape>
----@return varsel.Shape
+---@param fields table<string, varsel.Rule>
+---@return varsel.Rule
 function shape.record(fields)
   local having = shape.having(fields)
   return function(value)
@@ -146,9 +146,9 @@ function shape.record(fields)
   end
 end
 
----@param key_shape varsel.Shape
----@param item_shape varsel.Shape
----@return varsel.Shape
+---@param key_shape varsel.Rule
+---@param item_shape varsel.Rule
+---@return varsel.Rule
 function shape.map(key_shape, item_shape)
   return function(value)
     if type(value) ~= "table" then
@@ -168,9 +168,9 @@ function shape.map(key_shape, item_shape)
   end
 end
 
----@param item_shape varsel.Shape|fun(item: any, place: integer): string?
+---@param item_shape varsel.Rule|fun(item: any, place: integer): string?
 ---@param length? integer
----@return varsel.Shape
+---@return varsel.Rule
 function shape.list(item_shape, length)
   return function(value)
     if type(value) ~= "table" then
@@ -193,7 +193,7 @@ end
 ---Strictly ascending whole numbers from 1 to `limit`: a model, for instance.
 ---@param limit integer
 ---@param length? integer
----@return varsel.Shape
+---@return varsel.Rule
 function shape.indices(limit, length)
   return shape.that("an ascending list of indices in their range", function(value)
     if type(value) ~= "table" then
@@ -213,7 +213,7 @@ function shape.indices(limit, length)
 end
 
 ---@param length? integer
----@return varsel.Shape
+---@return varsel.Rule
 function shape.distinct_names(length)
   return shape.where(shape.list(shape.text, length), "free of repeats", function(names)
     local seen = {}
@@ -251,7 +251,7 @@ end)
 ---Any values, NaN included. A size that is not given may be any.
 ---@param rows? integer
 ---@param columns? integer
----@return varsel.Shape
+---@return varsel.Rule
 function shape.any_matrix(rows, columns)
   return shape.that("a matrix of the right shape", function(value)
     if not is_matrix(value) then
@@ -268,7 +268,7 @@ end
 ---@param low? number
 ---@param high? number
 ---@param whole? boolean
----@return varsel.Shape
+---@return varsel.Rule
 function shape.matrix(rows, columns, low, high, whole)
   return shape.where(shape.any_matrix(rows, columns), "made of numbers in their range", function(matrix)
     local height, width = core.shape(matrix)
@@ -294,7 +294,7 @@ end
 ---Logs of weights, which may be 0.
 ---@param rows? integer
 ---@param columns? integer 1 by default
----@return varsel.Shape
+---@return varsel.Rule
 function shape.logs(rows, columns)
   return shape.matrix(rows, columns or 1, -math.huge, 1e300)
 end
@@ -302,7 +302,7 @@ end
 ---Probabilities, give or take rounding.
 ---@param rows? integer
 ---@param columns? integer 1 by default
----@return varsel.Shape
+---@return varsel.Rule
 function shape.shares(rows, columns)
   return shape.matrix(rows, columns or 1, 0, 1 + 1e-6)
 end

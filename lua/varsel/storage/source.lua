@@ -47,8 +47,8 @@ function source.freeze(options, design)
   local frame, used, columns = require("varsel.frame").open(options.data, "data"), used_columns(design.recipe), {}
   for place, name in ipairs(frame.headings) do
     local own = frame.columns[name]
-    own = used[name] and (own.strays and column.categorical(own) or own)
-    columns[place] = own and { values = own.values, levels = own.levels, declared = own.declared or nil } or false
+    own = used[name] and own.strays and column.categorical(own) or own
+    columns[place] = used[name] and { values = own.values, levels = own.levels, declared = own.declared or nil } or false
   end
   local weights = options.weights
   return {
@@ -84,7 +84,7 @@ function source.thaw(saved)
 end
 
 ---@param rows integer
----@return varsel.Shape
+---@return varsel.Rule
 local function columns_shape(rows)
   local fields = shape.where(shape.record {
     values = shape.any_matrix(rows, 1),
@@ -104,7 +104,7 @@ local function columns_shape(rows)
 end
 
 ---@param design varsel.Design
----@return varsel.Shape
+---@return varsel.Rule
 function source.shape(design)
   local last_row = design.row_numbers and select(2, core.extremes(design.row_numbers)) or design.rows_used
   local rows = shape.integer(math.tointeger(last_row))

@@ -13,7 +13,7 @@ schema.HEREDITY = shape.one_of("strong", "weak", "none")
 local VARIABLE = record { name = shape.text, call = optional(shape.text), levels = optional(shape.distinct_names()) }
 
 ---@param design table
----@return varsel.Shape
+---@return varsel.Rule
 local function term_recipe(design)
   local variables, number = design.recipe.variables, integer(1)
   local coded = record {
@@ -71,7 +71,7 @@ end
 
 ---A term's parents come before it, so heredity has no cycles.
 ---@param d integer
----@return varsel.Shape
+---@return varsel.Rule
 local function parents(d)
   return shape.where(shape.map(integer(1, d), list(integer(1, d))), "in order", function(lists)
     for term, own in pairs(lists) do
@@ -127,7 +127,7 @@ schema.design = shape.given(SIZES, function(design)
 end)
 
 ---@param design varsel.Design
----@return varsel.Shape
+---@return varsel.Rule
 function schema.reduction(design)
   local n, fixed, p = design.rows_used, #design.fixed_names, #design.column_names
   return shape.given(shape.having { k0 = integer(1, math.min(fixed + 1, n - 1)) }, function(reduction)
@@ -135,8 +135,8 @@ function schema.reduction(design)
     return record {
       n = integer(n, n),
       k0 = COUNT,
-      z = shape.where(matrix(nil, p + 1, -2, 2), "as tall as the data allow", function(z)
-        return core.shape(z) >= 1 and core.shape(z) <= n - k0
+      z = shape.where(shape.any_matrix(nil, p + 1), "made of unit columns that suit the data", function(z)
+        return core.shape(z) <= n - k0 and core.has_unit_columns(z)
       end),
       q_floor = shape.number(1e-20, 1),
       -- These four are in the data's units, and overflow for values near the largest double.

@@ -1,6 +1,7 @@
 -- What version 1 of the format keeps of an exact search, beside what it keeps of every search.
 
 local core = require "varsel.core"
+local priors = require "varsel.storage.schema.priors"
 local shape = require "varsel.storage.shape"
 
 local number, optional = shape.number, shape.optional
@@ -9,11 +10,11 @@ local MOST_SHARDS = 1 << 16
 
 ---@param d integer
 ---@param p integer
----@return varsel.Shape
+---@return varsel.Rule
 local function average(d, p)
   return shape.given(shape.having { models = shape.table }, function(saved)
     return shape.record {
-      log_prior = shape.logs(d + 1),
+      log_prior = priors.log_masses(d),
       mean = shape.matrix(p, 1),
       covariance = shape.matrix(p, p),
       variance = number(0),

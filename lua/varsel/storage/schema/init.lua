@@ -13,8 +13,8 @@ local having, optional, record = shape.having, shape.optional, shape.record
 
 ---The fields that one kind of search adds to the search and to what it found, `inclusion` among them.
 ---@class varsel.EngineSchema
----@field search fun(search: table): table<string, varsel.Shape>
----@field found fun(d: integer, p: integer, sizes: integer): table<string, varsel.Shape>
+---@field search fun(search: table): table<string, varsel.Rule>
+---@field found fun(d: integer, p: integer, sizes: integer): table<string, varsel.Rule>
 
 ---@type table<string, varsel.EngineSchema>
 local ENGINES = {
@@ -24,9 +24,9 @@ local ENGINES = {
   metropolis = sampled,
 }
 
----@param fields table<string, varsel.Shape>
----@param more table<string, varsel.Shape>
----@return varsel.Shape
+---@param fields table<string, varsel.Rule>
+---@param more table<string, varsel.Rule>
+---@return varsel.Rule
 local function record_of(fields, more)
   for name, field in pairs(more) do
     fields[name] = field
@@ -39,7 +39,7 @@ local METHOD = shape.that("a kind of search", function(method)
 end)
 
 ---@param method string
----@return varsel.Shape
+---@return varsel.Rule
 local function search(method)
   local kind = shape.one_of(method, "auto")
   return shape.given(having { kind = kind }, function(saved)
@@ -60,7 +60,7 @@ local function shelf(d, keep)
 end
 
 ---@param design varsel.Design
----@return varsel.Shape
+---@return varsel.Rule
 local function found(design)
   local d, p = #design.terms, #design.column_names
   local basis = {
@@ -85,7 +85,7 @@ local function found(design)
 end
 
 ---Each stage may rely on the fields of those before it.
----@type (fun(saved: table): table<string, varsel.Shape>)[]
+---@type (fun(saved: table): table<string, varsel.Rule>)[]
 local STAGES = {
   function()
     return {

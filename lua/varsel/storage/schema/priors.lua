@@ -19,7 +19,7 @@ local DENSITY = record {
 }
 
 ---@param ... string
----@return varsel.Shape a record of numbers, each optional
+---@return varsel.Rule a record of numbers, each optional
 local function settings(...)
   local fields = {}
   for _, name in ipairs { ... } do
@@ -40,15 +40,15 @@ local FAMILIES = {
 local FAMILY = shape.one_of("loss", "bernoulli", "beta_binomial", "generalised_beta", "hierarchical", "tabulated")
 
 ---@param d integer
----@return varsel.Shape
+---@return varsel.Rule
 function schema.log_masses(d)
-  return shape.where(shape.logs(d + 1), "a prior with some mass", function(masses)
+  return shape.where(shape.matrix(d + 1, 1, -math.huge, 1), "a prior with some mass", function(masses)
     return select(2, core.extremes(masses)) > -math.huge
   end)
 end
 
 ---@param d integer
----@return varsel.Shape
+---@return varsel.Rule
 function schema.model_prior(d)
   local tabulated = record {
     d = shape.integer(d, d),
@@ -93,7 +93,7 @@ local KIND = shape.that("a kind of Bayes factor", function(kind)
 end)
 
 ---@param reduction varsel.Reduction
----@return varsel.Shape
+---@return varsel.Rule
 function schema.coef_prior(reduction)
   local n, k0, p = reduction.n, reduction.k0, core.shape(reduction.min_pivot)
   return shape.given(shape.having { kind = KIND }, function(prior)

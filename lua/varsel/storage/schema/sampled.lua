@@ -1,6 +1,7 @@
 -- What version 1 of the format keeps of a sampler's run, beside what it keeps of every search.
 
 local core = require "varsel.core"
+local priors = require "varsel.storage.schema.priors"
 local shape = require "varsel.storage.shape"
 
 local integer, matrix, number, optional = shape.integer, shape.matrix, shape.number, shape.optional
@@ -9,7 +10,7 @@ local COUNT, POSITIVE = integer(0, 1 << 53), number(2 ^ -1074)
 
 ---@param d integer
 ---@param sizes integer
----@return varsel.Shape
+---@return varsel.Rule
 local function chain(d, sizes)
   local time = shape.where(matrix(nil, 1, 0), "of a possible length", function(vector)
     return core.shape(vector) <= sizes
@@ -18,7 +19,7 @@ local function chain(d, sizes)
     return shape.record {
       iterations = COUNT,
       burn_in = COUNT,
-      log_prior = shape.logs(d + 1),
+      log_prior = priors.log_masses(d),
       log_evidence = number(-math.huge),
       time = time,
       held = shape.where(matrix(d), "within the sizes that the chain met", function(held)
