@@ -15,6 +15,9 @@ local sources = require "varsel.storage.source"
 
 local storage = {}
 
+-- A sample this large is drawn from loaded chains, to see that they can give one.
+local TRIAL_DRAWS = 16
+
 ---@param fit varsel.Fit
 ---@return table
 local function freeze(fit)
@@ -91,7 +94,9 @@ local POSTERIOR = shape.having { log_evidence = shape.number(), inclusion = shap
 ---@param fit varsel.Fit
 ---@return boolean
 local function has_answers(fit)
+  local method = fit.found.method
   return not POSTERIOR(fit.posterior) and core.top(fit.found, fit.problem.log_prior, 1)[1] ~= nil
+    and (method == "exact" or not shape.shares()(searches.engine(method).average(fit, TRIAL_DRAWS).weights))
 end
 
 ---@param source string the bytes, or a path
