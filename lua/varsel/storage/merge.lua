@@ -8,6 +8,9 @@ local searches = require "varsel.search.class"
 local storage = require "varsel.storage"
 local text = require "varsel.text"
 
+---@class varsel.Engine
+---@field merge fun(parts: varsel.Fit[]): varsel.Found joins parts that share their data and settings
+
 ---@class varsel.Found
 ---@field seeds? integer[] of the samplers' runs that were merged
 
