@@ -26,6 +26,8 @@ typedef struct {
     double
         *inflation; /* the diagonal of (R'R)^-1, over the first `inflated` columns of the basis */
     size_t inflated;
+    double **squares;  /* of each dependency's coefficients on its partners */
+    double *threshold; /* by column: the largest among the dependencies linked to it */
 } factorisation;
 
 static vs_status update_inflation(factorisation *qr)
@@ -58,16 +60,63 @@ static double threshold_for(factorisation *qr, size_t j)
 static vs_status record_dependency(factorisation *qr, size_t j, double threshold, vs_rank *rank)
 {
     VS_TRY(update_inflation(qr));
+    double *squares = qr->squares[rank->count] = VS_NEW(qr->job, double, qr->size);
     vs_dependency *found = &rank->dependencies[rank->count++];
     *found = (vs_dependency){.column = j, .partners = VS_NEW(qr->job, size_t, qr->size)};
     VS_TRY(vs_job_status(qr->job));
-    rank->min_pivot[j] = threshold;
+    rank->min_pivot[j] = qr->threshold[j] = threshold;
     for (size_t i = 0; i < qr->size; i++) {
         const double square = qr->beta[i] * qr->beta[i];
         if (square / qr->inflation[i] > threshold) {
+            squares[found->count] = square;
             const size_t partner = found->partners[found->count++] = qr->basis[i];
             rank->min_pivot[partner] = fmax(rank->min_pivot[partner], threshold / square);
         }
+    }
+    return VS_OK;
+}
+
+/* Gives a dependency's columns the largest of their thresholds, and says whether any rose. */
+static bool level_thresholds(const vs_dependency *dependency, double *threshold)
+{
+    double largest = threshold[dependency->column];
+    for (size_t i = 0; i < dependency->count; i++)
+        largest = fmax(largest, threshold[dependency->partners[i]]);
+    bool rose = false;
+    for (size_t i = 0; i <= dependency->count; i++) {
+        const size_t j = i < dependency->count ? dependency->partners[i] : dependency->column;
+        rose |= threshold[j] < largest;
+        threshold[j] = largest;
+    }
+    return rose;
+}
+
+static void raise_limit(vs_rank *rank, size_t j, double limit)
+{
+    rank->min_pivot[j] = fmax(rank->min_pivot[j], fmin(limit, SMALL_PIVOT));
+}
+
+/* Dependencies that share a partner imply another without it, which has the rounding of both: two
+ * multiples of x are collinear with each other, even if only one has a large offset. */
+static vs_status link_dependencies(const factorisation *qr, vs_rank *rank)
+{
+    for (bool rose = true; rose;) {
+        rose = false;
+        for (size_t i = 0; i < rank->count; i++)
+            rose |= level_thresholds(&rank->dependencies[i], qr->threshold);
+        VS_TRY(vs_poll(qr->job));
+    }
+    for (size_t i = 0; i < rank->count; i++) {
+        const vs_dependency *found = &rank->dependencies[i];
+        raise_limit(rank, found->column, qr->threshold[found->column]);
+        for (size_t l = 0; l < found->count; l++)
+            raise_limit(rank, found->partners[l], qr->threshold[found->column] / qr->squares[i][l]);
+    }
+    for (size_t i = 0; i < rank->count; i++) {
+        const vs_dependency *found = &rank->dependencies[i];
+        for (size_t l = 0; l < found->count; l++)
+            raise_limit(rank, found->column,
+                        rank->min_pivot[found->partners[l]] * fmin(qr->squares[i][l], 1));
     }
     return VS_OK;
 }
@@ -82,7 +131,9 @@ static vs_status find_dependencies(vs_job *job, vs_matrix columns, const double 
                         .basis = VS_NEW(job, size_t, p),
                         .beta = VS_NEW(job, double, p),
                         .spare = VS_NEW(job, double, p),
-                        .inflation = VS_NEW(job, double, p)};
+                        .inflation = VS_NEW(job, double, p),
+                        .squares = VS_NEW(job, double *, p),
+                        .threshold = VS_NEW(job, double, p)};
     rank->dependencies = VS_NEW(job, vs_dependency, p);
     VS_TRY(vs_job_status(job));
     memcpy(qr.r.data, columns.data, columns.rows * p * sizeof(double));
@@ -101,7 +152,7 @@ static vs_status find_dependencies(vs_job *job, vs_matrix columns, const double 
         VS_TRY(vs_poll(job));
     }
     vs_free(job, qr.r.data);
-    return VS_OK;
+    return link_dependencies(&qr, rank);
 }
 
 vs_status vs_settle_rank(vs_job *job, vs_matrix columns, const double *rounding, bool tall,

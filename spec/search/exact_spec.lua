@@ -78,6 +78,19 @@ describe("the exact tree", function()
     end
   end)
 
+  it("knows that two multiples of a column are collinear, though only one has a large offset", function()
+    local rng, columns = varsel.rng(15), { x = {}, triple = {}, stamp = {}, y = {} }
+    for i = 1, 40 do
+      local x = rng:integer(-1000, 1000)
+      columns.x[i], columns.triple[i], columns.stamp[i], columns.y[i] = x, 3 * x, (x + 1.7e9) / 10, rng:normal()
+    end
+    for _, formula in ipairs { "y ~ x + stamp + triple", "y ~ x + triple + stamp", "y ~ stamp + x + triple" } do
+      local fit = varsel.select { data = varsel.frame(columns), formula = formula }
+      assert.equal(-math.huge, fit:model { "stamp", "triple" }.log_bf)
+      assert.equal(0, fit:size().pmf[2])
+    end
+  end)
+
   it("does not depend on the columns' order, units or offsets", function()
     local rng = varsel.rng(14)
     local x, y = problems.rows(rng, 60, 16, 0.6)
