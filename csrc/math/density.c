@@ -10,6 +10,7 @@ enum { TERMS = VS_CHEBYSHEV_TERMS, MAX_SEGMENTS = 4000 };
 static const double TOLERANCE = 1e-11;
 static const double NARROWEST = 1e-11;   /* a segment that holds a jump */
 static const double SMOOTH_WIDTH = 0.75; /* a narrower segment marks a feature */
+static const double PEAK_STEP = 1e-3;    /* for second differences */
 static const double LEAST_DECAY = 0.04;  /* in t; slower tails have mass beyond the reach */
 
 typedef struct {
@@ -109,15 +110,42 @@ static vs_status add_range(builder *table, double low, double high)
     return add_range(table, (low + high) / 2, high);
 }
 
+/* By ternary search. A segment is smooth enough to have one peak at most. */
+static double highest_point(const vs_segment *segment)
+{
+    double low = segment->low, high = segment->high;
+    while (high - low > PEAK_STEP / 100) {
+        const double third = (high - low) / 3;
+        if (segment_at(segment, low + third) < segment_at(segment, high - third))
+            low += third;
+        else
+            high -= third;
+    }
+    return (low + high) / 2;
+}
+
+static bool is_sharp_peak(const vs_density *density, double t)
+{
+    const double top = vs_log_density_at(density, t);
+    const double left = top - vs_log_density_at(density, t - PEAK_STEP),
+                 right = top - vs_log_density_at(density, t + PEAK_STEP);
+    return left > 0 && right > 0 && left + right > pow(PEAK_STEP / SMOOTH_WIDTH, 2);
+}
+
+/* A narrow bump is a parabola here, and fits in a wide segment. The integrator, which has a node
+ * at every break, would step over it unless its top were one. */
 static vs_status find_breaks(vs_job *job, vs_density *density)
 {
-    double *breaks = VS_NEW(job, double, density->count);
+    double *breaks = VS_NEW(job, double, 2 * density->count);
     VS_TRY(vs_job_status(job));
     density->breaks = breaks;
-    for (size_t i = 1; i < density->count; i++) {
-        const vs_segment *left = &density->segments[i - 1], *right = left + 1;
-        if (fmin(left->high - left->low, right->high - right->low) < SMOOTH_WIDTH)
-            breaks[density->break_count++] = right->low;
+    for (size_t i = 0; i < density->count; i++) {
+        const vs_segment *segment = &density->segments[i], *last = i > 0 ? segment - 1 : NULL;
+        if (last && fmin(last->high - last->low, segment->high - segment->low) < SMOOTH_WIDTH)
+            breaks[density->break_count++] = segment->low;
+        const double top = highest_point(segment);
+        if (is_sharp_peak(density, top))
+            breaks[density->break_count++] = top;
     }
     return VS_OK;
 }

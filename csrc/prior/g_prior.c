@@ -113,7 +113,8 @@ static vs_integral integral_of(const vs_g_prior *prior, vs_g_mixture *mixture)
         .low = far ? -VS_DENSITY_REACH
                    : fmin(centre, log(density->shift + density->barrier + density->lower)) -
                          TAIL_LENGTH,
-        .high = far ? VS_DENSITY_REACH : fmax(centre, -log(q)) + TAIL_LENGTH,
+        .high =
+            far ? VS_DENSITY_REACH : fmax(centre, log(fmax(1 / q, density->shift))) + TAIL_LENGTH,
         .centre = centre,
         .width = fmin(2.5, 8 / sqrt(shape)),
         .breaks = density->table ? density->table->breaks : NULL,

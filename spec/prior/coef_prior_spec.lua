@@ -76,6 +76,25 @@ describe("a coefficient prior's Bayes factor", function()
     near_log_bf(math.log(sum), prior:log_bf { n = 100, k = 3, r2 = 0.4 })
   end)
 
+  it("finds every mode of a density with narrow, distant bumps", function()
+    local spread = 1e-4 -- of log g, so each bump is all but a fixed g
+    local bumps = coef_prior.g_mixture {
+      log_density = function(g)
+        return -(math.min(math.abs(math.log(g / 50)), math.abs(math.log(g / 8e4))) / spread) ^ 2 / 2 - math.log(g)
+      end,
+    }
+    for _, model in ipairs { { n = 20, k = 1, q = 0.5 }, { n = 20, k = 2, q = 1e-12 } } do
+      local low, high = coef_prior.g { g = 50 }:log_bf(model), coef_prior.g { g = 8e4 }:log_bf(model)
+      near(math.log((math.exp(low) + math.exp(high)) / 2), bumps:log_bf(model), 1e-5)
+    end
+  end)
+
+  it("reaches the mass of a robust prior with a very large b", function()
+    -- With k = 1, B(g) tends to Q^(-N/2) / sqrt(g), and g / b has the density (1 + u)^(-3/2) / 2.
+    local log_bf = coef_prior.robust { b = 1e40, rho = 1 }:log_bf { n = 20, k = 1, q = 0.5 }
+    near(9.5 * math.log(2) - math.log(1e40) / 2, log_bf, 1e-9)
+  end)
+
   it("is the same from the search's tables as from the integral", function()
     local priors = {
       coef_prior.g(), coef_prior.empirical_bayes(), coef_prior.bic(), WRITTEN[6], table.unpack(MIXTURES),
