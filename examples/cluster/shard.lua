@@ -12,4 +12,5 @@ options.threads = threads
 
 local fit = varsel.select(options)
 fit:save(("%s/shard-%d.varsel"):format(folder, index))
-print(("shard %d of %d: %.3g models in %.1f s"):format(index, count, fit:diagnostics().models, fit:diagnostics().seconds))
+local work = fit:diagnostics()
+print(("shard %d of %d: %.3g models in %.1f s"):format(index, count, work.models, work.seconds))

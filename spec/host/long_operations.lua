@@ -86,14 +86,14 @@ operation("top models", "top", fit, 100000)
 operation("refit", "with", fit, { coef_prior = coef_prior.hyper_g_n() })
 
 local function tall_fit(index)
-  return varsel.select(problem { n = 1000000, d = 20, search = search.exact { shard = { index or 1, 2 } } })
+  return varsel.select(problem { n = 400000, d = 20, search = search.exact { shard = { index or 1, 2 } } })
 end
 
 operation("save a fit", "to_bytes", tall_fit)
 operation("load a fit", varsel.load_bytes, function() return tall_fit():to_bytes() end)
 operation("merge many shards", varsel.merge, function()
   local first, second, parts = tall_fit(1), tall_fit(2), {}
-  for i = 1, 100 do
+  for i = 1, 2000 do
     parts[i] = i == 1 and first or second
   end
   return parts

@@ -73,7 +73,8 @@ describe("merged shards", function()
     local merged = varsel.merge(shards(options, 6, { tolerance = 1e-3 }))
     local bound = merged:diagnostics().error_bound
     assert.is_true(bound > 0 and bound <= 1e-3 and merged:diagnostics().models < 2 ^ 25)
-    near(varsel.select(with(options, { search = search.exact { tolerance = 0 } })):inclusion(), merged:inclusion(), bound)
+    local whole = varsel.select(with(options, { search = search.exact { tolerance = 0 } }))
+    near(whole:inclusion(), merged:inclusion(), bound)
 
     local strict = {}
     for index, part in ipairs(shards(options, 2, { tolerance = 1e-3 })) do

@@ -52,9 +52,10 @@ describe("a loaded fit", function()
 
   it("does so under every built-in coefficient prior, which it can apply to other rows", function()
     for _, prior in ipairs {
-      coef_prior.robust { a = 1, b = 2, rho = 0.5 }, coef_prior.g(), coef_prior.g { g = 7.5 }, coef_prior.g { g = "d2" },
-      coef_prior.hyper_g { a = 4 }, coef_prior.hyper_g_n(), coef_prior.zellner_siow { scale = 0.5 }, coef_prior.fbf(),
-      coef_prior.intrinsic(), coef_prior.empirical_bayes(), coef_prior.bic(), coef_prior.aic(),
+      coef_prior.robust { a = 1, b = 2, rho = 0.5 }, coef_prior.g(), coef_prior.g { g = 7.5 },
+      coef_prior.g { g = "d2" }, coef_prior.hyper_g { a = 4 }, coef_prior.hyper_g_n(), coef_prior.fbf(),
+      coef_prior.zellner_siow { scale = 0.5 }, coef_prior.intrinsic(), coef_prior.empirical_bayes(),
+      coef_prior.bic(), coef_prior.aic(),
     } do
       local fit = on_hald { coef_prior = prior }
       local copy = survives(fit, hald)

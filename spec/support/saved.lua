@@ -20,7 +20,8 @@ end
 function saved.edit(bytes, old, new)
   local first, last = assert(bytes:find(old, 41, true))
   local length = ("<i8"):unpack(bytes, 25) + #new - #old
-  return saved.reseal(bytes:sub(1, 24) .. ("<i8"):pack(length) .. bytes:sub(33, first - 1) .. new .. bytes:sub(last + 1))
+  local header = bytes:sub(1, 24) .. ("<i8"):pack(length)
+  return saved.reseal(header .. bytes:sub(33, first - 1) .. new .. bytes:sub(last + 1))
 end
 
 -- A string as a record holds it.

@@ -136,9 +136,9 @@ return function(items)
   if #items == 0 then
     check.fail "parts is empty, but it must list fits, or the paths of saved ones"
   end
-  local parts, names = open_all(items)
-  local method, seeds = parts[1].found.method, nil
-  parts, seeds = (method == "exact" and order_shards or order_chains)(parts, names)
+  local given, names = open_all(items)
+  local method = given[1].found.method
+  local parts, seeds = (method == "exact" and order_shards or order_chains)(given, names)
   local merged = sharing(parts[1], parts[1])
   if #parts == 1 then
     return fits.class.seal(merged)

@@ -48,7 +48,8 @@ function source.freeze(options, design)
   for place, name in ipairs(frame.headings) do
     local own = frame.columns[name]
     own = used[name] and own.strays and column.categorical(own) or own
-    columns[place] = used[name] and { values = own.values, levels = own.levels, declared = own.declared or nil } or false
+    columns[place] = used[name] and { values = own.values, levels = own.levels, declared = own.declared or nil }
+      or false
   end
   local weights = options.weights
   return {
