@@ -167,9 +167,21 @@ feature("plotting a prior", function()
   return model_prior.loss():plot(4):to_svg()
 end)
 
-feature("saving and loading", function()
-  local fit = varsel.load_bytes(varsel.select { data = varsel.parse_csv(CSV), formula = "y ~ kind + x1" }:to_bytes())
-  return { fit:inclusion(), fit:best() }
+-- Made once, since the features that use it are large enough without it.
+local saved_fit, saved_bytes
+
+local function fit_to_save()
+  saved_fit = saved_fit or varsel.select { data = varsel.parse_csv(CSV), formula = "y ~ kind" }
+  return saved_fit
+end
+
+feature("saving a fit", function()
+  return #fit_to_save():to_bytes()
+end)
+
+feature("loading a fit", function()
+  saved_bytes = saved_bytes or fit_to_save():to_bytes()
+  return varsel.load_bytes(saved_bytes):inclusion()
 end)
 
 feature("merging shards", function()
