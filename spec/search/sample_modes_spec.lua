@@ -74,10 +74,14 @@ describe("among many columns of noise, the samplers", function()
     assert.is_near(0.5, agrees_despite_noise(options, 4, { "tempered" }).x4, 0.4)
   end)
 
-  it("recover the signals from more columns than their cross products are kept for", function()
-    local truth = varsel.simulate { n = 100, d = 2500, beta = { 2, -2, 2, -2 } }
-    local fit = varsel.select { data = truth.data, formula = "y ~ .", search = search.tempered { iterations = 200 } }
-    assert.same(truth.terms, fit:median_model().terms)
-    assert.same(fit:inclusion(), fit:with { search = search.tempered { iterations = 200 }, threads = 1 }:inclusion())
+  it("need not keep all the cross products", function()
+    local options = sampled.data(40, 2100, function(x, rng)
+      x[3], x[4] = x[1] + 0.02 * x[3], x[2] + 0.02 * x[4]
+      return 3 * (x[1] + x[2]) + rng:normal()
+    end)
+    agrees_despite_noise(options, 4, { "tempered" })
+    options.search = search.tempered { iterations = 200 }
+    local fit = sampled.select(options, { threads = 3 })
+    assert.same(fit:inclusion(), sampled.select(options, { threads = 1 }):inclusion())
   end)
 end)

@@ -88,6 +88,11 @@ typedef vs_status vs_moves(vs_chain *chain, vs_walker *walker, size_t count);
 VS_DECLARE_PER_ISA(vs_status, vs_tempered_moves,
                    (vs_chain * chain, vs_walker *walker, size_t count));
 VS_DECLARE_PER_ISA(vs_status, vs_gibbs_sweeps, (vs_chain * chain, vs_walker *walker, size_t count));
+/* For the tempered sampler when z is large: draws the next flip from the walker's rates, or gives
+ * VS_NO_TERM if an event of `other_rate` comes first. */
+VS_DECLARE_PER_ISA(vs_status, vs_race_clocks,
+                   (vs_walker * walker, vs_random *random, double other_rate, size_t *term));
+
 vs_status vs_metropolis_moves(vs_chain *chain, vs_walker *walker, size_t count);
 
 #endif

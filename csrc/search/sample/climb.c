@@ -95,7 +95,10 @@ vs_status vs_scatter(vs_walker *walker, vs_random *random, size_t count)
     VS_TRY(vs_walker_prepare(walker));
     for (size_t i = 0; i < 2 * space->terms && count > 0 && vs_now() < space->deadline; i++)
         if (may_enter(walker, order[i % space->terms])) {
-            VS_TRY(vs_walker_flip(walker, order[i % space->terms]));
+            const size_t *next = order + i % space->terms;
+            VS_TRY(
+                vs_walker_expect(walker, next, vs_least(count, space->terms - i % space->terms)));
+            VS_TRY(vs_walker_flip(walker, *next));
             VS_TRY(vs_walker_prepare(walker));
             VS_TRY(vs_poll(space->job));
             count--;
@@ -118,6 +121,15 @@ static int heavier_first(const void *a, const void *b)
     return left->term < right->term ? -1 : 1;
 }
 
+static vs_status expect_entrants(vs_walker *walker, const entrant *entrants, size_t count)
+{
+    size_t terms[VS_GRAM_BATCH] = {0};
+    count = vs_least(count, VS_GRAM_BATCH);
+    for (size_t i = 0; i < count; i++)
+        terms[i] = entrants[i].term;
+    return vs_walker_expect(walker, terms, count);
+}
+
 /* Makes the best pair of flips that starts with an entrant, if it helps. The walker has looked. */
 static vs_status take_best_pair(vs_walker *walker, entrant *entrants, size_t tries, bool *helped)
 {
@@ -135,6 +147,7 @@ static vs_status take_best_pair(vs_walker *walker, entrant *entrants, size_t tri
     for (size_t i = 0; i < vs_least(count, tries) && vs_now() < space->deadline; i++) {
         size_t second = 0;
         double gain = 0;
+        VS_TRY(expect_entrants(walker, entrants + i, vs_least(count, tries) - i));
         VS_TRY(vs_walker_change(walker, (vs_change){&entrants[i].term, 1}, entrants[i].log_weight));
         VS_TRY(best_flip(walker, &second, &gain));
         if (vs_log_posterior(space, model) + gain > height && second != entrants[i].term) {

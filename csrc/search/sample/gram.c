@@ -1,11 +1,19 @@
 #include "search/sample/gram.h"
 
+#include <string.h>
+
 #include "base/threads.h"
 
-enum { SMALL_COLUMNS = 2048, PANEL = 16, MOST_ENTRIES = 4096, SPARE_ENTRIES = 16 };
+enum {
+    SMALL_COLUMNS = 2048,
+    PANEL = 16,
+    STRIP = 256,
+    MOST_ENTRIES = 4096,
+    SPARE_ENTRIES = 2 * VS_GRAM_BATCH
+};
 
 /* All the caches together hold about this share of z, unless their models need more. */
-static const double CACHE_SHARE = 0.125;
+static const double CACHE_SHARE = 0.05;
 
 static vs_matrix columns_of(const vs_gram *gram, size_t first, size_t count)
 {
@@ -62,8 +70,6 @@ static vs_gram_entry *vacancy(vs_gram_cache *cache, size_t in_use)
     const vs_gram *gram = cache->gram;
     const size_t share = (size_t)(CACHE_SHARE * (double)gram->z.rows) / gram->job->threads;
     if (cache->count < vs_least(share + in_use + SPARE_ENTRIES, MOST_ENTRIES)) {
-        if (!cache->entries)
-            cache->entries = VS_NEW(gram->job, vs_gram_entry, MOST_ENTRIES);
         double *products = VS_NEW(gram->job, double, gram->stride);
         if (!products)
             return NULL;
@@ -76,20 +82,53 @@ static vs_gram_entry *vacancy(vs_gram_cache *cache, size_t in_use)
     return oldest;
 }
 
-const double *vs_gram_recall(vs_gram_cache *cache, size_t column, size_t in_use)
+const double *vs_gram_recall(vs_gram_cache *cache, size_t column)
 {
-    vs_gram_entry *entry = NULL;
-    for (size_t i = 0; i < cache->count && !entry; i++)
-        entry = cache->entries[i].column == column ? &cache->entries[i] : NULL;
-    if (!entry) {
-        if (vs_poll(cache->gram->job) != VS_OK)
-            return NULL;
-        entry = vacancy(cache, in_use);
-        if (!entry)
-            return NULL;
-        entry->column = column;
-        vs_gram_apply(cache->gram, vs_at(cache->gram->z, 0, column), entry->products);
+    for (size_t i = 0; i < cache->count; i++)
+        if (cache->entries[i].column == column) {
+            cache->entries[i].last_use = ++cache->clock;
+            return cache->entries[i].products;
+        }
+    return NULL;
+}
+
+static vs_status multiply(const vs_gram *gram, vs_matrix batch, double *const *products)
+{
+    double strip[VS_GRAM_BATCH * STRIP];
+    for (size_t first = 0; first < gram->columns; first += STRIP) {
+        const size_t count = vs_least(STRIP, gram->columns - first);
+        VS_DISPATCH(gram->job->isa, vs_cross_products)
+        (columns_of(gram, first, count), batch, strip, STRIP);
+        for (size_t j = 0; j < batch.columns; j++)
+            memcpy(products[j] + first, strip + j * STRIP, count * sizeof *strip);
+        VS_TRY(vs_poll(gram->job));
     }
-    entry->last_use = ++cache->clock;
-    return entry->products;
+    return VS_OK;
+}
+
+vs_status vs_gram_fetch(vs_gram_cache *cache, const size_t *columns, size_t count, size_t in_use)
+{
+    const vs_gram *gram = cache->gram;
+    const size_t rows = gram->z.rows;
+    if (!cache->entries) {
+        cache->entries = VS_NEW(gram->job, vs_gram_entry, MOST_ENTRIES);
+        cache->batch = VS_NEW(gram->job, double, VS_GRAM_BATCH *rows);
+        VS_TRY(vs_job_status(gram->job));
+    }
+    double *products[VS_GRAM_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        vs_gram_entry *entry = vacancy(cache, in_use);
+        if (!entry)
+            return vs_job_status(gram->job);
+        *entry = (vs_gram_entry){columns[i], ++cache->clock, entry->products};
+        products[i] = entry->products;
+        memcpy(cache->batch + i * rows, vs_at(gram->z, 0, columns[i]), rows * sizeof(double));
+    }
+    return multiply(gram, vs_packed(cache->batch, rows, count), products);
+}
+
+void vs_gram_forget(vs_gram_cache *cache)
+{
+    for (; cache->count > 0; cache->count--)
+        vs_free(cache->gram->job, cache->entries[cache->count - 1].products);
 }

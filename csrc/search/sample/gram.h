@@ -23,6 +23,7 @@ typedef struct {
     const vs_gram *gram;
     vs_gram_entry *entries;
     size_t count, clock;
+    double *batch; /* the columns being fetched */
 } vs_gram_cache;
 
 static inline size_t vs_padded(size_t count)
@@ -38,15 +39,28 @@ void vs_gram_apply(const vs_gram *gram, const double *vector, double *products);
 /* Of two candidates. */
 double vs_gram_product(const vs_gram *gram, size_t a, size_t b);
 
-const double *vs_gram_recall(vs_gram_cache *cache, size_t column, size_t in_use);
+/* A column's products, until the next fetch; NULL if the cache does not hold them. */
+const double *vs_gram_recall(vs_gram_cache *cache, size_t column);
 
-/* Good until the next call; NULL when the job has failed. The cache has room for the `in_use`
- * columns of the present model, and more. */
+/* Reading z costs more than the arithmetic, so one pass serves up to this many columns. */
+enum { VS_GRAM_BATCH = 8 };
+
+/* Caches columns that are not there yet. The cache has room for the `in_use` columns of the
+ * present model, and more. */
+vs_status vs_gram_fetch(vs_gram_cache *cache, const size_t *columns, size_t count, size_t in_use);
+
+/* Frees the cached columns. */
+void vs_gram_forget(vs_gram_cache *cache);
+
+/* NULL when the job has failed. */
 static inline const double *vs_gram_column(vs_gram_cache *cache, size_t column, size_t in_use)
 {
     const vs_gram *gram = cache->gram;
-    return gram->whole ? gram->whole + column * gram->stride
-                       : vs_gram_recall(cache, column, in_use);
+    if (gram->whole)
+        return gram->whole + column * gram->stride;
+    if (!vs_gram_recall(cache, column) && vs_gram_fetch(cache, &column, 1, in_use) != VS_OK)
+        return NULL;
+    return vs_gram_recall(cache, column);
 }
 
 /* products[j * stride + i] is column i of a times column j of b. Both are packed. */

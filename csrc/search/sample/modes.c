@@ -29,7 +29,7 @@ double vs_look_cost(const vs_space *space)
 double vs_entry_cost(const vs_space *space)
 {
     const bool is_free = space->gram.whole || !space->problem->g_prior;
-    return is_free ? 0 : (double)space->gram.columns * (double)space->gram.z.rows / 4;
+    return is_free ? 0 : (double)space->gram.columns * (double)space->gram.z.rows / 16;
 }
 
 static vs_status add_mode(const vs_space *space, const vs_model *model, vs_modes *modes)
@@ -77,7 +77,7 @@ static size_t largest_start(const vs_space *space)
     const double columns = (double)space->gram.columns;
     if (columns < 1.5 * (double)half && columns * columns * columns / 4 < SCATTER_BUDGET)
         return space->terms;
-    const double affordable = SCATTER_BUDGET / 4 / (vs_entry_cost(space) + 1);
+    const double affordable = SCATTER_BUDGET / 8 / (vs_entry_cost(space) + 1);
     return vs_least(vs_least(half, SMALL_START), (size_t)affordable);
 }
 

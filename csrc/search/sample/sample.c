@@ -17,7 +17,10 @@ static const double DISCORD = 6;
 
 /* The tempered sampler's slowest rate of events, which bounds the weight of a visit. */
 static const double LEAST_RATE = 1e-3;
-static const double LEAST_PACE = 0.05;
+
+/* A term may only seem settled because its alternative has not come up yet, so it is slowed by
+ * degrees, and never stopped. */
+static const double MOVES_TO_JUDGE = 2000, LEAST_PACE = 0.05;
 
 typedef struct {
     const vs_sample_settings *settings;
@@ -41,12 +44,12 @@ static void plan(run *self)
         ensemble->moves = VS_DISPATCH(isa, vs_tempered_moves);
         ensemble->iteration_cost = cost;
         ensemble->slice = clamped(1e7 / cost, 16, 256);
-        self->shortest = clamped(1e8 / cost, 1024, 4096);
+        self->shortest = clamped(2e7 / cost, 1024, 16384);
     } else if (self->settings->sampler == VS_GIBBS) {
         ensemble->moves = VS_DISPATCH(isa, vs_gibbs_sweeps);
         ensemble->iteration_cost = 8 * cost;
         ensemble->slice = clamped(1e6 / cost, 1, 32);
-        self->shortest = clamped(2e7 / cost, 256, 1024);
+        self->shortest = clamped(5e6 / cost, 256, 2048);
     } else {
         ensemble->moves = vs_metropolis_moves;
         ensemble->iteration_cost = space->problem->g_prior ? 200 : 1000;
@@ -95,11 +98,13 @@ static vs_status place_chains(const run *self)
 static void set_paces(vs_ensemble *ensemble)
 {
     const vs_pooled *pooled = &ensemble->pooled;
+    const double moves = ensemble->records->iterations * (double)ensemble->count;
+    const double least = fmin(fmax(sqrt(MOVES_TO_JUDGE / moves), LEAST_PACE), 1);
     for (size_t term = 0; term < ensemble->space.terms && pooled->largest_error > 0; term++) {
         const double p = pooled->inclusion[term];
         const double need =
             pooled->error[term] / pooled->largest_error / (2 * sqrt(p * (1 - p) + 1e-4));
-        ensemble->shared.pace[term] = fmax(sqrt((1 - p) * fmin(need, 4)), LEAST_PACE);
+        ensemble->shared.pace[term] = fmax(sqrt((1 - p) * fmin(need, 4)), least);
     }
 }
 
@@ -208,6 +213,8 @@ static void finish(vs_sample_result *result)
         ensemble->records[i].log_evidence = log_evidence;
         result->models += ensemble->chains[i].scored;
     }
+    for (size_t i = 0; i < ensemble->workers; i++)
+        vs_walker_finish(&ensemble->walkers[i]);
     vs_best_finish(&ensemble->shared.known.best);
 }
 

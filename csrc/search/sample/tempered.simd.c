@@ -50,10 +50,12 @@ VS_INLINE vs_status look_around(vs_walker *walker, const vs_shared *shared, outl
     return VS_OK;
 }
 
-/* The term at which the rates, taken lane by lane, add up to more than `point`. Branches here
- * would be mispredicted half the time. */
+/* The term at which the rates, taken lane by lane, add up to more than `point`, if any. Branches
+ * here would be mispredicted half the time. */
 VS_INLINE size_t choose(const vs_walker *walker, const outlook *seen, double point)
 {
+    if (!(point < seen->before[VS_LANES]))
+        return VS_NO_TERM;
     const size_t lane = vs_count_true(vs_load(seen->before) <= point) - 1;
     size_t vectors = walker->space->stride / VS_LANES;
     const double *sums = walker->rates + lane;
@@ -75,12 +77,16 @@ vs_status VS_PER_ISA(vs_tempered_moves)(vs_chain *chain, vs_walker *walker, size
     VS_TRY(look_around(walker, shared, &outlooks[present]));
     for (; count > 0; count--) {
         const outlook *seen = &outlooks[present];
-        const double total = seen->before[VS_LANES] + (seen->is_fleeting ? 0 : shared->jump_rate);
-        const double point = vs_random_uniform(&chain->random) * total;
-        size_t term = choose(walker, seen, point);
+        const double jump_rate = seen->is_fleeting ? 0 : shared->jump_rate;
+        const double total = seen->before[VS_LANES] + jump_rate;
+        size_t term = VS_NO_TERM;
+        if (walker->clocks)
+            VS_TRY(VS_PER_ISA(vs_race_clocks)(walker, &chain->random, jump_rate, &term));
+        else
+            term = choose(walker, seen, vs_random_uniform(&chain->random) * total);
         if (!seen->is_fleeting)
             VS_TRY(vs_tally_chances(chain, walker, 1 / total));
-        bool moved = point < seen->before[VS_LANES];
+        bool moved = term != VS_NO_TERM;
         if (moved) {
             VS_TRY(vs_walker_step(walker, term));
             vs_walker_turn(walker);

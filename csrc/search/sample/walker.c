@@ -45,6 +45,8 @@ vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
                           .scratch = vs_alloc(job, widest + 1, (widest + 1) * sizeof(double))};
     for (size_t i = 0; i < 3; i++)
         walker->former[i] = VS_NEW(job, double, stride);
+    if (!space->gram.whole && space->problem->g_prior)
+        walker->clocks = VS_NEW(job, double, stride);
     VS_TRY(vs_state_start(space, &walker->state));
     VS_TRY(vs_scorer_start(space, &walker->scorer));
     VS_TRY(vs_sweep_start(space, &walker->sweep));
@@ -53,6 +55,26 @@ vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
     if (!space->has_factors && space->problem->g_prior)
         walker->inside = walker->sweep.inside;
     return VS_OK;
+}
+
+void vs_walker_finish(vs_walker *walker)
+{
+    vs_gram_forget(&walker->sweep.cache);
+    for (size_t i = 0; i < walker->sweep.made; i++)
+        vs_free(walker->space->job, walker->sweep.rows[i].values);
+}
+
+vs_status vs_walker_expect(vs_walker *walker, const size_t *terms, size_t count)
+{
+    if (!vs_walker_lacks(walker, terms[0]))
+        return VS_OK;
+    const size_t *first = walker->space->problem->first_column;
+    size_t columns[VS_GRAM_BATCH], lacking = 0;
+    for (size_t i = 0; i < count && lacking < VS_GRAM_BATCH; i++)
+        for (size_t j = first[terms[i]]; j < first[terms[i] + 1] && lacking < VS_GRAM_BATCH; j++)
+            if (!vs_gram_recall(&walker->sweep.cache, j))
+                columns[lacking++] = j;
+    return vs_gram_fetch(&walker->sweep.cache, columns, lacking, walker->state.columns);
 }
 
 static vs_status sweep_term(vs_walker *walker, size_t term)
@@ -80,7 +102,7 @@ vs_status vs_walker_flip(vs_walker *walker, size_t term)
 vs_status vs_walker_place(vs_walker *walker, const size_t *terms, size_t size)
 {
     const vs_model *model = &walker->state.model;
-    walker->swept = false;
+    walker->swept = walker->clocks_wound = false;
     while (model->size > 0)
         VS_TRY(vs_walker_flip(walker, model->terms[model->size - 1]));
     for (size_t i = 0; i < size; i++)
@@ -117,6 +139,7 @@ static vs_status rebuild(vs_walker *walker)
     const vs_model *model = &walker->state.model;
     vs_sweep_clear(&walker->sweep);
     for (size_t i = 0; i < model->size; i++) {
+        VS_TRY(vs_walker_expect(walker, model->terms + i, model->size - i));
         VS_TRY(sweep_term(walker, model->terms[i]));
         if (i % 16 == 15)
             VS_TRY(vs_poll(walker->space->job));

@@ -23,6 +23,8 @@ typedef struct {
     double *chance;     /* of the term being in, given the others */
     double *rates;      /* running sums of the rates of flips, lane by lane */
     double *former[3];  /* the last three, for the model before */
+    double *clocks;     /* of the tempered sampler, when z is large; else NULL */
+    bool clocks_wound;  /* since the walker was last placed */
     void *places;       /* in the table of Bayes factors */
     double *scratch;
     double scored; /* models so far */
@@ -58,6 +60,20 @@ static inline void vs_walker_turn(vs_walker *walker)
 
 /* Makes a change that leads to a model of the given weight. */
 vs_status vs_walker_change(vs_walker *walker, vs_change change, double log_weight);
+
+/* Whether adding the term would need a pass over z. */
+static inline bool vs_walker_lacks(vs_walker *walker, size_t term)
+{
+    const vs_space *space = walker->space;
+    return !space->gram.whole && space->problem->g_prior &&
+           !vs_gram_recall(&walker->sweep.cache, space->problem->first_column[term]);
+}
+
+/* If the first of the terms needs such a pass, lets the next few share it. */
+vs_status vs_walker_expect(vs_walker *walker, const size_t *terms, size_t count);
+
+/* Frees most of the walker's memory. It cannot be used again. */
+void vs_walker_finish(vs_walker *walker);
 
 void vs_walker_ban(vs_walker *walker, size_t term, bool banned);
 
