@@ -23,7 +23,8 @@ typedef struct {
 static vs_record check_record(lua_State *L, int index, vs_job *job, size_t terms)
 {
     const vs_matrix time = vs_lua_matrix_field(L, index, "time", VS_ANY_SIZE, 1);
-    require_sound(L, time.rows <= terms + 1);
+    const vs_matrix held = vs_lua_matrix_field(L, index, "held", terms, VS_ANY_SIZE);
+    require_sound(L, time.rows <= terms + 1 && held.columns <= time.rows);
     const vs_record record = {.iterations = vs_lua_number_field(L, index, "iterations"),
                               .log_evidence = vs_lua_number_field(L, index, "log_evidence"),
                               .log_prior =
@@ -32,14 +33,8 @@ static vs_record check_record(lua_State *L, int index, vs_job *job, size_t terms
                               .time = time.data,
                               .held = (double **)vs_lua_alloc(job, time.rows, sizeof(double *)),
                               .variance = vs_lua_matrix_field(L, index, "variance", terms, 1).data};
-    const int rows = vs_lua_table_field(L, index, "held");
-    for (size_t size = 0; size < time.rows; size++, lua_pop(L, 1))
-        if (lua_rawgeti(L, rows, (lua_Integer)size + 1) != LUA_TNIL) {
-            const vs_matrix row = vs_lua_check_matrix(L, -1);
-            require_sound(L, row.rows == terms && row.columns == 1 && vs_is_packed(row));
-            record.held[size] = row.data;
-        }
-    lua_pop(L, 1);
+    for (size_t i = 0; i < held.columns; i++)
+        record.held[time.rows - held.columns + i] = held.data + i * terms;
     return record;
 }
 

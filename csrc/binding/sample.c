@@ -1,6 +1,8 @@
 /* Runs a sampler, and hands Lua what its chains recorded (types: lua/varsel/core/sample.lua). */
 #include "search/sample/sample.h"
 
+#include <string.h>
+
 #include "binding/problem.h"
 
 enum { MAX_CHAINS = 1024, MAX_KEPT = 1 << 24 };
@@ -30,20 +32,24 @@ static vs_sample_settings check_settings(lua_State *L, int index, vs_job *job,
     return settings;
 }
 
-/* Each row is freed as it is copied, so that the next copy can take its place. */
+/* Only the run of sizes that the chain reached is kept. Each row is freed as it is copied. */
 static void set_times(lua_State *L, vs_job *job, const vs_record *record, size_t terms)
 {
-    size_t sizes = 1;
-    lua_newtable(L);
-    for (size_t size = 0; size < record->sizes; size++)
-        if (record->held[size]) {
-            vs_lua_push_matrix(L, record->held[size], terms, 1);
-            lua_rawseti(L, -2, (lua_Integer)size + 1);
-            vs_free(job, record->held[size]);
-            sizes = size + 1;
-        }
+    size_t first = 0, end = record->sizes;
+    while (end > 1 && !record->held[end - 1])
+        end--;
+    while (first < end && !record->held[first])
+        first++;
+    vs_lua_set_matrix(L, "time", record->time, end, 1);
+    double *next = vs_lua_new_matrix(L, terms, end - first);
+    for (size_t size = first; size < end; size++, next += terms) {
+        if (record->held[size])
+            memcpy(next, record->held[size], terms * sizeof *next);
+        else
+            memset(next, 0, terms * sizeof *next);
+        vs_free(job, record->held[size]);
+    }
     lua_setfield(L, -2, "held");
-    vs_lua_set_matrix(L, "time", record->time, sizes, 1);
 }
 
 static void set_draws(lua_State *L, const vs_draws *draws, size_t *terms, size_t *sorted)

@@ -86,6 +86,14 @@ describe("every sampler agrees with the exact search", function()
     end)
   end
 
+  it("with several near-copies that enter together", function()
+    sampled.all_agree(sampled.data(20, 7, function(x, rng)
+      local y = x[1] + x[2] + 3 * x[6] + rng:normal()
+      x[3], x[4], x[5], x[7] = x[1] + 0.7 * x[2], x[1] + 1e-4 * x[4], x[2] + 1e-4 * x[5], x[1] + 2e-4 * x[7]
+      return y
+    end), { precision = 0.003 })
+  end)
+
   for _, noise in ipairs { 1e-3, 1e-6, 1e-9, 0 } do
     it("with noise of " .. noise, function()
       local options = sampled.data(30, 9, function(x, rng)

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
-/* The sweep is rebuilt after this many flips for each of its columns, or a few flips after it met
- * an inverse this large. */
-enum { FLIPS_PER_COLUMN = 128, SOON = 8 };
-static const double LARGE_INFLATION = 1e5;
+/* The sweep is rebuilt after this many flips for each of its columns. */
+enum { FLIPS_PER_COLUMN = 128 };
+
+/* A fresh sweep has errors in proportion to its inflation, but flips to and fro can square that.
+ * Where the square times n passes this, the sweep is rebuilt after every flip. */
+static const double LARGE_ERROR = 1e11;
 
 static bool is_empty(const vs_problem *problem, size_t term)
 {
@@ -177,8 +179,9 @@ vs_status vs_walker_prepare(vs_walker *walker)
         apply_heredity(walker);
     if (!problem->g_prior)
         return VS_OK;
-    const size_t patience = sweep->inflation > LARGE_INFLATION ? SOON : FLIPS_PER_COLUMN;
-    if (!walker->swept || sweep->flips > patience * (sweep->count + 1))
+    const bool is_fragile = sweep->inflation * sweep->inflation * (double)problem->n > LARGE_ERROR;
+    const size_t allowed = is_fragile ? sweep->count : FLIPS_PER_COLUMN * (sweep->count + 1);
+    if (!walker->swept || sweep->flips > allowed)
         VS_TRY(rebuild(walker));
     const double least_q = 4 * vs_doubtful_q(problem, sweep->inflation) * sweep->largest_q;
     if (sweep->q < least_q && problem->q_floor < least_q && walker->swept)

@@ -11,7 +11,7 @@ local core = {}
 ---@field log_prior varsel.Vector that it sampled under
 ---@field log_evidence number under that prior
 ---@field time varsel.Vector spent at each size, from 0
----@field held table<integer, varsel.Vector> for the sizes reached, from 0: the part of that with each term
+---@field held varsel.Matrix the part of that with each term: terms down, the last sizes across
 ---@field variance varsel.Vector by term, of the chain's estimate
 ---@field draws varsel.Vector evenly spaced models, each as its log posterior, size and terms
 
