@@ -73,8 +73,6 @@ static int exact_average(lua_State *L)
         vs_lua_check_model(L, vs_lua_table_field(L, 4, "best"), job, &problem, &settings.best_size);
     vs_plan plan;
     make_plan(L, 2, job, &problem, &plan);
-    if (!plan.affordable)
-        return 0;
 
     vs_tree_average average;
     lua_newtable(L);
@@ -83,6 +81,8 @@ static int exact_average(lua_State *L)
     average.covariance = vs_packed(vs_lua_new_matrix(L, p, p), p, p);
     lua_setfield(L, -2, "covariance");
     vs_lua_check(job, vs_average_tree(&plan, &settings, &average));
+    if (!plan.affordable)
+        return 0;
     vs_lua_set_number(L, "variance", average.variance);
     set_sample(L, &average.sample);
     return 1;

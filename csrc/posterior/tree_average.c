@@ -117,8 +117,8 @@ static void finish(const vs_moment_sums *sums, const double *r, vs_tree_average 
         sample->weights[i] /= weight;
 }
 
-vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings,
-                          vs_tree_average *average)
+static vs_status average_once(vs_plan *plan, const vs_average_settings *settings,
+                              double *log_dropped, vs_tree_average *average)
 {
     vs_job *job = plan->job;
     const vs_problem *problem = plan->problem;
@@ -142,10 +142,27 @@ vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings,
                           .per_degree = degrees > 2 ? 1 / (double)(degrees - 2) : 0};
 
     plan->stub_terms = vs_least(plan->stub_terms, MAX_STUB_TERMS);
-    VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit}, NULL));
+    VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit},
+                       log_dropped));
     if (self.total.picker.count == 0) /* so few draws can all miss */
         VS_TRY(vs_picker_keep(&self.total.picker, settings->best, settings->best_size, 1));
     average->sample = self.total.picker;
     finish(&self.total, reference, average);
+    return VS_OK;
+}
+
+vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings,
+                          vs_tree_average *average)
+{
+    double *log_dropped = VS_NEW(plan->job, double, plan->problem->max_terms + 1);
+    VS_TRY(vs_job_status(plan->job));
+    while (plan->affordable) {
+        VS_TRY(average_once(plan, settings, log_dropped, average));
+        const double error_bound =
+            vs_dropped_share(plan->problem, log_dropped, settings->log_evidence);
+        if (!vs_must_tighten(plan, error_bound))
+            break;
+        VS_TRY(vs_tighten_plan(plan, error_bound));
+    }
     return VS_OK;
 }

@@ -60,6 +60,8 @@ typedef struct {
     vs_picker sample;
 } vs_tree_average;
 
+/* Like the first pass, it tightens the plan and starts again if it left out too much. There is no
+ * result if the plan is, or becomes, unaffordable. */
 vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings,
                           vs_tree_average *average);
 

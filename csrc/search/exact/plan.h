@@ -52,6 +52,12 @@ typedef struct {
 vs_status vs_plan_search(vs_job *job, const vs_problem *problem, const vs_exact_settings *settings,
                          vs_plan *plan);
 
+/* One shard of many cannot search again, since the others would have to as well. */
+static inline bool vs_must_tighten(const vs_plan *plan, double error_bound)
+{
+    return error_bound > plan->settings.tolerance && plan->settings.shards == 1;
+}
+
 /* Plans again with a lower threshold, after a search left out `error_bound`, which was too much. */
 vs_status vs_tighten_plan(vs_plan *plan, double error_bound);
 

@@ -1,6 +1,7 @@
 #include "search/exact/run.h"
 
 #include "base/threads.h"
+#include "math/special.h"
 
 enum { SLOTS_PER_THREAD = 32, MAX_SLOT_DOUBLES = 1 << 22 };
 
@@ -91,10 +92,19 @@ vs_status vs_run_plan(const vs_plan *plan, const vs_sink *sink, double *log_drop
             }
         }
     }
-    for (size_t size = 0; log_dropped && size < sizes; size++)
+    for (size_t size = 0; size < sizes; size++)
         log_dropped[size] = total[size] > 0 ? log(total[size]) + MARGIN + plan->log_threshold -
                                                   plan->problem->log_prior[size]
                                             : -INFINITY;
     vs_free(plan->job, self.dropped);
     return VS_OK;
+}
+
+double vs_dropped_share(const vs_problem *problem, const double *log_dropped, double log_kept)
+{
+    double log_mass = -INFINITY;
+    for (size_t size = 0; size <= problem->max_terms; size++)
+        if (problem->log_prior[size] > -INFINITY)
+            log_mass = vs_log_add(log_mass, problem->log_prior[size] + log_dropped[size]);
+    return log_mass > -INFINITY ? exp(log_mass - log_kept) : 0;
 }

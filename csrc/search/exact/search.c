@@ -72,15 +72,12 @@ static vs_status search_once(const vs_plan *plan, size_t keep, vs_exact_result *
 static double error_bound_of(const vs_problem *problem, const vs_exact_result *result)
 {
     const vs_totals *totals = &result->totals;
-    double log_kept = -INFINITY, log_dropped = -INFINITY;
+    double log_kept = -INFINITY;
     for (size_t size = 0; size < totals->sizes; size++)
-        if (problem->log_prior[size] > -INFINITY) {
+        if (problem->log_prior[size] > -INFINITY)
             log_kept = vs_log_add(log_kept, problem->log_prior[size] + totals->log_scale[size] +
                                                 log(totals->mass[size]));
-            log_dropped =
-                vs_log_add(log_dropped, problem->log_prior[size] + result->log_dropped[size]);
-        }
-    return log_dropped > -INFINITY ? exp(log_dropped - log_kept) : 0;
+    return vs_dropped_share(problem, result->log_dropped, log_kept);
 }
 
 vs_status vs_exact_search(vs_plan *plan, size_t keep, vs_exact_result *result)
@@ -88,7 +85,7 @@ vs_status vs_exact_search(vs_plan *plan, size_t keep, vs_exact_result *result)
     while (plan->affordable) {
         VS_TRY(search_once(plan, keep, result));
         const double error_bound = error_bound_of(plan->problem, result);
-        if (!(error_bound > plan->settings.tolerance) || plan->settings.shards > 1)
+        if (!vs_must_tighten(plan, error_bound))
             break;
         VS_TRY(vs_tighten_plan(plan, error_bound));
     }
