@@ -1,3 +1,4 @@
+local near = require("spec.support").near
 local problems = require "spec.support.problems"
 local varsel = require "varsel"
 
@@ -89,6 +90,21 @@ describe("certified pruning", function()
     assert.is_true(#top > 10 and #top < 3000)
     for i, model in ipairs(top) do
       assert.same(truth[i].terms, model.terms)
+    end
+  end)
+
+  it("keeps to its tolerance in the slopes, and in shards, where a few models hold all the mass", function()
+    for seed, c in pairs { [18] = 200, [32] = 200, [50] = 60 } do
+      local whole = varsel.select {
+        data = problems.frame(varsel.rng(seed), 1000, 21, 0, { [5] = 3, [9] = 4, [12] = 3 }), formula = "y ~ .",
+        coef_prior = coef_prior.bic(), model_prior = model_prior.loss { c = c }, search = EVERY_MODEL,
+      }
+      near(whole:coef():column "mean", whole:with { search = search.exact() }:coef():column "mean", 1e-9)
+      local shards = {}
+      for index = 1, 2 do
+        shards[index] = whole:with { search = search.exact { shard = { index = index, count = 2 } } }
+      end
+      assert_certified(varsel.merge(shards), whole, 1e-10)
     end
   end)
 

@@ -110,6 +110,9 @@ static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate
             estimate->log_dropped - log_mass - log_found - log_aim(plan, breadth);
         const double next_breadth = fmin(breadth_for(estimate->seconds), 8 * breadth);
         plan->log_threshold -= fmax(log_excess, -2) / DROP_EXPONENT;
+        /* A probe can miss a heavy subtree, so no single one may use up the whole allowance. */
+        plan->log_threshold =
+            fmin(plan->log_threshold, log_mass + log_found + log_aim(plan, breadth));
         if ((fabs(log_excess) < 1 && next_breadth < 2 * breadth) || probes == MAX_PROBES)
             break;
         breadth = next_breadth;
