@@ -104,6 +104,14 @@ describe("a fit", function()
     end
   end)
 
+  it("keeps the data it was given, though their table changes afterwards", function()
+    local data = { y = hald:column "y", x1 = hald:column "x1", x3 = hald:column "x3" }
+    local first = varsel.select { data = data, formula = "y ~ ." }
+    data.y[1] = 1000
+    near(varsel.select { data = hald, formula = "y ~ x3" }:inclusion(), first:with { formula = "y ~ x3" }:inclusion(),
+      1e-12)
+  end)
+
   it("sets priors and labelled settings side by side", function()
     local compared = fit:compare {
       model_prior.uniform(), model_prior.uniform(), bic = { coef_prior = coef_prior.bic() },

@@ -64,6 +64,9 @@ local function design_options(given, old)
   if changed and old.design and options.data == nil and options.x == nil then
     check.fail("to change the terms or rows of a loaded fit, or of one made from x and y, give its data again")
   end
+  if type(options.data) == "table" then -- which its owner may change later, unlike a frame
+    options.data = require("varsel.frame.class").class.seal(require("varsel.frame").open(options.data, "data"))
+  end
   return changed and options or nil
 end
 
