@@ -153,6 +153,12 @@ describe("a printed fit", function()
     assert.same({ "x1", "x4" }, perfect:best().terms)
   end)
 
+  it("does not say that a constant column is in no model where FBF gives it mass", function()
+    local wide = fit:with { data = hald:head(4):with("flat", { 1, 1, 1, 1 }), coef_prior = coef_prior.fbf() }
+    assert.is_true(wide:inclusion().flat > 0)
+    says(wide, "in no model of at most 3 columns: flat")
+  end)
+
   it("says when the data sit in the prior's far tail", function()
     local data = varsel.simulate { n = 200, d = 8, beta = { 1, 1, 1, 1, 1, 1, 1 }, rng = varsel.rng(2) }.data
     says(fit:with { data = data, model_prior = model_prior.loss() }, "far tail", "7 terms or more")

@@ -17,9 +17,10 @@ local function listed(names, indices)
 end
 
 ---@param design varsel.Design
----@param reduction varsel.Reduction
+---@param problem varsel.Problem
 ---@param notes string[]
-local function note_rank(design, reduction, notes)
+local function note_rank(design, problem, notes)
+  local reduction = problem.reduction
   local kept, dropped = {}, {}
   for _, index in ipairs(reduction.kept_fixed) do
     kept[index] = true
@@ -32,8 +33,10 @@ local function note_rank(design, reduction, notes)
       listed(design.fixed_names, dropped))
   end
   if #reduction.constant > 0 then
-    notes[#notes + 1] = ("Constant%s, and so in no model: %s."):format(
+    local degrees = reduction.n - reduction.k0 -- FBF gives mass to any model whose columns span so many
+    notes[#notes + 1] = ("Constant%s, and so in no model%s: %s."):format(
       reduction.k0 > 1 and " or collinear with the `always` terms" or "",
+      problem.coef_prior.max_columns > degrees and " of at most " .. text.counted(degrees, "column") or "",
       listed(design.column_names, reduction.constant))
   end
   for i = 1, math.min(#reduction.dependencies, MOST_DEPENDENCIES) do
@@ -52,7 +55,7 @@ end
 return function(fit)
   local design, problem = fit.design, fit.problem
   local notes = table.move(design.notes, 1, #design.notes, 1, {})
-  note_rank(design, problem.reduction, notes)
+  note_rank(design, problem, notes)
   if problem.coef_prior.max_columns < #design.column_names then
     notes[#notes + 1] = ("With %s, this coefficient prior gives no mass to models of more than %s."):format(
       text.counted(design.rows_used, "row"), text.counted(problem.coef_prior.max_columns, "column"))
