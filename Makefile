@@ -14,10 +14,12 @@ PACKAGES = gcc libc6-dev pkg-config lua5.4 liblua5.4-dev liblapacke-dev libopenb
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
 COMPILE = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -fno-math-errno -pthread -Icsrc $(LUA_CFLAGS) \
-	$(CPPFLAGS) $(WARNINGS)
+	$(if $(BASELINE_ONLY),-DVS_BASELINE_ONLY) $(CPPFLAGS) $(WARNINGS)
 
 # Before `make setup` there may be no compiler to ask.
-ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512)
+WIDE_ISAS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512)
+# BASELINE_ONLY=1 leaves out the wide kernels, for a build that is quicker to make and slower to run.
+ISAS = baseline $(if $(BASELINE_ONLY),,$(WIDE_ISAS))
 ISA_FLAGS_avx2 = -mavx2 -mfma
 ISA_FLAGS_avx512 = -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl
 

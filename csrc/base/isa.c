@@ -2,7 +2,7 @@
 
 vs_isa vs_best_isa(void)
 {
-#ifdef __x86_64__
+#ifdef VS_WIDE_ISAS
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return VS_ISA_BASELINE;
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&

@@ -14,6 +14,10 @@ enum { VS_MAX_LANES = 8 };
 /* The widest set that this build holds and this processor runs. */
 vs_isa vs_best_isa(void);
 
+#if defined(__x86_64__) && !defined(VS_BASELINE_ONLY)
+#define VS_WIDE_ISAS
+#endif
+
 #ifndef VS_ISA
 #define VS_ISA baseline
 #endif
@@ -22,7 +26,7 @@ vs_isa vs_best_isa(void);
 #define VS_PER_ISA(name) VS_NAME_FOR_ISA(name, VS_ISA)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a parameter list. */
-#ifdef __x86_64__
+#ifdef VS_WIDE_ISAS
 #define VS_DECLARE_PER_ISA(type, name, parameters) \
     type name##_baseline parameters;               \
     type name##_avx2 parameters;                   \

@@ -9,8 +9,11 @@
 
 #include "base/isa.h"
 
-#ifdef __x86_64__
+/* The header of every instruction takes longer to read than most kernels take to compile. */
+#if defined(__AVX2__)
 #include <immintrin.h>
+#elif defined(__x86_64__)
+#include <emmintrin.h>
 #endif
 
 #if defined(__AVX512F__)
