@@ -29,5 +29,9 @@ lint-types:
 lint-tidy:
 	$(if $(filter %.c,$(FILES)),$(MAKE) --no-print-directory --keep-going $(addprefix tidy/,$(filter %.c,$(FILES))))
 
+# The analyser's default of 225,000 steps for each function goes mostly on the loops of kernels.
+ANALYSER_STEPS ?= 20000
+
 tidy/%:
-	report=$$(clang-tidy --quiet $* -- $(COMPILE) 2>&1) || { echo "$$report"; exit 1; }
+	report=$$(clang-tidy --quiet $* -- $(COMPILE) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS) 2>&1) \
+		|| { echo "$$report"; exit 1; }

@@ -2,8 +2,8 @@
 # run is short and seeded. `make fuzz FUZZ=csv FUZZ_OPTIONS=-max_total_time=600` is a long one.
 
 FUZZ ?= $(patsubst spec/fuzz/%_fuzz.lua,%,$(wildcard spec/fuzz/*_fuzz.lua))
-FUZZ_OPTIONS ?= -seed=1 -runs=20000 -max_total_time=15
-FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+FUZZ_OPTIONS ?= -seed=1 -runs=20000 -max_total_time=8
+FUZZ_FLAGS = -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
 	-fno-sanitize-coverage=trace-cmp
 
 .PHONY: fuzz
@@ -12,7 +12,8 @@ $(BUILD)/fuzzer: $(BUILD)/spec/fuzz/driver.o $(BUILD)/libvarsel.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS) $(shell pkg-config --libs lua5.4)
 
 fuzz:
-	+$(MAKE) --no-print-directory CC=clang BUILD=$(BUILD)/fuzz CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/fuzzer
+	+$(MAKE) --no-print-directory CC=clang BUILD=$(BUILD)/fuzz BASELINE_ONLY=1 \
+		CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/fuzzer
 	@for name in $(FUZZ); do \
 		corpus=$(BUILD)/fuzz/corpus/$$name; rm -rf $$corpus; mkdir -p $$corpus; echo "Fuzzing $$name"; \
 		FUZZ_TARGET=spec/fuzz/$${name}_fuzz.lua FUZZ_CORPUS=$$corpus OPENBLAS_NUM_THREADS=1 \

@@ -5,7 +5,7 @@ HOST_SOURCES = $(wildcard spec/host/*.c)
 LOCALES ?= $(abspath $(BUILD))/locales
 
 # ASan's allocator must return NULL for the specs' absurd requests, as malloc does.
-ADDRESS_FLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
+ADDRESS_FLAGS = -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
 	-fno-sanitize-recover=all
 ADDRESS_OPTIONS = ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=1 UBSAN_OPTIONS=print_stacktrace=1
 SANITIZED = $(MAKE) --no-print-directory CC=gcc CPPFLAGS=-DSANITIZED=1 LOCALES=$(LOCALES)
@@ -40,9 +40,10 @@ sanitize-specs: sanitize-build
 sanitize-host: sanitize-build
 	+$(ADDRESS_OPTIONS) $(WITH_ADDRESS) test-host
 
-# ThreadSanitizer cannot see how OpenBLAS's own threads synchronise.
+# ThreadSanitizer cannot see how OpenBLAS's own threads synchronise. Every instruction set shares
+# data between threads in the same way, so one is enough.
 sanitize-threads: $(LOCALES)/de_DE.UTF-8
 	+OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 $(SANITIZED) BUILD=$(BUILD)/thread \
-		CFLAGS='-O1 -g -fsanitize=thread' test-host ONLY=threads
+		BASELINE_ONLY=1 CFLAGS='-O1 -g1 -fsanitize=thread' test-host ONLY=threads
 
 -include $(HOST_SOURCES:%.c=$(BUILD)/%.d)
