@@ -7,6 +7,9 @@
 /* Under a sanitizer each attempt is several times slower, so it tries a sample. */
 enum { STRIDE = SANITIZED ? 23 : 1 };
 
+/* Loading a module is almost all Lua's own compiler, which starts again at each attempt. */
+enum { LOADING_STRIDE = 17 * STRIDE };
+
 static size_t counted_by_lua(lua_State *L)
 {
     return (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 + (size_t)lua_gc(L, LUA_GCCOUNTB);
@@ -34,11 +37,11 @@ static bool survives(lua_State *L, heap *memory, size_t n, const char *name)
     return false;
 }
 
-static size_t fail_each_allocation(lua_State *L, heap *memory, const char *name)
+static size_t fail_each_allocation(lua_State *L, heap *memory, size_t stride, const char *name)
 {
     size_t n = 1;
     while (!survives(L, memory, n, name))
-        n += STRIDE;
+        n += stride;
     return n;
 }
 
@@ -46,15 +49,16 @@ static void opening_without_memory(void)
 {
     heap memory;
     lua_State *L = open_bare_state(&memory);
+    CHECK(vs_set_limits(L, &(vs_limits){.allow_files = false}));
     lua_pushcfunction(L, luaopen_varsel);
-    printf("     %zu allocations\n", fail_each_allocation(L, &memory, "luaopen_varsel"));
+    printf("     %zu allocations\n", fail_each_allocation(L, &memory, STRIDE, "luaopen_varsel"));
     lua_setglobal(L, "varsel");
     run_features(L);
     close_state(L, &memory);
 }
 
-/* The first round also fails inside the modules that load on first use; once they have loaded the
- * count shifts, so a second round covers what the first skipped. */
+/* The first round fails inside the modules that load on first use. Once they have loaded the count
+ * stays put, and the second round fails each allocation of the feature itself. */
 static void features_without_memory(void)
 {
     heap memory, ample;
@@ -64,9 +68,9 @@ static void features_without_memory(void)
     for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++) {
         lua_getfield(L, 2, "name");
         lua_getfield(L, 2, "run");
-        fail_each_allocation(L, &memory, lua_tostring(L, 3));
+        fail_each_allocation(L, &memory, LOADING_STRIDE, lua_tostring(L, 3));
         lua_pop(L, 1);
-        allocations += fail_each_allocation(L, &memory, lua_tostring(L, 3));
+        allocations += fail_each_allocation(L, &memory, STRIDE, lua_tostring(L, 3));
         lua_settop(L, 1);
     }
     printf("     %zu allocations\n", allocations);

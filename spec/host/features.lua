@@ -40,6 +40,31 @@ local function small_fit(options)
   return varsel.select(options)
 end
 
+local NEW = { { 1.5, 2 }, { 4, 0.5 } }
+
+local function sampled_fit(options)
+  options = options or {}
+  options.search = search.metropolis { iterations = 40, chains = 2 }
+  return small_fit(options)
+end
+
+local function formula_fit(formula, options)
+  options = options or {}
+  options.data, options.formula = varsel.parse_csv(CSV), formula
+  return varsel.select(options)
+end
+
+-- Made once, for the features that are long enough without it.
+local kept
+local function kept_fit()
+  kept = kept or small_fit()
+  return kept
+end
+
+local function untimed(text)
+  return (text:gsub("[%d.e-]+ m?s%f[%A]", ""):gsub("[%d.e-]+ seconds", ""))
+end
+
 feature("matrices", function()
   local a = varsel.matrix { { 2.5, 1 }, { 1, 3 }, { 0, 1 } }
   local b = varsel.matrix_from_bytes(a:to_bytes(), 2, 3):copy()
@@ -138,9 +163,8 @@ feature("a search with fbf", function()
 end)
 
 feature("a search from a formula", function()
-  return varsel.select { data = varsel.parse_csv(CSV), formula = "y ~ kind + I(x1 / 2.5) * log(x2)",
-    always = { "kind" }, weights = "x2", heredity = "weak", search = search.exact { tolerance = 0 },
-    progress = function() end }:inclusion()
+  return formula_fit("y ~ kind + I(x1 / 2.5) * log(x2)", { always = { "kind" }, weights = "x2", heredity = "weak",
+    search = search.exact { tolerance = 0 }, progress = function() end }):inclusion()
 end)
 
 feature("asking a fit", function()
@@ -150,7 +174,59 @@ feature("asking a fit", function()
 end)
 
 feature("printing a fit", function()
-  return (tostring(small_fit()):gsub("[%d.e-]+ m?s%f[%A]", ""):gsub("[%d.e-]+ seconds", ""))
+  return untimed(tostring(small_fit()))
+end)
+
+feature("a fit's prior under heredity", function()
+  return formula_fit("y ~ x1 * x2", { model_prior = model_prior.loss():with_cost { x1 = 0.5 } }):prior { level = 0.9 }
+end)
+
+for _, kind in ipairs { "tempered", "gibbs", "metropolis" } do
+  feature("the sampler " .. kind, function()
+    local sampler = search[kind] { iterations = 40, burn_in = 8, chains = 2 }
+    local fit = formula_fit("y ~ kind + x1 * x2", { search = sampler })
+    return { sampler, fit:inclusion(), fit:inclusion_error(), fit:best(), fit:diagnostics().r_hat }
+  end)
+end
+
+feature("sampling to a precision, and reweighting", function()
+  local fit = small_fit { search = search.tempered { precision = 0.2, chains = 2, start = { "x1" } } }
+  return { untimed(tostring(fit)), fit:with { model_prior = model_prior.uniform() }:inclusion() }
+end)
+
+feature("estimates after sampling", function()
+  local fit = sampled_fit()
+  return { fit:coef(), fit:jointness(), fit:predict(NEW) }
+end)
+
+feature("estimates under fbf", function()
+  local fbf = coef_prior.fbf()
+  return { small_fit { coef_prior = fbf }:coef(), sampled_fit { coef_prior = fbf }:predict(NEW) }
+end)
+
+feature("coefficients", function()
+  local fit = small_fit()
+  return { fit:coef { level = 0.9, standardise = true }, fit:coef { estimator = "predictive" },
+    fit:density("x1", { points = 3 }), fit:draws(3, { seed = 2 }) }
+end)
+
+feature("predictions", function()
+  local fit = small_fit()
+  return { fit:predict(NEW, { interval = "mean" }), fit:residuals { estimator = "best" },
+    fit:score({ x = NEW, y = { 2.5, 4 } }, { estimator = "median" }) }
+end)
+
+feature("predictions from a formula", function()
+  return formula_fit("log(y) ~ kind + sqrt(x1)", { always = "kind" })
+    :predict({ x1 = { 1.5, 2 }, kind = { "a", "z" } }, { unseen = "missing" })
+end)
+
+feature("cross-validation", function()
+  return small_fit():cross_validate { folds = 2, seed = 3 }
+end)
+
+feature("jointness", function()
+  return small_fit():jointness { terms = { "x1", "x2" }, measure = "ley_steel" }
 end)
 
 feature("comparing priors", function()
@@ -165,6 +241,30 @@ end)
 
 feature("plotting a prior", function()
   return model_prior.loss():plot(4):to_svg()
+end)
+
+for _, case in ipairs {
+  { "inclusion", { title = "A & B" } },
+  { "size" },
+  { "models", { models = 2 } },
+  { "coef", { level = 0.9 } },
+  { "coef", { term = "x1" } },
+  { "jointness" },
+  { "sensitivity", { c = { 0.5, 2 } } },
+  { "residuals" },
+  { "convergence" },
+} do
+  feature("plotting " .. case[1], function()
+    return kept_fit():plot(case[1], case[2]):to_svg()
+  end)
+end
+
+feature("plotting chains", function()
+  return sampled_fit():plot "convergence"
+end)
+
+feature("a report", function()
+  return untimed(kept_fit():report { title = "<Small>", sections = { "inclusion" } })
 end)
 
 -- Made once, since the features that use it are large enough without it.
@@ -190,5 +290,30 @@ feature("merging shards", function()
   end
   return varsel.merge { shard(1), shard(2) }:inclusion()
 end)
+
+feature("merging chains", function()
+  return varsel.merge { sampled_fit { seed = 1 }, sampled_fit { seed = 2 } }:inclusion()
+end)
+
+local PATH = "no such folder/refused"
+
+for _, case in ipairs {
+  { "reading CSV", function() varsel.read_csv(PATH, { na = "?" }) end },
+  { "writing CSV", function() varsel.frame { x = { 1, 2 } }:write_csv(PATH) end },
+  { "saving", function() kept_fit():save(PATH) end },
+  { "loading", function() varsel.load(PATH) end },
+  { "merging", function() varsel.merge { PATH } end },
+  { "a report", function() kept_fit():report(PATH, { sections = { "size" } }) end },
+  { "a figure", function() kept_fit():plot "size":save(PATH) end },
+} do
+  -- Any other error, such as a failed allocation, goes on to the caller.
+  feature("no file for " .. case[1], function()
+    local ok, message = pcall(case[2])
+    if ok or not message:find("allow_files", 1, true) then
+      error(ok and "a file was used" or message, 0)
+    end
+    return true
+  end)
+end
 
 return features

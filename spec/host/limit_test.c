@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <cblas.h>
 
@@ -37,12 +38,15 @@ static void files_off(void)
 {
     heap memory;
     lua_State *L = open_sandbox(&memory);
+    run(L, "fit = varsel.select{ x = { 1, 2, 4 }, y = { 1, 3, 2 } }");
     expect_error(L, "varsel.read_csv 'examples/data/hald.csv'", "allow_files");
-    expect_error(L, "varsel.frame{ x = { 1 } }:write_csv 'build/refused.csv'", "allow_files");
+    expect_error(L, "varsel.frame{ x = { 1 } }:write_csv 'build/refused'", "allow_files");
     expect_error(L, "varsel.load 'spec/storage/version1/exact.varsel'", "allow_files");
     expect_error(L, "varsel.merge{ 'spec/storage/version1/exact.varsel' }", "allow_files");
-    expect_error(L, "varsel.select{ x = { 1, 2, 4 }, y = { 1, 3, 2 } }:save 'build/refused.varsel'",
-                 "allow_files");
+    expect_error(L, "fit:save 'build/refused'", "allow_files");
+    expect_error(L, "fit:report 'build/refused'", "allow_files");
+    expect_error(L, "fit:plot():save 'build/refused'", "allow_files");
+    CHECK(access("build/refused", F_OK) != 0);
     CHECK(vs_set_limits(L, &(vs_limits){.allow_files = true}));
     run(L, "assert(varsel.read_csv 'examples/data/hald.csv':rows() == 13)");
     close_state(L, &memory);
@@ -144,7 +148,7 @@ static void prompt_cancelling(void)
         lua_getfield(L, 2, "prepare");
         call(L, 0, 1);
         cancel_after(L, 0.01, name);
-        const double wait = cancel_after(L, 0.6, name);
+        const double wait = cancel_after(L, SANITIZED ? 0.1 : 0.5, name);
         printf("     %3.0f ms  %s\n", 1000 * wait, name);
         prompt &= wait < 0.1;
         lua_settop(L, 1);

@@ -78,12 +78,66 @@ operation("reduce wide data", varsel.select, selection { n = 8000, d = 1000, thr
 operation("many terms, few rows", varsel.select, selection { n = 50, d = 1000, threads = 1, search = search.auto(),
   model_prior = model_prior.uniform():truncate(3) })
 
+for _, kind in ipairs { "tempered", "gibbs", "metropolis" } do
+  operation(kind .. " sampler", varsel.select,
+    selection { n = 200, d = 1000, threads = 1, search = search[kind] { iterations = 10000000 } })
+end
+operation("sampler with large models, on two threads", varsel.select, selection { n = 1000, d = 600, threads = 2,
+  search = search.tempered { precision = 1e-6 }, model_prior = model_prior.bernoulli { omega = 0.99 } })
+operation("sampler on very wide data", varsel.select,
+  selection { n = 200, d = 20000, threads = 1, search = search.auto() })
+operation("sampler with fbf", varsel.select,
+  selection { n = 200, d = 150, threads = 1, search = search.auto(), coef_prior = coef_prior.fbf() })
+
 local function fit()
   return varsel.select(problem { n = 100, d = 26, threads = 1 })
 end
 
 operation("top models", "top", fit, 100000)
 operation("refit", "with", fit, { coef_prior = coef_prior.hyper_g_n() })
+
+operation("second pass", "coef", fit)
+operation("second pass with fbf", "coef", function()
+  return varsel.select(problem { n = 100, d = 18, threads = 1, coef_prior = coef_prior.fbf() })
+end)
+operation("sensitivity", "sensitivity", function()
+  return fit():with { search = search.tempered { iterations = 20000 } }
+end)
+operation("cross-validation", "cross_validate", fit, { folds = 100 })
+
+-- Every model has weight, and their average is ready.
+local function diffuse_fit()
+  local prior = model_prior.bernoulli { omega = 0.9 }
+  local diffuse = varsel.select(problem { n = 100, d = 16, threads = 1, model_prior = prior })
+  diffuse:coef()
+  return diffuse
+end
+
+-- Asks a fit about 200,000 new rows.
+local function on_new_rows(name, ask)
+  operation(name, function(both) return ask(both.fit, both.new) end, function()
+    return { fit = diffuse_fit(), new = problem { n = 200000, d = 16 } }
+  end)
+end
+
+on_new_rows("predict", function(diffuse, new) return diffuse:predict(new.x) end)
+on_new_rows("score", function(diffuse, new) return diffuse:score { x = new.x, y = new.y } end)
+operation("density", "density", diffuse_fit, "x1", { points = 100000 })
+operation("draws", "draws", diffuse_fit, 1000000)
+
+local function wide_fit()
+  return varsel.select(problem { n = 300, d = 1000, threads = 1, search = search.tempered { iterations = 2000 } })
+end
+
+operation("coefficients after sampling", "coef", wide_fit)
+operation("jointness", function(wide) return wide:jointness { terms = wide:terms() } end, wide_fit)
+operation("plot the models", "plot", wide_fit, "models", { models = 1000, count = 1000 })
+operation("report", "report", wide_fit)
+operation("plot the residuals", "plot", function() return varsel.select(problem { n = 500000, d = 3 }) end, "residuals")
+operation("prior under tangled heredity", "prior", function()
+  return varsel.select { data = varsel.simulate { n = 30, d = 12, beta = { 1 } }.data, formula = "y ~ .^3",
+    search = search.metropolis { iterations = 100 }, threads = 1 }
+end)
 
 local function tall_fit(index)
   return varsel.select(problem { n = 400000, d = 20, search = search.exact { shard = { index or 1, 2 } } })

@@ -16,7 +16,17 @@ describe("wrong arguments", function()
   it("give an error at the caller's line in every public function and method", function()
     local ok, output = run(LUA .. " spec/host/wrong_arguments.lua")
     assert(ok, output)
-    assert.is_true(tonumber(output:match "(%d+) functions") > 60)
+    assert.is_true(tonumber(output:match "(%d+) functions") > 130)
+  end)
+end)
+
+describe("input past a limit", function()
+  it("is refused within 400 MB and a few seconds", function()
+    -- ASan reserves terabytes of addresses.
+    local cap = os.getenv "ASAN_OPTIONS" and "" or "ulimit -v 400000; ulimit -t 10; "
+    local ok, output = run(cap .. "OPENBLAS_NUM_THREADS=1 " .. LUA .. " spec/host/past_limits.lua")
+    assert(ok, output)
+    assert.equal(7, select(2, output:gsub("limit of %d", "")), output)
   end)
 end)
 

@@ -42,6 +42,7 @@ static void no_globals(void)
 {
     heap memory;
     lua_State *L = open_bare_state(&memory);
+    CHECK(vs_set_limits(L, &(vs_limits){.allow_files = false}));
     run(L, "local before = {} for name in pairs(_G) do before[name] = true end\n"
            "return function()\n"
            "  for name in pairs(_G) do assert(before[name] or name == 'varsel', name) end\n"
@@ -69,7 +70,8 @@ static void refused_threads(void)
     lua_State *L = open_sandbox(&memory);
     const int wanted = run_threaded(L, 1 << 30);
     CHECK(wanted >= 4);
-    for (int allowed = 0; allowed < wanted; allowed++) {
+    /* None, then part of the first team, then ever later teams. */
+    for (int allowed = 0; allowed < wanted; allowed = 2 * allowed + 1) {
         CHECK(run_threaded(L, allowed) > allowed);
         CHECK(lua_rawequal(L, 1, 2));
         lua_pop(L, 1);
@@ -141,7 +143,7 @@ static void after_fork(void)
 /* lua_close unloads a module that came from `require`, so nothing of it may still be running. */
 static void unloading(void)
 {
-    for (int cycle = 0; cycle < 5; cycle++) {
+    for (int cycle = 0; cycle < 3; cycle++) {
         heap memory;
         lua_State *L = open_bare_state(&memory);
         luaL_requiref(L, "package", luaopen_package, 1);

@@ -3,7 +3,7 @@
 -- so it runs as a process of its own: lua5.4 wrong_arguments.lua [SEED [CALLS_PER_FUNCTION]]
 --
 -- The API is found by walking it, and the calls that features.lua makes are recorded to be damaged
--- one place at a time, so new functions need no line here.
+-- one place at a time. So a new function needs no line here, but fails until features.lua calls it.
 
 _G.varsel = require "varsel"
 
@@ -203,23 +203,25 @@ local function attack(name, entry)
 end
 
 find_functions("varsel", varsel)
+varsel.limits { allow_files = false }
 debug.sethook(record_call, "c")
 for _, feature in ipairs(dofile "spec/host/features.lua") do
   feature.run()
 end
 debug.sethook()
 hostile = hostile_values()
-varsel.limits { allow_files = false, max_bytes = 100 << 20, max_seconds = 0.25 }
+varsel.limits { max_bytes = 100 << 20, max_seconds = 0.25 }
 
 -- Results can bring new methods. varsel.limits goes last, since it may succeed.
-local done, untouched = { ["varsel.limits"] = true }, {}
+local done = { ["varsel.limits"] = true }
 repeat
   local fresh = 0
   for _, name in ipairs(sorted_keys(functions)) do
     if not done[name] then
       done[name], fresh = true, fresh + 1
-      untouched[#untouched + 1] = not valid_calls[name] and public_name(functions[name].call)
-        and not name:find "tostring" and name or nil
+      if not valid_calls[name] and public_name(functions[name].call) and not name:find "tostring" then
+        faults[name .. ": features.lua never calls it"] = true
+      end
       attack(name, functions[name])
     end
   end
@@ -227,6 +229,5 @@ until fresh == 0
 attack("varsel.limits", functions["varsel.limits"])
 
 print(("%d functions, %d calls, %d errors"):format(#sorted_keys(done), calls, errors))
-print("not called by features.lua: " .. table.concat(untouched, " "))
 print(table.concat(sorted_keys(faults), "\n"))
 os.exit(not next(faults), true)
