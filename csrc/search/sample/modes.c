@@ -162,6 +162,9 @@ vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes)
         all.bans = vs_least(all.best.size, MOST_BANS);
         VS_TRY(run_wave(&all, all.bans + (all.bans > 1), start_with_bans, modes));
     }
+    while (modes->count > 1 && vs_log_posterior(space, &modes->models[modes->count - 1]) <
+                                   vs_log_posterior(space, modes->models) - NEGLIGIBLE)
+        modes->count--;
     return VS_OK;
 }
 
@@ -228,9 +231,6 @@ static vs_status connect(vs_walker *walker, vs_modes *modes, size_t index, size_
 vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes)
 {
     const vs_space *space = walker->space;
-    while (modes->count > 1 && vs_log_posterior(space, &modes->models[modes->count - 1]) <
-                                   vs_log_posterior(space, modes->models) - NEGLIGIBLE)
-        modes->count--;
     size_t *terms = VS_NEW(space->job, size_t, space->terms);
     VS_TRY(vs_job_status(space->job));
     modes->jump_count = 0;

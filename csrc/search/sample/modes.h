@@ -17,13 +17,13 @@ typedef struct {
     size_t jump_count;
 } vs_modes;
 
-/* Start `modes` zeroed. There is a walker for each worker. */
+/* Leaves out those far below the best. Start `modes` zeroed. There is a walker for each worker. */
 vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes);
 
 /* Adds the mode that climbing from `model` leads to. */
 vs_status vs_add_mode_above(vs_walker *walker, const vs_model *model, vs_modes *modes);
 
-/* Forgets the modes that are far below the best, and sets the jumps. */
+/* Sets the jumps. */
 vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes);
 
 /* Rough nanoseconds to look at a model's neighbours, and to add a term never seen before. Budgets

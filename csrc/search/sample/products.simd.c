@@ -9,13 +9,13 @@ VS_INLINE void multiply_tile(vs_matrix a, size_t i, size_t left, vs_matrix b, si
 {
     const size_t rows = a.rows, whole = rows - rows % VS_LANES;
     const double *x = a.data + i * rows, *y = b.data + j * rows;
+    const double *next = i + 2 * left <= a.columns ? x + left * rows : x;
     vs_vec sums[TILE * OTHER_TILE] = {{0}};
     for (size_t row = 0; row < whole; row += VS_LANES) {
         /* Columns are too short for the processor to see for itself that the next ones follow. */
 #pragma GCC unroll 4
-        for (size_t line = 0; j == 0 && i + 2 * left <= a.columns && line < left * VS_LANES;
-             line += 8)
-            __builtin_prefetch(x + left * (rows + row) + line);
+        for (size_t line = 0; line < left * VS_LANES; line += 8)
+            __builtin_prefetch(next + left * row + line);
 #pragma GCC unroll 16
         for (size_t pair = 0; pair < left * right; pair++)
             sums[pair] +=

@@ -6,7 +6,14 @@
 
 /* A run has at least BATCHES rounds. After that each adds a share GROWTH to its length, so that
  * batches outgrow any correlation, and little is run past the point of being precise enough. */
-enum { BATCHES = 16, GROWTH = 8, STAGES = 4, MOST_STAGES = 64, MOST_WORKERS = 32 };
+enum {
+    BATCHES = 16,
+    GROWTH = 8,
+    STAGES = 4,
+    MOST_STAGES = 64,
+    MOST_WORKERS = 32,
+    LATEST_RESTART = 16
+};
 static const double SCOUTING_LOOKS = 2000;
 
 static const double USUAL_JUMP_SHARE = 1.0 / 16, MOST_JUMP_SHARE = 0.5;
@@ -128,13 +135,16 @@ static vs_status run_and_adapt(const run *self, size_t length, bool *unsettled)
 }
 
 /* Chains that disagree may be in modes that nobody knew of. */
-static vs_status reconcile(vs_ensemble *ensemble)
+static vs_status reconcile(vs_ensemble *ensemble, bool *has_new_jumps)
 {
     vs_shared *shared = &ensemble->shared;
+    const size_t jumps = shared->modes.jump_count;
     for (size_t i = 0; i < vs_least(ensemble->count, VS_MOST_MODES); i++)
         VS_TRY(vs_add_mode_above(ensemble->walkers, &ensemble->chains[i].model, &shared->modes));
     shared->jump_share = fmin(2 * shared->jump_share, MOST_JUMP_SHARE);
-    return vs_connect_modes(ensemble->walkers, &shared->modes);
+    VS_TRY(vs_connect_modes(ensemble->walkers, &shared->modes));
+    *has_new_jumps = shared->modes.jump_count > jumps;
+    return VS_OK;
 }
 
 static bool is_late(const run *self)
@@ -142,20 +152,23 @@ static bool is_late(const run *self)
     return vs_now() > self->ensemble->space.deadline;
 }
 
-static vs_status burn_in(const run *self, size_t *done)
+/* Adds its length to `total`. */
+static vs_status burn_in(const run *self, size_t *total)
 {
+    size_t done = 0;
     const bool is_given = self->settings->burn_in != SIZE_MAX;
     const size_t iterations = self->settings->iterations;
     size_t length = iterations > 0 ? vs_least(self->shortest / 4, iterations) : self->shortest / 4;
     length = is_given ? self->settings->burn_in : length;
     const size_t stage = length / STAGES + 1;
-    for (size_t stages = 0; *done < length && !is_late(self); stages++) {
-        const size_t count = vs_least(stage, length - *done);
+    for (size_t stages = 0; done < length && !is_late(self); stages++) {
+        const size_t count = vs_least(stage, length - done);
         bool unsettled = false;
         VS_TRY(run_and_adapt(self, count, &unsettled));
-        *done += count;
+        done += count;
         length += unsettled && !is_given && stages < MOST_STAGES ? stage : 0;
     }
+    *total += done;
     vs_forget_rounds(self->ensemble);
     return VS_OK;
 }
@@ -183,21 +196,30 @@ static size_t next_length(const run *self, size_t done)
     return clamped((double)done / GROWTH, self->shortest / BATCHES, SIZE_MAX / 4);
 }
 
-static vs_status sample(const run *self, bool *timed_out)
+/* What chains recorded while they lacked a jump would take long to outweigh, so a run that is free
+ * to choose its length counts all that as burn-in. */
+static vs_status sample(const run *self, vs_sample_result *result)
 {
     const vs_pooled *pooled = &self->ensemble->pooled;
+    const bool is_free = self->settings->iterations == 0 && self->settings->burn_in == SIZE_MAX;
     size_t done = 0, next_check = self->shortest / 2;
-    for (size_t length = next_length(self, 0); length > 0 && !*timed_out;
-         length = next_length(self, done)) {
-        bool unsettled = false;
+    for (size_t length = next_length(self, 0); length > 0; length = next_length(self, done)) {
+        bool unsettled = false, has_new_jumps = false;
         VS_TRY(run_and_adapt(self, length, &unsettled));
         done += length;
         report_progress(self, done);
-        *timed_out = is_late(self);
+        result->timed_out = is_late(self);
+        if (result->timed_out)
+            break;
         if (done >= next_check && pooled->discord > DISCORD &&
             pooled->largest_error > self->settings->precision) {
-            VS_TRY(reconcile(self->ensemble));
+            VS_TRY(reconcile(self->ensemble, &has_new_jumps));
             next_check = 2 * done;
+        }
+        if (has_new_jumps && is_free && done <= LATEST_RESTART * self->shortest) {
+            result->burn_in += done;
+            done = 0;
+            VS_TRY(burn_in(self, &result->burn_in));
         }
     }
     return VS_OK;
@@ -238,7 +260,7 @@ vs_status vs_sample(vs_job *job, const vs_problem *problem, const vs_sample_sett
             VS_TRY(check_start(ensemble->walkers, settings->start));
         VS_TRY(place_chains(&self));
         VS_TRY(burn_in(&self, &result->burn_in));
-        VS_TRY(sample(&self, &result->timed_out));
+        VS_TRY(sample(&self, result));
     }
     finish(result);
     return VS_OK;
