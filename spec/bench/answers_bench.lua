@@ -9,6 +9,11 @@ local function seconds(action)
   return harness.seconds(action, 3, os.clock)
 end
 
+local function held_kilobytes()
+  collectgarbage()
+  return collectgarbage "count"
+end
+
 local function simulate(n, d, seed)
   local beta = { 0.6, -0.5, 0.4, -0.3, 0.25, 0.2, -0.15, 0.1 }
   return varsel.simulate { n = n, d = d, beta = beta, correlation = 0.5, rng = varsel.rng(seed) }.data
@@ -18,15 +23,19 @@ harness.heading "The first fit:coef() after enumerating 2^26 models (processor t
 for _, coef_prior in ipairs { varsel.coef_prior.g { g = "n" }, varsel.coef_prior.robust() } do
   local options = { data = simulate(100, 26, 1), formula = "y ~ .", coef_prior = coef_prior, threads = 1 }
   options.search = varsel.search.exact { tolerance = 0 }
-  local search, coef = math.huge, math.huge
+  local search, coef, kilobytes = math.huge, math.huge, 0
   for _ = 1, 3 do
     local started = os.clock()
     local fit = varsel.select(options)
-    local searched = os.clock()
+    search = math.min(search, os.clock() - started)
+    local before = held_kilobytes()
+    started = os.clock()
     fit:coef()
-    search, coef = math.min(search, searched - started), math.min(coef, os.clock() - searched)
+    coef = math.min(coef, os.clock() - started)
+    kilobytes = held_kilobytes() - before
   end
-  harness.row(tostring(coef_prior), duration(coef), "search " .. duration(search), coef / search)
+  local label = ("%s; the fit grows by %.1f MB"):format(coef_prior, kilobytes / 1000)
+  harness.row(label, duration(coef), "search " .. duration(search), coef / search)
 end
 
 harness.heading "Predicting 1,000,000 rows of 20 columns (processor time, and its ratio to one BLAS product)"
@@ -54,7 +63,7 @@ end
 
 harness.heading "95% prediction intervals for 10,000 rows, g = n (processor time; at least 20 times BMS's speed)"
 for _, shape in ipairs { { n = 50, d = 15 }, { n = 500, d = 15 } } do
-  local rows, subset = 10000, 100
+  local rows, subset = 10000, 50
   local data, new = simulate(shape.n, shape.d, 4), simulate(rows, shape.d, 5)
   local options = { data = data, formula = "y ~ .", model_prior = varsel.model_prior.uniform(), threads = 1 }
   options.coef_prior = varsel.coef_prior.g { g = "n" }

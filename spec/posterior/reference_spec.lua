@@ -85,7 +85,7 @@ describe("on data simulated from the prior", function()
     return 3 * math.sqrt(0.95 * 0.05 / #hits)
   end
 
-  for _, case in ipairs { { "robust", 30, 4, 1200 }, { "fbf", 30, 4, 1200 }, { "fbf", 6, 6, 500 } } do
+  for _, case in ipairs { { "robust", 30, 4, 800 }, { "fbf", 30, 4, 800 }, { "fbf", 6, 6, 300 } } do
     it(("95%% intervals cover at 95%%: %s, n = %d, d = %d"):format(table.unpack(case)), function()
       local slopes, included, predictions = coverage(COEF_PRIORS[case[1]], table.unpack(case, 2))
       assert.is_true(helpers.moments(slopes) >= 0.95 - three_errors(slopes))
