@@ -9,11 +9,12 @@
 static const double FIXED_THRESHOLD = 1e-16;
 static const double CLEARLY_INDEPENDENT = 1e-2;
 static const double SMALL_PIVOT = 1e-6;
+static const double NARROW_MARGIN = 100;
 
 double vs_singular_below(double rounding)
 {
     /* The wide margin is given up where it would swallow pivots of an ordinary size. */
-    return fmin(1e6 * rounding, fmax(SMALL_PIVOT, 100 * rounding));
+    return fmin(1e6 * rounding, fmax(SMALL_PIVOT, NARROW_MARGIN * rounding));
 }
 
 /* A QR in which the independent columns, the basis, gather at the left. */
@@ -26,8 +27,8 @@ typedef struct {
     double
         *inflation; /* the diagonal of (R'R)^-1, over the first `inflated` columns of the basis */
     size_t inflated;
-    double **squares;  /* of each dependency's coefficients on its partners */
-    double *threshold; /* by column: the largest among the dependencies linked to it */
+    double **squares; /* of each dependency's coefficients on its partners */
+    double *linked;   /* by column: the largest rounding among the dependencies linked to it */
 } factorisation;
 
 static vs_status update_inflation(factorisation *qr)
@@ -44,27 +45,29 @@ static vs_status update_inflation(factorisation *qr)
     return VS_OK;
 }
 
-/* The threshold for column j against the basis. Leaves its coefficients in qr->beta. */
-static double threshold_for(factorisation *qr, size_t j)
+/* The rounding of column j against the basis. Leaves its coefficients in qr->beta. */
+static double rounding_for(factorisation *qr, size_t j)
 {
     memcpy(qr->beta, vs_at(qr->r, 0, j), qr->size * sizeof *qr->beta);
     vs_back_substitute(qr->r, qr->size, qr->beta);
     double rounding = qr->rounding[j];
     for (size_t i = 0; i < qr->size; i++)
         rounding += qr->beta[i] * qr->beta[i] * qr->rounding[qr->basis[i]];
-    return vs_singular_below(rounding);
+    return rounding;
 }
 
 /* A partner is a column without which j would be independent. Where a partner comes last in a
  * model, its pivot is j's over the square of its coefficient, and so is its threshold. */
-static vs_status record_dependency(factorisation *qr, size_t j, double threshold, vs_rank *rank)
+static vs_status record_dependency(factorisation *qr, size_t j, double rounding, vs_rank *rank)
 {
+    const double threshold = vs_singular_below(rounding);
     VS_TRY(update_inflation(qr));
     double *squares = qr->squares[rank->count] = VS_NEW(qr->job, double, qr->size);
     vs_dependency *found = &rank->dependencies[rank->count++];
     *found = (vs_dependency){.column = j, .partners = VS_NEW(qr->job, size_t, qr->size)};
     VS_TRY(vs_job_status(qr->job));
-    rank->min_pivot[j] = qr->threshold[j] = threshold;
+    rank->min_pivot[j] = threshold;
+    qr->linked[j] = rounding;
     for (size_t i = 0; i < qr->size; i++) {
         const double square = qr->beta[i] * qr->beta[i];
         if (square / qr->inflation[i] > threshold) {
@@ -76,17 +79,17 @@ static vs_status record_dependency(factorisation *qr, size_t j, double threshold
     return VS_OK;
 }
 
-/* Gives a dependency's columns the largest of their thresholds, and says whether any rose. */
-static bool level_thresholds(const vs_dependency *dependency, double *threshold)
+/* Gives a dependency's columns the largest of their roundings, and says whether any rose. */
+static bool level_rounding(const vs_dependency *dependency, double *rounding)
 {
-    double largest = threshold[dependency->column];
+    double largest = rounding[dependency->column];
     for (size_t i = 0; i < dependency->count; i++)
-        largest = fmax(largest, threshold[dependency->partners[i]]);
+        largest = fmax(largest, rounding[dependency->partners[i]]);
     bool rose = false;
     for (size_t i = 0; i <= dependency->count; i++) {
         const size_t j = i < dependency->count ? dependency->partners[i] : dependency->column;
-        rose |= threshold[j] < largest;
-        threshold[j] = largest;
+        rose |= rounding[j] < largest;
+        rounding[j] = largest;
     }
     return rose;
 }
@@ -97,20 +100,22 @@ static void raise_limit(vs_rank *rank, size_t j, double limit)
 }
 
 /* Dependencies that share a partner imply another without it, which has the rounding of both: two
- * multiples of x are collinear with each other, even if only one has a large offset. */
+ * multiples of x are collinear with each other, even if only one has a large offset. The largest
+ * rounding overstates most of them, so the margin is the narrow one. */
 static vs_status link_dependencies(const factorisation *qr, vs_rank *rank)
 {
     for (bool rose = true; rose;) {
         rose = false;
         for (size_t i = 0; i < rank->count; i++)
-            rose |= level_thresholds(&rank->dependencies[i], qr->threshold);
+            rose |= level_rounding(&rank->dependencies[i], qr->linked);
         VS_TRY(vs_poll(qr->job));
     }
     for (size_t i = 0; i < rank->count; i++) {
         const vs_dependency *found = &rank->dependencies[i];
-        raise_limit(rank, found->column, qr->threshold[found->column]);
+        const double limit = NARROW_MARGIN * qr->linked[found->column];
+        raise_limit(rank, found->column, limit);
         for (size_t l = 0; l < found->count; l++)
-            raise_limit(rank, found->partners[l], qr->threshold[found->column] / qr->squares[i][l]);
+            raise_limit(rank, found->partners[l], limit / qr->squares[i][l]);
     }
     for (size_t i = 0; i < rank->count; i++) {
         const vs_dependency *found = &rank->dependencies[i];
@@ -133,7 +138,7 @@ static vs_status find_dependencies(vs_job *job, vs_matrix columns, const double 
                         .spare = VS_NEW(job, double, p),
                         .inflation = VS_NEW(job, double, p),
                         .squares = VS_NEW(job, double *, p),
-                        .threshold = VS_NEW(job, double, p)};
+                        .linked = VS_NEW(job, double, p)};
     rank->dependencies = VS_NEW(job, vs_dependency, p);
     VS_TRY(vs_job_status(job));
     memcpy(qr.r.data, columns.data, columns.rows * p * sizeof(double));
@@ -141,9 +146,9 @@ static vs_status find_dependencies(vs_job *job, vs_matrix columns, const double 
         if (rounding[j] == 0)
             continue;
         const double pivot = vs_square_below(qr.r, qr.size, j);
-        const double threshold = pivot > CLEARLY_INDEPENDENT ? 0 : threshold_for(&qr, j);
-        if (pivot <= threshold) {
-            VS_TRY(record_dependency(&qr, j, threshold, rank));
+        const double error = pivot > CLEARLY_INDEPENDENT ? 0 : rounding_for(&qr, j);
+        if (pivot <= vs_singular_below(error)) {
+            VS_TRY(record_dependency(&qr, j, error, rank));
             continue;
         }
         VS_TRY(vs_reflect(job, qr.r, qr.size, j));
