@@ -50,7 +50,7 @@ local KINDS = {
   costs = { costs = { x1 = 3, x4 = -2, x11 = -4, x12 = 6 } },
   ["dependent columns"] = { change = with_hard_columns },
   ["a near-perfect fit"] = { change = nearly_perfect },
-  ["few rows"] = { n = 18 },
+  ["few rows"] = { n = 22 },
 }
 
 describe("certified pruning", function()
