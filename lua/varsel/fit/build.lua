@@ -158,7 +158,8 @@ end
 ---@return varsel.Found
 function build.search(self, keep)
   local context = {
-    seed = self.seed, keep = keep or KEPT_MODELS, terms = self.design.terms, always = self.design.always, run = self.run,
+    seed = self.seed, keep = keep or KEPT_MODELS, run = self.run,
+    terms = self.design.terms, always = self.design.always,
   }
   return searches.engine(self.search.kind).run(self.search, self.problem, context)
 end
