@@ -82,7 +82,8 @@ local function converge(label, options)
   local started = os.clock()
   local diagnostics = varsel.select(options):diagnostics()
   local outcome = diagnostics.converged and "" or (", stopped at an error of %.2g"):format(diagnostics.max_error)
-  harness.row(label .. outcome, harness.duration(diagnostics.seconds), harness.duration(os.clock() - started) .. " processor")
+  harness.row(label .. outcome, harness.duration(diagnostics.seconds),
+    harness.duration(os.clock() - started) .. " processor")
 end
 
 harness.heading "Sampling to the default precision, on all threads"

@@ -137,7 +137,8 @@ end)
 describe("the samplers' options", function()
   it("are shown as given", function()
     assert.equal("tempered()", tostring(search.tempered()))
-    assert.equal('gibbs{ iterations = 10000, start = { "Ed" } }', tostring(search.gibbs { iterations = 1e4, start = "Ed" }))
+    assert.equal('gibbs{ iterations = 10000, start = { "Ed" } }',
+      tostring(search.gibbs { iterations = 1e4, start = "Ed" }))
   end)
 
   it("are checked", function()

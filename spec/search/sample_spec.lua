@@ -2,9 +2,12 @@ local sampled = require "spec.search.sampled"
 local support = require "spec.support"
 local varsel = require "varsel"
 
-local coef_prior, model_prior, search = varsel.coef_prior, varsel.model_prior, varsel.search
+local coef_prior, model_prior = varsel.coef_prior, varsel.model_prior
 
-local crime = { data = support.example "uscrime", formula = "y ~ M + So + Ed + Po1 + Po2 + LF + NW + U1 + U2 + Ineq + Prob" }
+local crime = {
+  data = support.example "uscrime",
+  formula = "y ~ M + So + Ed + Po1 + Po2 + LF + NW + U1 + U2 + Ineq + Prob",
+}
 
 local function crime_with(options)
   options.data, options.formula = crime.data, crime.formula

@@ -35,7 +35,8 @@ function sampled.agrees(expected, fit)
   assert(fit:diagnostics().converged, "not converged")
   for term, probability in pairs(expected) do
     assert(math.abs(inclusion[term] - probability) <= 5 * errors[term] + 0.002,
-      ("%s: %s is %.4f +- %.4f, not %.4f"):format(fit:diagnostics().method, term, inclusion[term], errors[term], probability))
+      ("%s: %s is %.4f +- %.4f, not %.4f")
+        :format(fit:diagnostics().method, term, inclusion[term], errors[term], probability))
   end
 end
 

@@ -30,6 +30,7 @@ local core = {}
 ---@field error_bound number
 ---@field size_pmf varsel.Vector
 ---@field inclusion varsel.Vector
+---@field inclusion_error? varsel.Vector after sampling
 
 ---@class varsel.ExactSettings
 ---@field tolerance number

@@ -38,7 +38,7 @@ end
 ---@param name string
 ---@return varsel.Engine
 function search.engine(name)
-  return require("varsel.search." .. (SAMPLERS[name] and "sampler" or name))
+  return (require("varsel.search." .. (SAMPLERS[name] and "sampler" or name)))
 end
 
 return search

@@ -11,7 +11,7 @@ local search = {}
 local MOST_SHARDS, MOST_CHAINS, MOST_ITERATIONS = 1 << 16, 1024, 1000000000000
 
 ---The exact search where it takes a few seconds or less, and otherwise a sampler.
----@param options? {}
+---@param options? table there are none
 ---@return varsel.Search
 function search.auto(options)
   if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
@@ -68,6 +68,7 @@ end
 
 local SAMPLER_OPTIONS = { "iterations", "burn_in", "chains", "start", "precision", "max_seconds" }
 
+---@type table<string, any[]> a check, and its arguments after the value and the name
 local SAMPLER_CHECKS = {
   iterations = { check.integer, 1, MOST_ITERATIONS },
   burn_in = { check.integer, 0, MOST_ITERATIONS },
@@ -94,7 +95,8 @@ end
 ---@param options any
 ---@return varsel.Search
 local function sampler(kind, options)
-  local given, fields, parts = check.options(options, SAMPLER_OPTIONS), { kind = kind }, {}
+  local given, parts = check.options(options, SAMPLER_OPTIONS), {}
+  local fields = { kind = kind } ---@type table<string, any>
   for _, name in ipairs(SAMPLER_OPTIONS) do
     if given[name] ~= nil then
       local rule = SAMPLER_CHECKS[name]

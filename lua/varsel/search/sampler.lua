@@ -18,7 +18,7 @@ local NAMES = { tempered = "tempered Gibbs sampling", gibbs = "Gibbs sampling", 
 
 ---@param search varsel.Search
 ---@param problem varsel.Problem
----@return "tempered"|"gibbs"|"metropolis"
+---@return string # a key of NAMES
 local function method_of(search, problem)
   return NAMES[search.kind] and search.kind or problem.coef_prior.kind == "fbf" and "metropolis" or "tempered"
 end
