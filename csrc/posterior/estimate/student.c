@@ -96,7 +96,7 @@ static double solve(const vs_mixture *mixture, vs_side side, double probability,
     double low = -INFINITY, high = INFINITY;
     for (int i = 0; i < MOST_STEPS && isfinite(y); i++) {
         double sums[3];
-        VS_DISPATCH(mixture->isa, vs_sum_tails)(mixture, side, side * y, sums);
+        VS_DISPATCH(mixture->isa, vs_sum_tails)(mixture, side, (double)side * y, sums);
         const double error = log(sums[0] / probability), first = sums[1] / sums[0];
         const double bend = 1 - error * (sums[2] / sums[0] - first * first) / (2 * first * first);
         const double step = -error / first / (bend > 0.5 ? bend : 1);
@@ -123,10 +123,10 @@ double vs_mixture_quantile(const vs_mixture *mixture, vs_side side, double proba
                            double standard)
 {
     const double scale = sqrt(mixture->between / mixture->student->variance + mixture->within);
-    const double start = side * mixture->centre + standard * scale;
+    const double start = (double)side * mixture->centre + standard * scale;
     const double reach = scale + sqrt(mixture->between);
     return mixture->shift +
-           mixture->stretch * side * solve(mixture, side, probability, start, reach);
+           mixture->stretch * (double)side * solve(mixture, side, probability, start, reach);
 }
 
 double vs_student_quantile(const vs_student *student, vs_isa isa, double probability)
