@@ -194,8 +194,12 @@ end
 ---A list of names; a single name stands for a list of one.
 ---@param value any
 ---@param name string
+---@param following? any the caller's next argument: a name there would be lost
 ---@return string[]
-function check.names(value, name)
+function check.names(value, name, following)
+  if type(following) == "string" then
+    check.fail("%s must be one list, in braces, but %s follows it", name, text.show(following))
+  end
   local names = type(value) == "string" and { value } or check.sequence(value, name)
   for i, item in ipairs(names) do
     if type(item) ~= "string" then
@@ -203,6 +207,19 @@ function check.names(value, name)
     end
   end
   return names
+end
+
+local BINARY_FORMATS = { png = true, pdf = true, jpg = true, jpeg = true, eps = true, docx = true }
+
+---A path for markup, whose ending does not promise another format.
+---@param value any
+---@param wanted string
+---@return string
+function check.markup_path(value, wanted)
+  if BINARY_FORMATS[check.path(value):lower():match "%.(%a+)$"] then
+    check.reject(value, "path", wanted)
+  end
+  return value
 end
 
 ---@param value any

@@ -45,6 +45,29 @@ local function name_matrix(x, names)
   return frame
 end
 
+---Named columns in which a single value stands for every row. If all are single, there is one row.
+---@param new table
+---@return table<any, any>
+local function recycled(new)
+  local columns, count = {}, nil
+  for _, value in next, new do
+    local length = matrix.is_matrix(value) and core.shape(value) or type(value) == "table" and rawlen(value)
+    count = length and math.max(length, count or 0) or count
+  end
+  for name, value in next, new do
+    columns[name] = value
+    if type(value) ~= "table" and type(value) ~= "userdata" then
+      local cells = {}
+      for i = 1, count or 1 do
+        cells[i] = value
+      end
+      columns[name] = cells
+      core.poll()
+    end
+  end
+  return columns
+end
+
 ---@param new any
 ---@param recipe varsel.Recipe
 ---@return varsel.Frame
@@ -59,9 +82,7 @@ local function open(new, recipe)
   elseif names and is_unnamed(new.x) and (#names == 1 or matrix.is_matrix(new.x) or type(new.x[1]) == "table") then
     return name_matrix(new.x, names), new
   end
-  local key, value = next(new)
-  local is_record = type(key) == "string" and type(value) ~= "table" and type(value) ~= "userdata"
-  return open_frame(is_record and { new } or new, "new")
+  return open_frame(rawlen(new) == 0 and recycled(new) or new, "new")
 end
 
 ---@param frame varsel.Frame

@@ -131,6 +131,7 @@ function variables.settle_levels(source, name, notes)
 end
 
 ---The codes of new data under the levels of a fit. 2 matches "2", and "2.0" too unless that is a level.
+---A boolean, which has become 0 or 1, matches "FALSE" or "TRUE".
 ---@param source varsel.Column
 ---@param name string
 ---@param levels string[]
@@ -139,7 +140,8 @@ end
 function variables.match_levels(source, name, levels, unseen)
   local code_of, codes = {}, {}
   for code, level in ipairs(levels) do
-    local number = core.read_decimal(level)
+    local logical = column.LOGICALS[level]
+    local number = logical == nil and core.read_decimal(level) or logical and 1 or logical == false and 0
     code_of[level] = code
     if number and number == number then
       code_of[number] = code_of[number] == nil and code

@@ -25,9 +25,9 @@ local SETTINGS = {
   search = require("varsel.search.class").class,
 }
 
----@param item any a prior, a search or a table of options
+---@param item any a prior, a search, a fit or a table of options
 ---@param name string
----@return table options
+---@return table options or the fit
 ---@return string? label
 local function as_options(item, name)
   for option, class in pairs(SETTINGS) do
@@ -36,8 +36,10 @@ local function as_options(item, name)
       return { [option] = item }, fields.label or fields.description
     end
   end
-  if type(item) ~= "table" then
-    check.reject(item, name, "a prior, a search or a table of options")
+  if fits.class.test(item) then
+    return item, "fit"
+  elseif type(item) ~= "table" then
+    check.reject(item, name, "a prior, a search, a fit or a table of options")
   end
   return item
 end
@@ -90,13 +92,13 @@ end
 
 ---Settings side by side, a column for each: every term's inclusion probability, and then the size
 ---of the model. A term that is no candidate under some settings is missing there.
----@param settings table priors, searches or tables of options for `with`; listed, or keyed by label
+---@param settings table priors, searches, fits or tables of options for `with`; listed, or keyed by label
 ---@return varsel.Frame
 function Fit:compare(settings)
   local labels, options = columns_of(settings)
   local rows, known, inclusions, statistics, formats = {}, {}, {}, {}, {}
   for i, label in ipairs(labels) do
-    local fit = build.fit(options[i], self)
+    local fit = fits.class.test(options[i]) or build.fit(options[i], self)
     for _, term in ipairs(fit.design.terms) do
       rows[#rows + 1], known[term] = not known[term] and term or nil, true
     end

@@ -50,7 +50,8 @@ function Fit:report(path, options)
   if path == nil then
     return require "varsel.report"(self, options)
   end
-  core.write_file(check.path(path), require "varsel.report"(self, options))
+  check.markup_path(path, "the name of an HTML file; a browser prints that as a PDF")
+  core.write_file(path, require "varsel.report"(self, options))
 end
 
 return Fit

@@ -91,8 +91,8 @@ end
 ---Any model, by its terms.
 ---@param terms string[]
 ---@return varsel.Model
-function Fit:model(terms)
-  return models.describe(self, { fits.term_indices(self, check.names(terms, "terms")) })[1]
+function Fit:model(terms, ...)
+  return models.describe(self, { fits.term_indices(self, check.names(terms, "terms", ...)) })[1]
 end
 
 return models

@@ -17,6 +17,13 @@ local parser = {}
 local MAX_NESTING, MAX_TOKENS = 100, 500000
 local CONTEXT_BYTES, POLL_TOKENS = 36, 1 << 12
 local LEVELS = { ["+"] = 1, ["-"] = 1, ["*"] = 2, ["/"] = 2, [":"] = 3 }
+local NO_COMPARISON = "; a formula makes no comparisons, so make such a column with frame:with"
+local HINTS = {
+  [","] = "; a function takes one argument: for poly(a, 2) write a + I(a^2), and make other columns with frame:with",
+  ["|"] = "; there are no random effects, but factor(a) gives each group its own intercept",
+  ["<"] = NO_COMPARISON,
+  [">"] = NO_COMPARISON,
+}
 local WORD, WHOLE_WORD = "^[A-Za-z0-9._\128-\255]+", "^[A-Za-z_\128-\255][A-Za-z0-9._\128-\255]*$"
 
 ---@class varsel.FormulaNode
@@ -106,7 +113,9 @@ end
 local function unexpected(reader, wanted)
   local found = reader.token == "end" and "the end" or text.show(reader.text:sub(reader.at, reader.after - 1))
   local is_syntax = reader.token == "end" or reader.token:find "^[-+*/:^~()]$"
-  local hint = is_syntax and "" or "; a name with spaces or signs needs backticks"
+  local hint = is_syntax and ""
+    or reader.depth > 0 and HINTS[reader.token]
+    or "; a name with spaces or signs needs backticks"
   return parser.fail(reader, reader.at, "expected " .. wanted .. ", but found " .. found .. hint)
 end
 

@@ -175,7 +175,12 @@ function Frame:filter(keep)
   check.type(keep, "keep", "function")
   local numbers = {}
   each_row(self, function(row, i)
-    numbers[#numbers + 1] = keep(row, i) and i or nil
+    local kept = keep(row, i)
+    if kept ~= true and (kept == 0 or kept ~= kept or column.LOGICALS[kept] == false) then
+      check.fail("keep gave %s for row %s, which is true in Lua; compare it, as in row.x == 1 or row.x == \"TRUE\"",
+        text.show(kept), i)
+    end
+    numbers[#numbers + 1] = kept and i or nil
   end)
   return with_rows(self, core.vector(numbers))
 end
@@ -204,15 +209,15 @@ end
 
 ---@param names string|string[]
 ---@return varsel.Frame
-function Frame:select(names)
-  return with_columns(self, check.names(names, "names"))
+function Frame:select(names, ...)
+  return with_columns(self, check.names(names, "names", ...))
 end
 
 ---@param names string|string[]
 ---@return varsel.Frame
-function Frame:drop(names)
+function Frame:drop(names, ...)
   local dropped, kept = {}, {}
-  for _, name in ipairs(check.names(names, "names")) do
+  for _, name in ipairs(check.names(names, "names", ...)) do
     dropped[name] = find(self, name)
   end
   for _, name in ipairs(self.headings) do

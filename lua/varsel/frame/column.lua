@@ -9,6 +9,9 @@ local column = {}
 local NAN = math.abs(0 / 0)
 local POLL_CELLS = 1 << 14
 
+-- True and false as R, Python and Lua write them into a file.
+column.LOGICALS = { TRUE = true, True = true, ["true"] = true, FALSE = false, False = false, ["false"] = false }
+
 ---@class varsel.Column
 ---@field values varsel.Vector numbers, or for a categorical column the numbers of levels; NaN is missing
 ---@field levels? string[]

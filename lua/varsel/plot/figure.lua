@@ -21,10 +21,7 @@ end
 ---Writes the figure as an SVG file.
 ---@param path string
 function Figure:save(path)
-  local ending = check.path(path):lower():match "%.(%a+)$"
-  if ending == "png" or ending == "pdf" or ending == "jpg" or ending == "jpeg" or ending == "eps" then
-    check.reject(path, "path", "the name of an SVG file; a program such as rsvg-convert makes other formats from that")
-  end
+  check.markup_path(path, "the name of an SVG file; a program such as rsvg-convert makes other formats from that")
   core.write_file(path, self.svg)
 end
 
