@@ -26,7 +26,8 @@ describe("an R user's habits", function()
 
   it("predict for a boolean where the file had TRUE and FALSE", function()
     local switched = varsel.select { data = logical, formula = "y ~ on" }
-    assert.equal(switched:predict { on = { "TRUE", "FALSE" } }:to_csv(), switched:predict { on = { true, false } }:to_csv())
+    local expected = switched:predict { on = { "TRUE", "FALSE" } }:to_csv()
+    assert.equal(expected, switched:predict { on = { true, false } }:to_csv())
   end)
 
   it("predict along one column, with the others held at a value", function()
