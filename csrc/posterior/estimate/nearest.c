@@ -9,6 +9,7 @@ typedef struct {
     const vs_problem *problem;
     vs_fitter fitter;
     double *target, *gap; /* by row of z */
+    double *slopes;       /* scratch, by row of z: a model of full rank has no more columns */
     bool *present;        /* scratch, by term */
     vs_terms best, trial;
     double least;
@@ -30,10 +31,40 @@ static bool has_prior_mass(const seeker *self, vs_terms model)
            vs_model_is_legal(self->problem, model.terms, model.size, self->present);
 }
 
-/* Of a model that is known to have mass. */
+/* Under a g-prior the fitted values are a multiple of the least-squares ones. If no multiple is
+ * near enough, the model last fitted can be passed over without its integral over g. */
+static bool is_too_far(seeker *self)
+{
+    const vs_model_fit *fit = &self->fitter.fit;
+    const size_t rows = self->problem->z.rows, k = fit->count;
+    if (!self->problem->g_prior || fit->rank < k)
+        return false;
+    memset(self->gap, 0, rows * sizeof *self->gap);
+    for (size_t j = k; j-- > 0;) {
+        double rest = *vs_at(fit->r, j, k);
+        for (size_t later = j + 1; later < k; later++)
+            rest -= *vs_at(fit->r, j, later) * self->slopes[later];
+        self->slopes[j] = rest / *vs_at(fit->r, j, j);
+        add_column(self->problem, fit->columns[j], self->slopes[j], self->gap);
+    }
+    const double multiple =
+        vs_dot(self->gap, self->target, rows) / vs_dot(self->gap, self->gap, rows);
+    for (size_t i = 0; i < rows; i++)
+        self->gap[i] = self->target[i] - multiple * self->gap[i];
+    return vs_dot(self->gap, self->gap, rows) > self->least;
+}
+
 static vs_status consider(seeker *self, vs_terms model)
 {
     const size_t rows = self->problem->z.rows;
+    double log_bf = -INFINITY;
+    if (has_prior_mass(self, model)) {
+        VS_TRY(vs_fit_model(&self->fitter.fit, model.terms, model.size));
+        if (!is_too_far(self))
+            VS_TRY(vs_model_log_bf(&self->fitter.fit, &log_bf));
+    }
+    if (!(log_bf > -INFINITY))
+        return vs_poll(self->fitter.fit.job);
     vs_member member;
     VS_TRY(vs_fit_passing_member(&self->fitter, model, &member));
     memcpy(self->gap, self->target, rows * sizeof *self->gap);
@@ -51,16 +82,6 @@ static vs_status consider(seeker *self, vs_terms model)
     return VS_OK;
 }
 
-static vs_status consider_trial(seeker *self)
-{
-    double log_bf = -INFINITY;
-    if (has_prior_mass(self, self->trial)) {
-        VS_TRY(vs_fit_model(&self->fitter.fit, self->trial.terms, self->trial.size));
-        VS_TRY(vs_model_log_bf(&self->fitter.fit, &log_bf));
-    }
-    return log_bf > -INFINITY ? consider(self, self->trial) : vs_poll(self->fitter.fit.job);
-}
-
 static vs_status try_every_model(seeker *self)
 {
     for (size_t set = 0; set < (size_t)1 << self->problem->terms; set++) {
@@ -68,7 +89,7 @@ static vs_status try_every_model(seeker *self)
         for (size_t term = 0; term < self->problem->terms; term++)
             if (set >> term & 1)
                 self->trial.terms[self->trial.size++] = term;
-        VS_TRY(consider_trial(self));
+        VS_TRY(consider(self, self->trial));
     }
     return VS_OK;
 }
@@ -86,7 +107,7 @@ static vs_status try_neighbour(seeker *self, size_t term)
         self->trial.terms[self->trial.size++] = term;
     while (i < self->best.size)
         self->trial.terms[self->trial.size++] = self->best.terms[i++];
-    return consider_trial(self);
+    return consider(self, self->trial);
 }
 
 /* Terms that no model of the sample holds are left out, which bounds the work when d is large. */
@@ -115,6 +136,7 @@ vs_status vs_nearest_model(vs_job *job, const vs_problem *problem, const double 
                    .fitter = vs_new_fitter(job, problem),
                    .target = VS_NEW(job, double, problem->z.rows),
                    .gap = VS_NEW(job, double, problem->z.rows),
+                   .slopes = VS_NEW(job, double, problem->z.rows),
                    .present = VS_NEW(job, bool, problem->terms),
                    .best.terms = VS_NEW(job, size_t, problem->terms),
                    .trial.terms = VS_NEW(job, size_t, problem->terms),
