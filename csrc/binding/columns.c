@@ -195,14 +195,45 @@ static int all_numbers(lua_State *L)
     return 1;
 }
 
+/* core.records({ rows, columns }, names, first, count): `count` rows from `first` on, each as a
+ * table from names to numbers. */
+static int records(lua_State *L)
+{
+    luaL_checktype(L, 2, LUA_TTABLE);
+    const size_t first = (size_t)luaL_checkinteger(L, 3) - 1;
+    const size_t count = (size_t)luaL_checkinteger(L, 4);
+    const size_t rows = vs_lua_size_field(L, 1, "rows", 0, VS_ANY_SIZE);
+    luaL_argcheck(L, first <= rows && count <= rows - first, 4, "no such rows");
+    size_t width = 0;
+    const vs_matrix *columns =
+        vs_lua_columns_field(L, 1, "columns", vs_lua_job(L, 0), rows, &width);
+    vs_lua_new_sequence(L, count);
+    for (size_t i = 0; i < count; i++) {
+        lua_createtable(L, 0, (int)width);
+        for (size_t j = 0; j < width; j++) {
+            lua_rawgeti(L, 2, (lua_Integer)j + 1);
+            lua_pushnumber(L, *vs_at(columns[j], first + i, 0));
+            lua_rawset(L, -3);
+        }
+        vs_lua_append(L, i);
+    }
+    return 1;
+}
+
 void vs_bind_columns(lua_State *L)
 {
     static const luaL_Reg functions[] = {
-        {"find_value", find_value},   {"complete_rows", complete_rows},
-        {"take_rows", take_rows},     {"tally", tally},
-        {"factorise", factorise},     {"order", order},
-        {"transform", transform},     {"expand", expand},
-        {"all_numbers", all_numbers}, {NULL, NULL},
+        {"find_value", find_value},
+        {"complete_rows", complete_rows},
+        {"take_rows", take_rows},
+        {"tally", tally},
+        {"factorise", factorise},
+        {"order", order},
+        {"transform", transform},
+        {"expand", expand},
+        {"all_numbers", all_numbers},
+        {"records", records},
+        {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
 }

@@ -50,3 +50,10 @@ function core.expand(request) end
 ---@param values any[]
 ---@return boolean
 function core.all_numbers(values) end
+
+---@param source { rows: integer, columns: varsel.Vector[] }
+---@param names string[]
+---@param first integer
+---@param count integer
+---@return table<string, any>[]
+function core.records(source, names, first, count) end

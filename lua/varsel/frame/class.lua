@@ -83,17 +83,6 @@ local function with_rows(self, numbers)
   return class.seal { count = core.shape(numbers), headings = self.headings, columns = columns, labels = labels }
 end
 
----@param self varsel.Frame
----@param i integer
----@return table<string, number|string>
-local function record(self, i)
-  local row, cell = {}, column.cell
-  for name, source in pairs(self.columns) do
-    row[name] = cell(source, i)
-  end
-  return row
-end
-
 ---Calls `visit` with each row and its number. A misspelt name in it is an error, not a nil.
 ---@param self varsel.Frame
 ---@param visit fun(row: table, i: integer)
@@ -104,12 +93,23 @@ local function each_row(self, visit)
       find(self, name)
     end,
   }
-  local poll_rows = POLL_CELLS // (#self.headings + 1) + 1
-  for i = 1, self.count do
-    visit(setmetatable(record(self, i), strict), i)
-    if i % poll_rows == 0 then
-      core.poll()
+  local source, worded = { rows = self.count, columns = {} }, {}
+  for j, name in ipairs(self.headings) do
+    local found = self.columns[name]
+    source.columns[j], worded[name] = found.values, (found.levels or found.strays) and found
+  end
+  local batch = POLL_CELLS // (#self.headings + 1) + 1
+  for before = 0, self.count - 1, batch do
+    local rows = core.records(source, self.headings, before + 1, math.min(batch, self.count - before))
+    for name, found in pairs(worded) do
+      for i, row in ipairs(rows) do
+        row[name] = found.levels and found.levels[row[name]] or column.cell(found, before + i)
+      end
     end
+    for i, row in ipairs(rows) do
+      visit(setmetatable(row, strict), before + i)
+    end
+    core.poll()
   end
 end
 
@@ -141,7 +141,12 @@ end
 ---@param i integer
 ---@return table<string, number|string>
 function Frame:row(i)
-  return record(self, check.integer(i, "i", 1, self.count))
+  i = check.integer(i, "i", 1, self.count)
+  local row = {}
+  for name, source in pairs(self.columns) do
+    row[name] = column.cell(source, i)
+  end
+  return row
 end
 
 ---The frame with a column added or replaced.
