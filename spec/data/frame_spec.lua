@@ -69,6 +69,19 @@ describe("a frame", function()
     assert.same(x, sorted)
   end)
 
+  it("hands every row of a long frame to a function, with its levels and gaps", function()
+    local numbers, words = {}, {}
+    for i = 1, 12000 do
+      numbers[i], words[i] = i, i % 7 == 0 and "" or "w" .. i % 5
+    end
+    local seen = 0
+    varsel.frame { number = numbers, word = words }:filter(function(row, i)
+      local word = row.word ~= row.word and "" or row.word
+      seen = seen + (row.number == i and word == words[i] and 1 or 0)
+    end)
+    assert.equal(12000, seen)
+  end)
+
   it("names the mistake", function()
     for expected, action in pairs {
       ['did you mean "id"'] = function() frame:column "idd" end,
