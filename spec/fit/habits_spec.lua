@@ -42,6 +42,11 @@ describe("an R user's habits", function()
     assert.same({ term = "x2", all = fit:inclusion().x2, two = smaller:inclusion().x2 }, row)
   end)
 
+  it("get an exact answer with a factor of hundreds of levels", function()
+    local data = varsel.simulate { n = 600, d = 3, beta = { 1 } }.data:with("firm", function(_, i) return i % 260 end)
+    assert.equal("exact", varsel.select { data = data, formula = "y ~ x1 + factor(firm)" }:diagnostics().method)
+  end)
+
   it("are told what a formula lacks", function()
     for formula, hint in pairs {
       ["y ~ poly(x1, 2)"] = "a + I(a^2)", ["y ~ I(x1 > 3)"] = "frame:with", ["y ~ (1 | x1)"] = "factor(a)",

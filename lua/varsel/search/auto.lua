@@ -8,8 +8,9 @@ local auto = {}
 -- Estimated work on one thread, so that the choice depends on neither the machine nor `threads`.
 local AFFORDABLE_SECONDS = 5
 
--- With more columns than this, even planning an exact search costs more than sampling.
-local MOST_COLUMNS = 250
+-- With more columns than this, even planning an exact search costs more than sampling, unless
+-- they belong to few terms: a sampler is slow to move a factor of hundreds of levels.
+local MOST_COLUMNS, FEW_TERMS = 250, 24
 
 ---@param search varsel.Search
 ---@param problem varsel.Problem
@@ -18,7 +19,8 @@ local MOST_COLUMNS = 250
 function auto.run(search, problem, context)
   local settings = exact.settings(search, context.keep)
   settings.max_seconds = AFFORDABLE_SECONDS
-  local found = core.shape(problem.reduction.min_pivot) <= MOST_COLUMNS and core.exact(problem, settings, context.run)
+  local worth_planning = #problem.widths <= FEW_TERMS or core.shape(problem.reduction.min_pivot) <= MOST_COLUMNS
+  local found = worth_planning and core.exact(problem, settings, context.run)
   return found or require("varsel.search.sampler").run(search, problem, context)
 end
 
