@@ -33,10 +33,11 @@ VS_INLINE void flip_chunk(const vs_sweep *sweep, const pivot *on, bool adding, s
         if (adding)
             r[v] -= r[v] * vs_load(sweep->inside + j);
     }
-    for (const vs_swept_row *row = rows; adding && row < end; row++)
+    for (const vs_swept_row *row = rows; adding && row < end; row++) {
 #pragma GCC unroll 8
         for (size_t v = 0; v < vectors; v++)
             r[v] -= row->product * vs_load(row->values + start + v * VS_LANES);
+    }
 #pragma GCC unroll 8
     for (size_t v = 0, j = start; v < vectors; v++, j += VS_LANES) {
         const vs_vec unit = sign * unit_vector(j, on->column);

@@ -72,10 +72,12 @@ static size_t largest_start(const vs_space *space)
 {
     const vs_problem *problem = space->problem;
     const size_t half = (problem->n - problem->k0) / 2;
+    /* Under FBF, a model that spans the rows can have mass though none of its neighbours has. */
     if (!problem->g_prior)
-        return vs_least(half, FBF_START);
+        return space->terms <= 2 * (size_t)FBF_START ? space->terms : vs_least(half, FBF_START);
     const double columns = (double)space->gram.columns;
-    if (columns < 1.5 * (double)half && columns * columns * columns / 4 < SCATTER_BUDGET)
+    if (columns <= SMALL_START ||
+        (columns < 1.5 * (double)half && columns * columns * columns / 4 < SCATTER_BUDGET))
         return space->terms;
     const double affordable = SCATTER_BUDGET / 8 / (vs_entry_cost(space) + 1);
     return vs_least(vs_least(half, SMALL_START), (size_t)affordable);
@@ -97,7 +99,8 @@ static vs_status start_afresh(void *data, size_t attempt, size_t worker)
         count = 1 + vs_random_below(&random, vs_least(count, SMALL_START));
     VS_TRY(vs_walker_place(walker, NULL, 0));
     VS_TRY(vs_scatter(walker, &random, count));
-    VS_TRY(vs_climb_by_pairs(walker, attempt == 0 ? pair_tries(walker->space) : 0));
+    const bool tries_pairs = attempt == 0 || (walker->space->terms <= SMALL_START && walker->swept);
+    VS_TRY(vs_climb_by_pairs(walker, tries_pairs ? pair_tries(walker->space) : 0));
     return vs_model_copy(walker->space->job, &walker->state.model, &all->results[attempt]);
 }
 
