@@ -112,6 +112,18 @@ describe("a fit", function()
       1e-12)
   end)
 
+  it("keeps its names and controls for new x and y, and never drops its weights unasked", function()
+    local x, y = problems.rows(varsel.rng(3), 20, 3, 0.2)
+    local named = varsel.select { x = x, y = y, names = { "a", "b", "c" }, always = "b" }
+    assert.same({ "a", "c" }, named:with { x = x, y = y }:terms())
+    local weights = {}
+    for i = 1, 20 do
+      weights[i] = i
+    end
+    local weighted = named:with { x = x, y = y, weights = weights }
+    fails(function() weighted:with { x = x, y = y } end, "give weights")
+  end)
+
   it("sets priors and labelled settings side by side", function()
     local compared = fit:compare {
       model_prior.uniform(), model_prior.uniform(), bic = { coef_prior = coef_prior.bic() },

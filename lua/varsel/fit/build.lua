@@ -47,13 +47,30 @@ local function run_options(given, old)
   return run
 end
 
----The options for a new design, or nil if the old one serves. New data replace the old form whole.
+---What new data take over from the old fit. Only a frame is kept whole; otherwise the design still
+---knows its names and `always` terms, but its weights belong to rows that may be gone.
+---@param given table<string, any>
+---@param old table
+---@return table<string, any>
+local function inheritance(given, old)
+  if not old.design or (old.source and given.x == nil) then
+    return old.source
+  elseif given.x == nil and given.data == nil then
+    return {}
+  elseif old.design.weights and given.weights == nil then
+    check.fail("this fit has weights, so give weights for the new data too")
+  end
+  local design = old.design
+  return { always = design.always[1] and design.always, names = given.x ~= nil and design.recipe.names or nil }
+end
+
+---The options for a new design, or nil if the old one serves.
 ---@param given table<string, any>
 ---@param old table
 ---@return table<string, any>?
 local function design_options(given, old)
   local options, changed = {}, not old.design
-  local inherited = given.x == nil and old.source or {}
+  local inherited = inheritance(given, old)
   for _, name in ipairs(designs.OPTIONS) do
     changed = changed or given[name] ~= nil
     options[name] = given[name]
