@@ -5,11 +5,14 @@
 
 #include "math/householder.h"
 
+enum { Q_STEPS = 16 };
+
 typedef struct {
     const vs_problem *problem;
     vs_fitter fitter;
     double *target, *gap; /* by row of z */
     double *slopes;       /* scratch, by row of z: a model of full rank has no more columns */
+    double *multiples;    /* by count of columns, then step of Q; 0 until needed */
     bool *present;        /* scratch, by term */
     vs_terms best, trial;
     double least;
@@ -31,14 +34,33 @@ static bool has_prior_mass(const seeker *self, vs_terms model)
            vs_model_is_legal(self->problem, model.terms, model.size, self->present);
 }
 
-/* Under a g-prior the fitted values are a multiple of the least-squares ones. If no multiple is
- * near enough, the model last fitted can be passed over without its integral over g. */
-static bool is_too_far(seeker *self)
+/* A floor under the mean of g / (1 + g) in the model last fitted. Under any density on g that mean
+ * falls as Q rises, so its value at the next step of a grid will do. */
+static vs_status least_multiple(seeker *self, double *multiple)
 {
     const vs_model_fit *fit = &self->fitter.fit;
+    const size_t step = vs_least((size_t)(fit->q * Q_STEPS), Q_STEPS - 1);
+    double *known = &self->multiples[fit->count * Q_STEPS + step];
+    if (*known == 0) {
+        VS_TRY(vs_shrinkage_under_g(&self->fitter.shrinkage, self->problem->g_prior, fit->count,
+                                    (double)(step + 1) / Q_STEPS));
+        *known = 1 - self->fitter.shrinkage.mean;
+    }
+    *multiple = *known;
+    return VS_OK;
+}
+
+/* Under a g-prior the fitted values are a multiple of the least-squares ones. This bounds the
+ * distance of the model last fitted from below, without its own integral over g. */
+static vs_status bound_distance(seeker *self, double *bound)
+{
+    const vs_model_fit *fit = &self->fitter.fit;
+    const vs_g_prior *prior = self->problem->g_prior;
     const size_t rows = self->problem->z.rows, k = fit->count;
-    if (!self->problem->g_prior || fit->rank < k)
-        return false;
+    double multiple = *bound = 0;
+    if (!prior || k == 0 || k > prior->max_columns || fit->rank < k)
+        return VS_OK;
+    VS_TRY(least_multiple(self, &multiple));
     memset(self->gap, 0, rows * sizeof *self->gap);
     for (size_t j = k; j-- > 0;) {
         double rest = *vs_at(fit->r, j, k);
@@ -47,11 +69,12 @@ static bool is_too_far(seeker *self)
         self->slopes[j] = rest / *vs_at(fit->r, j, j);
         add_column(self->problem, fit->columns[j], self->slopes[j], self->gap);
     }
-    const double multiple =
-        vs_dot(self->gap, self->target, rows) / vs_dot(self->gap, self->gap, rows);
+    multiple =
+        fmax(multiple, vs_dot(self->gap, self->target, rows) / vs_dot(self->gap, self->gap, rows));
     for (size_t i = 0; i < rows; i++)
         self->gap[i] = self->target[i] - multiple * self->gap[i];
-    return vs_dot(self->gap, self->gap, rows) > self->least;
+    *bound = vs_dot(self->gap, self->gap, rows);
+    return VS_OK;
 }
 
 static vs_status consider(seeker *self, vs_terms model)
@@ -60,7 +83,9 @@ static vs_status consider(seeker *self, vs_terms model)
     double log_bf = -INFINITY;
     if (has_prior_mass(self, model)) {
         VS_TRY(vs_fit_model(&self->fitter.fit, model.terms, model.size));
-        if (!is_too_far(self))
+        double bound = 0;
+        VS_TRY(bound_distance(self, &bound));
+        if (!(bound > self->least))
             VS_TRY(vs_model_log_bf(&self->fitter.fit, &log_bf));
     }
     if (!(log_bf > -INFINITY))
@@ -137,6 +162,7 @@ vs_status vs_nearest_model(vs_job *job, const vs_problem *problem, const double 
                    .target = VS_NEW(job, double, problem->z.rows),
                    .gap = VS_NEW(job, double, problem->z.rows),
                    .slopes = VS_NEW(job, double, problem->z.rows),
+                   .multiples = VS_NEW(job, double, (problem->z.rows + 1) * Q_STEPS),
                    .present = VS_NEW(job, bool, problem->terms),
                    .best.terms = VS_NEW(job, size_t, problem->terms),
                    .trial.terms = VS_NEW(job, size_t, problem->terms),
