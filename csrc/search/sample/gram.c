@@ -8,12 +8,13 @@ enum {
     SMALL_COLUMNS = 2048,
     PANEL = 16,
     STRIP = 256,
-    MOST_ENTRIES = 4096,
+    SLAB = 24,
+    MOST_ENTRIES = 170 * SLAB,
     SPARE_ENTRIES = 2 * VS_GRAM_BATCH
 };
 
 /* All the caches together hold about this share of z, unless their models need more. */
-static const double CACHE_SHARE = 0.05;
+static const double CACHE_SHARE = 0.02;
 
 static vs_matrix columns_of(const vs_gram *gram, size_t first, size_t count)
 {
@@ -64,17 +65,19 @@ double vs_gram_product(const vs_gram *gram, size_t a, size_t b)
     return product;
 }
 
-/* A new entry while there is room, and then the one unused for longest. */
+/* A new entry while there is room, and then the one unused for longest. Entries come in slabs, so
+ * that their memory is of use to others once it is freed. */
 static vs_gram_entry *vacancy(vs_gram_cache *cache, size_t in_use)
 {
     const vs_gram *gram = cache->gram;
     const size_t share = (size_t)(CACHE_SHARE * (double)gram->z.rows) / gram->job->threads;
-    if (cache->count < vs_least(share + in_use + SPARE_ENTRIES, MOST_ENTRIES)) {
-        double *products = VS_NEW(gram->job, double, gram->stride);
-        if (!products)
-            return NULL;
-        cache->entries[cache->count].products = products;
-        return &cache->entries[cache->count++];
+    const bool has_slab = cache->count % SLAB != 0;
+    if (has_slab || cache->count < vs_least(share + in_use + SPARE_ENTRIES, MOST_ENTRIES)) {
+        vs_gram_entry *entry = &cache->entries[cache->count];
+        entry->products = has_slab ? entry[-1].products + gram->stride
+                                   : vs_alloc(gram->job, SLAB, gram->stride * sizeof(double));
+        cache->count += entry->products != NULL;
+        return entry->products ? entry : NULL;
     }
     vs_gram_entry *oldest = cache->entries;
     for (size_t i = 1; i < cache->count; i++)
@@ -129,6 +132,7 @@ vs_status vs_gram_fetch(vs_gram_cache *cache, const size_t *columns, size_t coun
 
 void vs_gram_forget(vs_gram_cache *cache)
 {
-    for (; cache->count > 0; cache->count--)
-        vs_free(cache->gram->job, cache->entries[cache->count - 1].products);
+    for (size_t i = 0; i < cache->count; i += SLAB)
+        vs_free(cache->gram->job, cache->entries[i].products);
+    cache->count = 0;
 }
