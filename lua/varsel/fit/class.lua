@@ -13,10 +13,10 @@ local object = require "varsel.object"
 ---@field found varsel.Found
 ---@field posterior? varsel.Posterior nil in one shard of many
 ---@field seconds number
----@field run varsel.RunOptions this and the next three are not saved
----@field coef_prior? varsel.CoefPrior
+---@field run varsel.RunOptions not saved
+---@field coef_prior? varsel.CoefPrior nil after loading one that a user wrote
 ---@field source? table<string, any> the options that built the design from a frame
----@field cache table<string, any> what methods have worked out
+---@field cache table<string, any> what methods have worked out; not saved
 local Fit = {}
 
 local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit") }
