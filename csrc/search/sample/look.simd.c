@@ -164,7 +164,9 @@ vs_status VS_PER_ISA(vs_walker_draw_entrant)(vs_walker *walker, vs_random *rando
     }
     *log_total = shift + log(vs_sum(sum));
     double point = vs_random_uniform(random) * vs_sum(sum);
-    for (size_t j = 0; j < stride && point > 0; j++) {
+    for (size_t j = 0; j < stride; j++) {
+        if (!(point > 0))
+            break;
         *term = weights[j] > 0 ? j : *term;
         point -= weights[j];
     }

@@ -93,6 +93,7 @@ static vs_status place_chains(const run *self)
     for (size_t i = 0; i < modes->count; i++)
         VS_TRY(vs_known_offer(&ensemble->shared.known, &modes->models[i]));
     for (size_t i = 0; i < ensemble->count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): with no mode, connecting has failed. */
         VS_TRY(vs_model_copy(ensemble->space.job, start ? start : &modes->models[i % modes->count],
                              &ensemble->chains[i].model));
     ensemble->shared.jump_share = USUAL_JUMP_SHARE;
