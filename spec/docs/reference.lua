@@ -45,6 +45,7 @@ local function note_results()
 end
 
 add_members("varsel", _G.varsel)
+_G.varsel.limits { allow_files = false } -- as the tour expects
 debug.sethook(note_results, "r")
 for _, feature in ipairs(dofile "spec/host/features.lua") do
   feature.run()
