@@ -46,14 +46,16 @@ local function our_measure(case, method)
   return summed_variance(runs) * (os.clock() - started) / RUNS
 end
 
--- bms seeds itself from the clock unless told otherwise.
+-- bms seeds itself from the clock's whole seconds, hence the pause.
 local BMS = [[
 suppressMessages(library(BMS))
 data <- read.csv(%q)
 data <- data[c("y", setdiff(names(data), "y"))]
-seconds <- system.time(runs <- sapply(1:%d, function(seed)
-  coef(bms(data, burn = 2000, iter = 40000, g = %d, mprior = %q, nmodel = 0, user.int = FALSE,
-    randomizeTimer = FALSE), order.by.pip = FALSE)[, "PIP"]))
+seconds <- system.time(runs <- sapply(1:%d, function(run) {
+  Sys.sleep(1)
+  coef(bms(data, burn = 2000, iter = 40000, g = %d, mprior = %q, nmodel = 0, user.int = FALSE),
+    order.by.pip = FALSE)[, "PIP"]
+}))
 cat(sum(apply(runs, 1, var)) * sum(seconds[1:2]) / ncol(runs))
 ]]
 

@@ -8,9 +8,9 @@ enum {
     SMALL_COLUMNS = 2048,
     PANEL = 16,
     STRIP = 256,
-    SLAB = 24,
-    MOST_ENTRIES = 170 * SLAB,
-    SPARE_ENTRIES = 2 * VS_GRAM_BATCH
+    SLAB = 20,
+    MOST_ENTRIES = 200 * SLAB,
+    SPARE_ENTRIES = VS_GRAM_BATCH + 2
 };
 
 /* All the caches together hold about this share of z, unless their models need more. */
