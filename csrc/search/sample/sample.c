@@ -90,6 +90,8 @@ static vs_status place_chains(const run *self)
     if (start)
         VS_TRY(vs_add_mode_above(ensemble->walkers, start, modes));
     VS_TRY(vs_connect_modes(ensemble->walkers, modes));
+    if (modes->count == 0)
+        return vs_fail(ensemble->space.job, "the sampler found no model with mass to start from");
     for (size_t i = 0; i < modes->count; i++)
         VS_TRY(vs_known_offer(&ensemble->shared.known, &modes->models[i]));
     for (size_t i = 0; i < ensemble->count; i++)

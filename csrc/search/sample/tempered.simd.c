@@ -3,6 +3,9 @@
  * its conditional odds. Every move flips a term, and a visit's weight is its expected length. */
 #include "search/sample/conditional.h"
 
+/* Comparing with this many sums at once is quicker than halving them. */
+enum { FEW_VECTORS = 8 };
+
 /* Fills the chances and the running sums of the rates, which are scaled by e^-shift. Returns each
  * lane's largest odds of entering, as a logarithm. */
 VS_INLINE vs_vec find_rates(vs_walker *walker, const double *pace, double shift)
@@ -63,9 +66,12 @@ VS_INLINE size_t choose(const vs_walker *walker, const outlook *seen, double poi
     point -= seen->before[lane];
     point = point < last ? point : last;
     size_t first = 0;
-    for (; vectors > 1; vectors -= vectors / 2)
+    for (; vectors > FEW_VECTORS; vectors -= vectors / 2)
         first += -(size_t)(sums[(first + vectors / 2 - 1) * VS_LANES] <= point) & (vectors / 2);
-    return first * VS_LANES + lane;
+    size_t passed = first;
+    for (size_t i = first; i + 1 < first + vectors; i++)
+        passed += sums[i * VS_LANES] <= point;
+    return passed * VS_LANES + lane;
 }
 
 /* About half of all moves undo the one before, so the last model's outlook is kept. */

@@ -79,7 +79,7 @@ vs_status vs_walker_expect(vs_walker *walker, const size_t *terms, size_t count)
     return vs_gram_fetch(&walker->sweep.cache, columns, lacking, walker->state.columns);
 }
 
-static vs_status sweep_term(vs_walker *walker, size_t term)
+static inline vs_status sweep_term(vs_walker *walker, size_t term)
 {
     const size_t *first = walker->space->problem->first_column;
     for (size_t j = first[term]; j < first[term + 1]; j++)
