@@ -22,7 +22,7 @@ $(LOCALES)/de_DE.UTF-8:
 	localedef -i de_DE -f UTF-8 $@
 
 test-host: $(BUILD)/host-tests $(BUILD)/varsel.so $(LOCALES)/de_DE.UTF-8
-	LOCPATH=$(LOCALES) LUA_CPATH_5_4='$(BUILD)/?.so' $< $(ONLY)
+	TEST_LOCALES=$(LOCALES) LUA_CPATH_5_4='$(BUILD)/?.so' $< $(ONLY)
 
 bench: $(BUILD)/bench_host.so
 $(BUILD)/bench_host.so: $(BUILD)/spec/bench/host.o $(BUILD)/varsel.so

@@ -154,11 +154,17 @@ static void unloading(void)
     }
 }
 
-/* The Makefile compiles the locale, and points LOCPATH at it. */
+/* The Makefile compiles the locale into $TEST_LOCALES. LOCPATH names that folder only for a moment,
+ * since glibc's newlocale leaks a copy of it. */
 static void german_locale(void)
 {
     const unsigned long plain = features_in_new_state();
-    CHECK(setlocale(LC_ALL, "de_DE.UTF-8")); /* NOLINT(concurrency-mt-unsafe): one thread */
+    /* NOLINTBEGIN(concurrency-mt-unsafe): one thread */
+    const char *folder = getenv("TEST_LOCALES");
+    CHECK(folder && setenv("LOCPATH", folder, 1) == 0);
+    CHECK(setlocale(LC_ALL, "de_DE.UTF-8"));
+    CHECK(unsetenv("LOCPATH") == 0);
+    /* NOLINTEND(concurrency-mt-unsafe) */
     CHECK(strtod("3,25", NULL) == 3.25);
     CHECK(features_in_new_state() == plain);
 }
