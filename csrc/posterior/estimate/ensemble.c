@@ -176,8 +176,11 @@ static void thin(vs_tier all, vs_tier *tier, vs_random *random)
         vs_component component = all.components[i];
         if (component.weight < threshold) {
             passed += component.weight / threshold;
-            for (component.weight = 0; next < passed; component.weight += threshold)
+            component.weight = 0;
+            while (next < passed) {
                 next = ++stratum + vs_random_uniform(random);
+                component.weight += threshold;
+            }
         }
         if (component.weight > 0)
             tier->components[tier->count++] = component;

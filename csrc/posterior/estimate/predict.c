@@ -201,6 +201,7 @@ static vs_status serve(const spreader *self, vs_block *block, size_t first, queu
         vs_mixture mixtures[VS_MAX_LANES];
         VS_TRY(vs_block_mixtures(block, detail, which, count, mixtures));
         for (size_t lane = 0; lane < count; lane++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): set by enqueue. */
             const size_t i = which[lane];
             const double variance = block->variance[i];
             const bool matched =

@@ -23,12 +23,12 @@ vs_student vs_student_of(double degrees);
  * multiple of VS_MAX_LANES with copies of the first component, at weight 0. */
 typedef struct {
     const vs_student *student;
-    vs_isa isa;
     size_t count;
     double *weight, *location, *inverse_scale; /* the weights sum to 1 */
     double centre, between, within; /* mean and variance of the locations; mean squared scale */
     double narrowest;               /* scale */
     double shift, stretch;
+    vs_isa isa;
     bool rough; /* a sample, whose quantiles are not worth finding to better than 1e-4 scales */
 } vs_mixture;
 
