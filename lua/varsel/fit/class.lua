@@ -30,6 +30,14 @@ function fit.posterior(self)
       self.search.shard, self.search.shards)
 end
 
+---How the fit's later work runs. A `progress` function was given for the search, and has finished.
+---@param self varsel.Fit
+---@return varsel.RunOptions
+function fit.later_run(self)
+  local run = self.run
+  return { threads = run.threads, instruction_set = run.instruction_set, progress = run.progress == true }
+end
+
 ---The indices of named terms, ascending. `always` terms are in every model, and are passed over.
 ---@param self { design: varsel.Design, cache: table }
 ---@param names string[]

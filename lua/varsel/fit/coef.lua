@@ -72,7 +72,7 @@ function Fit:coef(options)
   local level = sizes.level { level = given.level }
   local ensemble, request = prepare(self, given)
   request.level = level
-  local found = core.coefficients(self.problem, ensemble, request, estimators.run(self))
+  local found = core.coefficients(self.problem, ensemble, request, fits.later_run(self))
   local terms, column_names = coefficient_names(self.design)
   local names = { "term", "column", "inclusion" }
   local columns = { terms, column_names, inclusion_column(self, request.inclusion) } ---@type any[]
@@ -111,7 +111,7 @@ function Fit:density(name, options)
   local points = given.points == nil and 201 or check.integer(given.points, "points", 2, MOST_POINTS)
   local ensemble, request = prepare(self, given)
   request.index, request.points = index, points
-  local found = core.coefficient_density(self.problem, ensemble, request, estimators.run(self))
+  local found = core.coefficient_density(self.problem, ensemble, request, fits.later_run(self))
   return { zero = found.zero, x = core.values(found.x), density = core.values(found.density) }
 end
 
@@ -150,7 +150,7 @@ function Fit:draws(count, options)
   local request = { count = count, seed = seed == nil and self.seed or check.integer(seed, "seed") }
   fits.posterior(self)
   local average = estimators.average(self, math.min(count, MOST_DRAWN_MODELS))
-  local values, variances, drawn = core.draw_posterior(self.problem, average, request, estimators.run(self))
+  local values, variances, drawn = core.draw_posterior(self.problem, average, request, fits.later_run(self))
   local labels, counts = describe_draws(self.design, average.models, drawn)
   local names, columns = { "model", "size", "variance" }, { labels, counts, variances } ---@type string[], any[]
   local taken = { model = true, size = true, variance = true }

@@ -26,14 +26,6 @@ local FEW_TERMS, EVERY_MODEL = 12, 1 << 24
 ---@field slopes varsel.Vector in z's units
 ---@field inclusion number[] by term
 
----How the fit's later work runs. A `progress` function was given for the search, and has finished.
----@param self varsel.Fit
----@return varsel.RunOptions
-function estimators.run(self)
-  local run = self.run
-  return { threads = run.threads, instruction_set = run.instruction_set, progress = run.progress == true }
-end
-
 ---@param self varsel.Fit
 ---@return integer
 local function usual_draws(self)
@@ -66,7 +58,7 @@ end
 ---@param inclusion number[]
 ---@return varsel.Estimate
 local function estimate_from(self, average, inclusion)
-  local ensemble, slopes = core.ensemble(self.problem, average, self.seed, estimators.run(self))
+  local ensemble, slopes = core.ensemble(self.problem, average, self.seed, fits.later_run(self))
   return { ensemble = ensemble, slopes = slopes, inclusion = inclusion }
 end
 
@@ -77,7 +69,7 @@ local function chosen_model(self, name)
   if name == "best" then
     return models.top(self, 1)[1]
   elseif name == "predictive" then
-    return core.nearest_model(self.problem, estimators.average(self), estimators.get(self).slopes, estimators.run(self))
+    return core.nearest_model(self.problem, estimators.average(self), estimators.get(self).slopes, fits.later_run(self))
   end
   local terms = models.median(self)
   local model = models.describe(self, { terms })[1]

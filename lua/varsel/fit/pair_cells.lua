@@ -1,7 +1,6 @@
 -- The four probabilities of a pair of terms, from exact searches with terms forced in or out.
 
 local core = require "varsel.core"
-local estimators = require "varsel.fit.estimators"
 local exact = require "varsel.search.exact"
 local fits = require "varsel.fit.class"
 
@@ -45,7 +44,7 @@ local function search_given(self, states, seconds)
   problem.cost = core.vector(costs)
   local settings = exact.settings(self.search, 1)
   settings.tolerance, settings.max_seconds = tolerance_of(self), seconds
-  local found = core.exact(problem, settings, estimators.run(self))
+  local found = core.exact(problem, settings, fits.later_run(self))
   if not found then
     return nil, {}
   end

@@ -41,7 +41,7 @@ end
 ---@param request { rows: varsel.Replay, wanted: "none"|"mean"|"prediction"|"density", level?: number }
 ---@return table<string, varsel.Vector>
 function predictions.compute(self, estimator, request)
-  return core.predict(self.problem, estimators.get(self, estimator).ensemble, request, estimators.run(self))
+  return core.predict(self.problem, estimators.get(self, estimator).ensemble, request, fits.later_run(self))
 end
 
 ---@class varsel.PredictOptions

@@ -158,7 +158,7 @@ end
 function Fit:cross_validate(options)
   local given = check.options(options, { "folds", "seed", "estimator", "coef_prior" })
   local design, estimator = self.design, estimators.check(self, given.estimator)
-  local settings = { coef_prior = given.coef_prior, progress = estimators.run(self).progress }
+  local settings = { coef_prior = given.coef_prior, progress = fits.later_run(self).progress }
   local fold_of, count = assign_folds(self, given)
   local means, pointwise = {}, {}
   for fold = 1, count do

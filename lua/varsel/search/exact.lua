@@ -2,6 +2,7 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local later_run = require("varsel.fit.class").later_run
 local text = require "varsel.text"
 
 ---@class varsel.ExactEngine: varsel.Engine
@@ -40,11 +41,12 @@ function exact.settings(search, keep)
 end
 
 ---The second pass, over one shard's models if the fit is one. The tree is pruned anew for the fit's prior.
----@param fit { search: varsel.Search, problem: varsel.Problem, found: varsel.Found, seed: integer, run: table }
+---@param fit { search: varsel.Search, problem: varsel.Problem, found: varsel.Found, seed: integer }
 ---@param draws integer
+---@param run varsel.RunOptions
 ---@return varsel.Average? nothing if it would take too long, or the models have no mass
-local function second_pass(fit, draws)
-  local problem, run = fit.problem, fit.run
+local function second_pass(fit, draws, run)
+  local problem = fit.problem
   local posterior = core.reweight(fit.found, problem.log_prior)
   if posterior.log_evidence == -math.huge then
     return nil
@@ -91,8 +93,8 @@ function exact.run(search, problem, context)
   local found = core.exact(problem, exact.settings(search, context.keep), run) or refuse_size(search, problem)
   if search.average then
     local draws = math.max(math.min(STORED_DRAWS, ALL_SHARDS_DRAWS // (search.shards or 1)), LEAST_DRAWS)
-    local fit = { search = search, problem = problem, found = found, seed = context.seed, run = half(context.run, 0.5) }
-    found.average = second_pass(fit, draws) --[[@as varsel.StoredAverage?]]
+    local fit = { search = search, problem = problem, found = found, seed = context.seed }
+    found.average = second_pass(fit, draws, half(context.run, 0.5)) --[[@as varsel.StoredAverage?]]
     if found.average then
       found.average.log_prior = problem.log_prior
     end
@@ -137,7 +139,7 @@ function exact.average(fit, draws)
   elseif stored and (draws == STORED_DRAWS or fit.found.estimated_seconds > QUICK_SECONDS) then
     return stored
   end
-  return second_pass(fit, draws)
+  return second_pass(fit, draws, later_run(fit))
     or check.fail("averaging over these models needs a second pass, which would take over a day on one machine; run "
       .. "the shards again under this model prior, with exact{ shard = ..., average = true }, or use "
       .. 'estimator = "best" or "median"')

@@ -4,7 +4,7 @@
 local axes = require "varsel.plot.axes"
 local check = require "varsel.check"
 local core = require "varsel.core"
-local estimators = require "varsel.fit.estimators"
+local fits = require "varsel.fit.class"
 local kinds = require "varsel.plot.fit"
 local legend = require "varsel.plot.legend"
 local models = require "varsel.fit.models"
@@ -35,7 +35,7 @@ local function signs_of(fit, lists)
   end
   for i, list in ipairs(lists) do
     local alone = { models = { list }, weights = core.vector { 1 } }
-    local _, slopes = core.ensemble(fit.problem, alone, fit.seed, estimators.run(fit))
+    local _, slopes = core.ensemble(fit.problem, alone, fit.seed, fits.later_run(fit))
     signs[i] = {}
     for _, index in ipairs(list) do
       local positive, negative = false, false
