@@ -150,7 +150,8 @@ FILE *vs_lua_open_file(lua_State *L, const char *path);
 typedef int vs_file_writer(void *data, int descriptor);
 enum { VS_WRITER_STOPPED = -1 };
 
-/* Atomic, except on devices and pipes: unless the writer returns 0, the old file stays. */
+/* Unless the writer returns 0, the old file stays. Devices, pipes and open descriptors are
+ * appended to. */
 void vs_lua_write_file(lua_State *L, const char *path, vs_file_writer *writer, void *data);
 
 /* Returns 0 or an errno. */

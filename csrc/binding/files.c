@@ -1,13 +1,10 @@
-/* The only place that opens files, so that allow_files holds everywhere. */
+/* Every file is opened through here, so that allow_files holds everywhere. */
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "binding/binding.h"
+#include "binding/output.h"
 
 static const char OPEN_FILE[] = "varsel.open_file";
 
@@ -76,72 +73,15 @@ static int read_file(lua_State *L)
     return 1;
 }
 
-/* Each of the next three returns 0 or an errno. */
-int vs_write_all(int descriptor, const char *bytes, size_t length)
-{
-    while (length > 0) {
-        const ssize_t written = write(descriptor, bytes, length);
-        if (written < 0 && errno != EINTR)
-            return errno;
-        if (written > 0) {
-            bytes += written;
-            length -= (size_t)written;
-        }
-    }
-    return 0;
-}
-
-static int write_in_place(const char *path, vs_file_writer *writer, void *data)
-{
-    const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno;
-    const int code = writer(data, descriptor);
-    return close(descriptor) != 0 && code == 0 ? errno : code;
-}
-
-/* Writes a file beside the target and renames it, so the old file stays whole until the new one
- * is. `old` describes the file being replaced, if there is one. */
-static int replace(const char *path, const struct stat *old, vs_file_writer *writer, void *data)
-{
-    char draft[PATH_MAX + 64];
-    int descriptor = -1;
-    for (unsigned attempt = 0; descriptor < 0; attempt++) {
-        if (snprintf(draft, sizeof draft, "%s.%ld-%u.tmp", path, (long)getpid(), attempt) >=
-            (int)sizeof draft)
-            return ENAMETOOLONG;
-        descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
-        if (descriptor < 0 && errno != EEXIST)
-            return errno;
-    }
-    int code = writer(data, descriptor);
-    if (code == 0 && old && fchmod(descriptor, old->st_mode & 0777) != 0)
-        code = errno;
-    if (code == 0 && fsync(descriptor) != 0)
-        code = errno;
-    if (close(descriptor) != 0 && code == 0)
-        code = errno;
-    if (code == 0 && rename(draft, path) != 0)
-        code = errno;
-    if (code != 0)
-        unlink(draft);
-    return code;
-}
-
 void vs_lua_write_file(lua_State *L, const char *path, vs_file_writer *writer, void *data)
 {
     check_allowed(L, "write", path);
-    struct stat old;
-    char target[PATH_MAX];
-    int code = 0;
-    if (stat(path, &old) != 0)
-        code = replace(path, NULL, writer, data);
-    else if (!S_ISREG(old.st_mode))
-        code = write_in_place(path, writer, data);
-    else if (access(path, W_OK) != 0 || !realpath(path, target))
-        code = errno;
-    else
-        code = replace(target, &old, writer, data);
+    vs_output output = {.writer = writer, .data = data};
+    const int code = vs_write_output(&output, path);
+    char buffer[128];
+    if (output.draft_is_kept)
+        vs_lua_fail(L, "cannot write \"%s\": %s; its new contents are whole in \"%s\"", path,
+                    strerror_r(code, buffer, sizeof buffer), output.draft);
     if (code != 0 && code != VS_WRITER_STOPPED)
         file_error(L, "write", path, code);
 }
@@ -161,12 +101,37 @@ static int write_file(lua_State *L)
     return 0;
 }
 
+/* core.real_path(path): the absolute path of a regular file, without links; otherwise nothing. */
+static int real_path(lua_State *L)
+{
+    const char *path = luaL_checkstring(L, 1);
+    check_allowed(L, "read", path);
+    char real[PATH_MAX];
+    struct stat about;
+    if (!realpath(path, real) || stat(real, &about) != 0 || !S_ISREG(about.st_mode))
+        return 0;
+    lua_pushstring(L, real);
+    return 1;
+}
+
+/* core.would_overwrite(path, file): whether `path` is `file`, under any of its names. */
+static int would_overwrite(lua_State *L)
+{
+    const char *path = luaL_checkstring(L, 1);
+    check_allowed(L, "write", path);
+    lua_pushboolean(L, vs_is_same_file(path, luaL_checkstring(L, 2)));
+    return 1;
+}
+
 void vs_bind_files(lua_State *L)
 {
     static const luaL_Reg metamethods[] = {
         {"__close", close_file}, {"__gc", close_file}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {
-        {"read_file", read_file}, {"write_file", write_file}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"read_file", read_file},
+                                         {"write_file", write_file},
+                                         {"real_path", real_path},
+                                         {"would_overwrite", would_overwrite},
+                                         {NULL, NULL}};
     luaL_newmetatable(L, OPEN_FILE);
     luaL_setfuncs(L, metamethods, 0);
     lua_pop(L, 1);

@@ -207,13 +207,16 @@ describe("saving over an old file", function()
   end)
 
   it("leaves it whole, and nothing else behind, when there is no room", function()
-    assert.matches("false.*cannot write .*File too large", save_after "trap '' XFSZ; ulimit -f 1000")
+    assert.matches("false.*cannot write .*File too large", save_after "ulimit -f 1000")
     assert.equal(13, varsel.load(folder .. "/fit"):diagnostics().rows_used)
     assert.equal("fit\n", shell("ls " .. folder))
   end)
 
   it("leaves it whole when the process is killed halfway", function()
-    assert.matches("status 153", save_after "ulimit -c 0; ulimit -f 1000")
+    local script = [[local fit = require "varsel".load "fit"; for _ = 1, 10000 do fit:save "fit" end]]
+    local await_draft = "until ls *.tmp || ! kill -0 $!; do :; done >/dev/null 2>&1"
+    local command = "cd %s; lua5.4 -e '%s' & %s; kill -KILL $!; wait $!; echo status $?"
+    assert.matches("status 137", shell(command:format(folder, script, await_draft)))
     assert.equal(13, varsel.load(folder .. "/fit"):diagnostics().rows_used)
   end)
 

@@ -80,4 +80,13 @@ function core.read_file(path) end
 ---@param bytes string
 function core.write_file(path, bytes) end
 
+---@param path string
+---@return string? path absolute and without links; nil unless it names a regular file
+function core.real_path(path) end
+
+---@param path string
+---@param file string
+---@return boolean
+function core.would_overwrite(path, file) end
+
 return core

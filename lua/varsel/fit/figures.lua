@@ -51,6 +51,7 @@ function Fit:report(path, options)
     return require "varsel.report"(self, options)
   end
   check.markup_path(path, "the name of an HTML file; a browser prints that as a PDF")
+  require("varsel.frame.csv").protect_data(self, path)
   core.write_file(path, require "varsel.report"(self, options))
 end
 

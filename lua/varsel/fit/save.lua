@@ -10,7 +10,8 @@ local Fit = fits.Fit
 ---Writes the fit for `varsel.load`. An old file stays whole until the new one is.
 ---@param path string
 function Fit:save(path)
-  storage.write(self, check.path(path))
+  require("varsel.frame.csv").protect_data(self, check.path(path))
+  storage.write(self, path)
 end
 
 ---What `save` would write, for `varsel.load_bytes`.

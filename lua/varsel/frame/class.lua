@@ -13,6 +13,7 @@ local POLL_CELLS = 1 << 14
 ---@field headings string[]
 ---@field columns table<string, varsel.Column>
 ---@field labels? varsel.Column of the rows, from a file's unnamed first column
+---@field file? string the real path of the file that it was read from
 local Frame = {}
 
 local class = object.class("frame", Frame)
@@ -57,6 +58,15 @@ local function from_columns(names, columns, options)
   return class.seal(assemble(names, built))
 end
 
+---Seals a frame made from `self`, which comes from the same file.
+---@param self varsel.Frame
+---@param fields varsel.Frame
+---@return varsel.Frame
+local function derive(self, fields)
+  fields.file = self.file
+  return class.seal(fields)
+end
+
 ---@param self varsel.Frame
 ---@param names string[]
 ---@param replacements? table<string, varsel.Column>
@@ -67,8 +77,9 @@ local function with_columns(self, names, replacements)
     columns[j] = replacements and replacements[name] or find(self, name)
   end
   local frame = assemble(names, columns)
-  frame.count, frame.labels = columns[1] and frame.count or self.count, self.labels
-  return class.seal(frame)
+  frame.count = columns[1] and frame.count or self.count
+  frame.labels = self.labels
+  return derive(self, frame)
 end
 
 ---@param self varsel.Frame
@@ -80,7 +91,7 @@ local function with_rows(self, numbers)
     columns[name] = column.take(source, numbers)
   end
   local labels = self.labels and column.take(self.labels, numbers)
-  return class.seal { count = core.shape(numbers), headings = self.headings, columns = columns, labels = labels }
+  return derive(self, { count = core.shape(numbers), headings = self.headings, columns = columns, labels = labels })
 end
 
 ---Calls `visit` with each row and its number. A misspelt name in it is an error, not a nil.

@@ -63,7 +63,7 @@ end
 ---@param name string
 ---@param content? string
 ---@param options? varsel.CsvOptions
----@return varsel.Frame
+---@return varsel.Frame fields
 local function read(name, content, options)
   options = check.options(options, OPTIONS)
   local declared, levels = frame.declarations(options)
@@ -83,21 +83,33 @@ local function read(name, content, options)
   end
   local fields = name_columns(headings, columns, name .. ":" .. line)
   frame.declare(fields, declared, levels)
-  return frames.class.seal(fields)
+  return fields
 end
 
 ---@param path string
 ---@param options? varsel.CsvOptions
 ---@return varsel.Frame
 function csv.read(path, options)
-  return read(check.path(path), nil, options)
+  local fields = read(check.path(path), nil, options)
+  fields.file = core.real_path(path)
+  return frames.class.seal(fields)
 end
 
 ---@param content string
 ---@param options? varsel.CsvOptions
 ---@return varsel.Frame
 function csv.parse(content, options)
-  return read("text", check.type(content, "text", "string"), options)
+  return frames.class.seal(read("text", check.type(content, "text", "string"), options))
+end
+
+---Raises if writing to `path` would replace the file that a fit's data were read from.
+---@param fit varsel.Fit
+---@param path string
+function csv.protect_data(fit, path)
+  local data = fit.source and frames.class.test(fit.source.data)
+  if data and data.file and core.would_overwrite(path, data.file) then
+    check.fail('"%s" is the file that the data were read from, and would be overwritten; give another path', path)
+  end
 end
 
 ---@param fields varsel.Frame
