@@ -13,7 +13,7 @@
 
 #include "binding/binding.h"
 
-enum { WORD = 8, HEADER_BYTES = 5 * WORD, VERSION = 1 };
+enum { WORD = 8, HEADER_BYTES = 5 * WORD, VERSION = 2 };
 
 /* A piece stays in cache between its checksum and its copy. Flushing now and then keeps the last
  * flush short, since that cannot be cancelled. */
@@ -217,7 +217,8 @@ static void require_left(const reader *self, uint64_t count, uint64_t size)
         refuse(self, "is damaged: its parts do not add up to its length");
 }
 
-static void take_header(reader *self)
+/* Returns the version of the format. */
+static int take_header(reader *self)
 {
     char magic[WORD];
     const size_t count = take_some(self, magic, WORD);
@@ -239,6 +240,7 @@ static void take_header(reader *self)
                                      self->size < length ? "cut short" : "damaged",
                                      (lua_Integer)self->size, (lua_Integer)length));
     self->length = length;
+    return (int)version;
 }
 
 static void push_matrix(reader *self)
@@ -268,7 +270,7 @@ static void take_checksum(reader *self)
     }
 }
 
-/* core.read_archive(source, name, is_path): the record and the matrices. */
+/* core.read_archive(source, name, is_path): the record, the matrices and the version. */
 static int read_archive(lua_State *L)
 {
     reader self = {.L = L, .name = luaL_checkstring(L, 2)};
@@ -283,7 +285,7 @@ static int read_archive(lua_State *L)
     } else
         self.string = source;
     XXH64_reset(&self.checksum, 0);
-    take_header(&self);
+    const int version = take_header(&self);
     const uint64_t record_length = take_word(&self), matrix_count = take_word(&self);
     require_left(&self, record_length, 1);
     char *record = vs_lua_alloc(self.job, record_length + 1, 1);
@@ -296,7 +298,8 @@ static int read_archive(lua_State *L)
         vs_lua_append(L, i);
     }
     take_checksum(&self);
-    return 2;
+    lua_pushinteger(L, version);
+    return 3;
 }
 
 void vs_bind_archive(lua_State *L)

@@ -43,6 +43,13 @@ describe("a file of format 1", function()
     end
   end)
 
+  it("is saved again in format 2, with its rule for terms that overlap", function()
+    local again = varsel.load_bytes(varsel.load(path "factors"):to_bytes()):to_bytes()
+    assert.equal(2, (("<i8"):unpack(again, 9)))
+    assert.is_truthy(again:find("full_rank_onlyT", 1, true))
+    assert.is_nil(varsel.select(made.factors):to_bytes():find("full_rank_only", 1, true))
+  end)
+
   it("keeps chains, which can be averaged and joined by new ones", function()
     local old, exact = varsel.load(path "sampled"), varsel.select { data = made.sampled.data, formula = "y ~ ." }
     assert.same({ 2, 100 }, { old:diagnostics().chains, old:diagnostics().iterations })

@@ -14,4 +14,5 @@ function core.write_archive(record, matrices, path) end
 ---@param is_path boolean
 ---@return string record
 ---@return varsel.Matrix[] matrices
+---@return integer version of the format
 function core.read_archive(source, name, is_path) end

@@ -117,6 +117,9 @@ local function in_settings(a, b)
     return versus("the coefficient prior", first.coef_prior.label, second.coef_prior.label)
   elseif not same(without(a.search, "shard", "description"), without(b.search, "shard", "description"), 0) then
     return versus("the search", a.search.description, b.search.description)
+  elseif first.reduction.full_rank_only ~= second.reduction.full_rank_only
+    and #a.design.column_names > #a.design.terms then -- the two rules agree on terms of one column
+    return "the rule for terms that overlap (only one comes from a file of format 1)"
   elseif a.found.method ~= b.found.method then
     return versus("the search that ran", a.found.method, b.found.method)
   end

@@ -6,6 +6,7 @@ local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
 local fault_in = require "varsel.storage.schema"
 local fits = require "varsel.fit.class"
+local from_version1 = require "varsel.storage.version1"
 local model_priors = require "varsel.model_prior.prior"
 local record = require "varsel.storage.record"
 local resolve = require "varsel.model_prior.resolve"
@@ -107,9 +108,9 @@ function storage.read(source, is_path)
   local function refuse(reason)
     check.fail("%s is damaged: %s", name, reason)
   end
-  local bytes, matrices = core.read_archive(source, name, is_path)
+  local bytes, matrices, version = core.read_archive(source, name, is_path)
   local saved = record.decode(bytes, matrices, refuse)
-  local fault = fault_in(saved)
+  local fault = version == 1 and from_version1(saved) or fault_in(saved)
   if fault then
     refuse(fault)
   end

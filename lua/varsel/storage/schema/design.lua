@@ -1,4 +1,4 @@
--- The design and its reduction, as version 1 of the format keeps them.
+-- The design and its reduction, as the format keeps them.
 
 local core = require "varsel.core"
 local shape = require "varsel.storage.shape"
@@ -146,6 +146,7 @@ function schema.reduction(design)
       projection = shape.any_matrix(k0, p + 1),
       kept_fixed = shape.indices(fixed, k0 - 1),
       min_pivot = matrix(p, 1, 0),
+      full_rank_only = optional(shape.one_of(true)),
       constant = shape.indices(p),
       dependencies = list(record { column = integer(1, p), partners = list(integer(1, p)) }),
     }

@@ -1,6 +1,5 @@
--- Version 1 of the format: every field of a saved fit (docs/file-format.md). Saving and loading both
--- check against it. Files last for ever, so a release may add optional fields under a new version
--- number, but must go on reading these.
+-- Version 2 of the format: every field of a saved fit (docs/file-format.md). Saving and loading both
+-- check against it. A record of version 1 is migrated first, by ../version1.lua.
 
 local core = require "varsel.core"
 local designs = require "varsel.storage.schema.design"

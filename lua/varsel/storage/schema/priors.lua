@@ -1,4 +1,4 @@
--- The two priors, as version 1 of the format keeps them.
+-- The two priors, as the format keeps them.
 
 local core = require "varsel.core"
 local shape = require "varsel.storage.shape"

@@ -1,4 +1,4 @@
--- What version 1 of the format keeps of a sampler's run, beside what it keeps of every search.
+-- What the format keeps of a sampler's run, beside what it keeps of every search.
 
 local core = require "varsel.core"
 local priors = require "varsel.storage.schema.priors"

@@ -1,0 +1,19 @@
+-- The migration of a record from version 1 of the format to version 2 (docs/file-format.md). The fit
+-- must go on giving the answers that it was saved with.
+
+local shape = require "varsel.storage.shape"
+
+-- The schema checks the record afterwards. This is only what the migration itself relies on.
+local READ_HERE = shape.having { reduction = shape.table }
+
+---Changes the record in place.
+---@param saved any
+---@return string? fault
+return function(saved)
+  local fault = READ_HERE(saved)
+  if fault then
+    return "fit" .. fault
+  end
+  -- Its search gave no mass to a model with dependent columns, whatever the model's rank.
+  saved.reduction.full_rank_only = true
+end
