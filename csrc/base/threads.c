@@ -136,7 +136,7 @@ vs_status vs_parallel(vs_job *job, size_t count, vs_task *run, void *data)
 {
     team crew = {.job = job, .run = run, .data = data, .count = count};
     const size_t wanted = job->threads < count ? job->threads : count;
-    if (wanted > 1)
+    if (wanted > 1 && !job->team)
         run_on_workers(&crew, wanted);
     if (crew.next_worker == 0)
         take_tasks(&crew);

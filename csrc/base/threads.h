@@ -11,7 +11,8 @@ enum { VS_MAX_THREADS = 1024 };
 typedef vs_status vs_task(void *data, size_t task, size_t worker);
 
 /* Runs tasks 0 to count - 1, starting them in order, until all are done or one fails. With one
- * task, one thread, or no thread to be had, they run on the calling thread. Does not nest. */
+ * task, one thread, or no thread to be had, they run on the calling thread. So do those that a
+ * worker starts: threads never nest. */
 vs_status vs_parallel(vs_job *job, size_t count, vs_task *run, void *data);
 
 /* Runs `call` on the thread that started the job, and waits for it. */

@@ -119,7 +119,7 @@ static vs_matrix triangle_of(const reducer *self, size_t part)
 
 static size_t worker_doubles(const reducer *self)
 {
-    return (vs_least(BLOCK_ROWS, self->data->rows) + VS_QR_PANEL) * self->width;
+    return vs_least(BLOCK_ROWS, self->data->rows) * self->width;
 }
 
 static vs_status compress_part(void *data, size_t part, size_t worker)
@@ -128,10 +128,9 @@ static vs_status compress_part(void *data, size_t part, size_t worker)
     const size_t rows = self->data->rows, end = rows * (part + 1) / self->parts;
     double *work = self->blocks + worker * worker_doubles(self);
     for (size_t first = rows * part / self->parts; first < end; first += BLOCK_ROWS) {
-        const vs_matrix block = vs_packed(work + VS_QR_PANEL * self->width,
-                                          vs_least(BLOCK_ROWS, end - first), self->width);
+        const vs_matrix block = vs_packed(work, vs_least(BLOCK_ROWS, end - first), self->width);
         VS_TRY(load_block(self, first, block));
-        VS_TRY(vs_absorb_rows(self->job, triangle_of(self, part), block, work));
+        VS_TRY(vs_absorb_rows(self->job, triangle_of(self, part), block));
         vs_set_progress(self->job, (double)first / (double)rows);
     }
     return VS_OK;
@@ -147,8 +146,7 @@ static vs_status compress(reducer *self, vs_matrix space)
     VS_TRY(vs_job_status(self->job));
     VS_TRY(vs_parallel(self->job, self->parts, compress_part, self));
     for (size_t part = 1; part < self->parts; part++)
-        VS_TRY(
-            vs_absorb_rows(self->job, triangle_of(self, 0), triangle_of(self, part), self->blocks));
+        VS_TRY(vs_absorb_rows(self->job, triangle_of(self, 0), triangle_of(self, part)));
     memcpy(space.data, self->triangles, square * sizeof(double));
     vs_free(self->job, self->triangles);
     return VS_OK;

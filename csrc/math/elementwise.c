@@ -67,6 +67,12 @@ vs_status vs_elementwise(vs_job *job, vs_operation operation, vs_matrix a, vs_ma
     return VS_OK;
 }
 
+vs_status vs_fill_with_zeros(vs_job *job, vs_matrix a)
+{
+    double zero = 0;
+    return vs_copy_matrix(job, vs_repeated(&zero, a.rows, a.columns), a);
+}
+
 vs_status vs_require_finite(vs_job *job, vs_matrix a, const char *name)
 {
     for (tile at = {0}; next_tile(a, &at);) {

@@ -2,29 +2,28 @@
 
 #include <string.h>
 
-#include <lapacke.h>
+#include "math/dense.h"
+#include "math/triangle.h"
 
-/* Small enough that the BLAS stays on one thread, so that no bit depends on how many it has. */
-enum { PANEL_DOUBLES = 8000, PANEL_COLUMNS = 256 };
+enum { VALUES_BETWEEN_POLLS = 1 << 18 };
 
 vs_status vs_reflect(vs_job *job, vs_matrix a, size_t row, size_t column)
 {
     if (row + 1 >= a.rows)
         return VS_OK;
-    const size_t length = a.rows - row;
-    double *v = vs_at(a, row, column), tau = 0, work[PANEL_COLUMNS];
-    LAPACKE_dlarfg_work((lapack_int)length, v, v + 1, 1, &tau);
-    const double diagonal = v[0];
-    v[0] = 1;
-    const size_t fit = PANEL_DOUBLES / length + 1, step = fit < PANEL_COLUMNS ? fit : PANEL_COLUMNS;
-    for (size_t j = column + 1; tau != 0 && j < a.columns; j += step) {
-        const size_t width = a.columns - j < step ? a.columns - j : step;
-        LAPACKE_dlarfx_work(LAPACK_COL_MAJOR, 'L', (lapack_int)length, (lapack_int)width, v, tau,
-                            vs_at(a, row, j), (lapack_int)a.rows, work);
+    const size_t length = a.rows - row - 1;
+    double *head = vs_at(a, row, column);
+    const vs_reflection reflection =
+        VS_DISPATCH(job->isa, vs_make_reflection)(head, head + 1, length);
+    const size_t step = 4 * (1 + VALUES_BETWEEN_POLLS / 4 / length);
+    for (size_t j = column + 1; reflection.tau != 0 && j < a.columns; j += step) {
+        const size_t width = vs_least(step, a.columns - j);
+        const vs_matrix heads = vs_part(a, row, j, 1, width);
+        const vs_matrix tails = vs_part(a, row + 1, j, length, width);
+        VS_DISPATCH(job->isa, vs_apply_reflections)(&reflection, 1, heads, tails);
         VS_TRY(vs_poll(job));
     }
-    v[0] = diagonal;
-    memset(v + 1, 0, (length - 1) * sizeof *v);
+    memset(head + 1, 0, length * sizeof *head);
     return VS_OK;
 }
 
@@ -42,7 +41,7 @@ double vs_dot(const double *a, const double *b, size_t count)
 
 void vs_back_substitute(vs_matrix r, size_t order, double *b)
 {
-    if (order > 0)
-        LAPACKE_dtrtrs_work(LAPACK_COL_MAJOR, 'U', 'N', 'N', (lapack_int)order, 1, r.data,
-                            (lapack_int)r.rows, b, (lapack_int)order);
+    const vs_matrix triangle = vs_part(r, 0, 0, order, order);
+    if (vs_is_invertible(triangle))
+        vs_solve_upper(VS_ISA_BASELINE, triangle, vs_packed(b, order, 1));
 }

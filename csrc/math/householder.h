@@ -17,7 +17,8 @@ static inline double vs_square_below(vs_matrix a, size_t row, size_t column)
     return row < a.rows ? vs_dot(vs_at(a, row, column), vs_at(a, row, column), a.rows - row) : 0;
 }
 
-/* Solves R x = b in place, for the leading `order` rows and columns of the upper triangle r. */
+/* Solves R x = b in place, for the leading `order` rows and columns of the upper triangle r.
+ * With a zero on their diagonal, b stays as it is. */
 void vs_back_substitute(vs_matrix r, size_t order, double *b);
 
 #endif

@@ -1,5 +1,6 @@
-/* Linear algebra on BLAS and LAPACK. Arguments are checked first, because LAPACK prints its
- * complaints, and long work is cut into pieces with a poll between them.
+/* Linear algebra of any size, on the kernels of math/dense.h. Shapes are checked, and long work is
+ * cut into pieces with a poll between them. Any thread of the job may call these. The one that
+ * started the job shares large pieces among its threads, which changes no bit.
  *
  * Inputs may have any steps, so vs_transposed(a) is free. Outputs must be packed, and must not
  * overlap the inputs. */
@@ -12,11 +13,9 @@
 /* product = a b */
 vs_status vs_multiply(vs_job *job, vs_matrix a, vs_matrix b, vs_matrix product);
 
-enum { VS_QR_PANEL = 16 };
-
 /* Updates `top`, which is [R | Q'b] for the rows seen so far, with a block of further rows, which
- * it uses up. Both are packed. `work` holds VS_QR_PANEL doubles for each column. */
-vs_status vs_absorb_rows(vs_job *job, vs_matrix top, vs_matrix block, double *work);
+ * it uses up. Both are packed. */
+vs_status vs_absorb_rows(vs_job *job, vs_matrix top, vs_matrix block);
 
 /* The R of a = Q R, as a square of a.columns with zeros below the diagonal. The signs of its rows
  * are arbitrary. It reads a block of rows at a time, so a tall matrix is never copied. */
@@ -32,8 +31,8 @@ vs_status vs_solve(vs_job *job, vs_matrix a, vs_matrix b, vs_matrix x);
 /* The r = min(rows, columns) singular values of a, largest first. */
 vs_status vs_singular_values(vs_job *job, vs_matrix a, double *values);
 
-/* a = left diag(values) right', with left of rows x r and right of columns x r. This is one LAPACK
- * call, which cannot be stopped: give it triangles, not tall data. */
+/* a = left diag(values) right', with left of rows x r and right of columns x r. It ends with one
+ * LAPACK call, which cannot be stopped: give it triangles, not tall data. */
 vs_status vs_svd(vs_job *job, vs_matrix a, vs_matrix left, double *values, vs_matrix right);
 
 #endif

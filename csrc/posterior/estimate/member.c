@@ -3,11 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include <lapacke.h>
-
 #include "math/elementwise.h"
 #include "math/householder.h"
 #include "math/linear.h"
+#include "math/triangle.h"
 
 size_t vs_place_member(const vs_problem *problem, vs_terms model, void *memory, vs_member *member)
 {
@@ -31,14 +30,13 @@ static vs_status invert_triangle(const vs_model_fit *fit, vs_member *member)
     member->triangular = true;
     member->gain = 1 - fit->q;
     for (size_t j = 0; j < k; j++) {
-        for (size_t i = 0; i < k; i++)
-            *vs_at(member->basis, i, j) = i <= j ? *vs_at(fit->r, i, j) : 0;
         member->score[j] = *vs_at(fit->r, j, k);
         member->share[j] = 1;
     }
-    if (k > 0 && LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', (lapack_int)k, member->basis.data,
-                                     (lapack_int)k) != 0)
+    const vs_matrix triangle = vs_part(fit->r, 0, 0, k, k);
+    if (!vs_is_invertible(triangle))
         return vs_fail(fit->job, "the model is singular");
+    vs_invert_upper(fit->job->isa, triangle, member->basis);
     return VS_OK;
 }
 

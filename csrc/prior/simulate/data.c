@@ -1,15 +1,15 @@
 #include "prior/simulate/data.h"
 
 #include <math.h>
-
-#include <cblas.h>
-#include <lapacke.h>
+#include <string.h>
 
 #include "base/threads.h"
+#include "math/dense.h"
 #include "math/elementwise.h"
+#include "math/triangle.h"
 
 /* Work comes in pieces of these sizes, with a poll between them. */
-enum { RUN = 32768, BLOCK_ROWS = 256, PANEL = 32 };
+enum { RUN = 32768, BLOCK_ROWS = 256, PANEL = 32, WIDE_PANEL = 96 };
 
 typedef struct {
     uint64_t seed;
@@ -75,43 +75,57 @@ static vs_status check_correlation(vs_job *job, vs_matrix correlation)
     return VS_OK;
 }
 
-/* Replaces the upper triangle of a by U, with U'U = a, a panel of columns at a time. */
+/* Replaces a by the upper triangle U with U'U = a, a panel of columns at a time. */
 static vs_status factorise(vs_job *job, vs_matrix a)
 {
-    const int d = (int)a.columns;
     for (size_t j = 0; j < a.columns; j += PANEL) {
-        const int done = (int)j, width = (int)vs_least(PANEL, a.columns - j);
-        double *above = vs_at(a, 0, j), *corner = vs_at(a, j, j);
-        cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, done, width, 1,
-                    a.data, d, above, d);
-        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, width, done, -1, above, d, 1, corner, d);
-        const int failed = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', width, corner, d);
-        if (failed != 0)
+        const size_t end = vs_least(j + PANEL, a.columns);
+        const size_t found = vs_cholesky(job->isa, vs_part(a, 0, 0, a.rows, end), j);
+        if (found < end)
             return vs_fail(job,
-                           "correlation must be positive definite, but its first %d rows and "
+                           "correlation must be positive definite, but its first %zu rows and "
                            "columns are not",
-                           done + failed);
+                           found + 1);
         VS_TRY(vs_poll(job));
     }
     return VS_OK;
 }
 
-/* Replaces x by x U. Panels go from the right, since each reads only the columns on its left. */
+typedef struct {
+    vs_job *job;
+    vs_matrix x, root;
+    double *panels; /* one for each worker */
+} mixing;
+
+/* Replaces a block of x's rows by x U. Panels go from the right, since each reads only itself and
+ * the columns on its left. */
+static vs_status mix_block(void *data, size_t block, size_t worker)
+{
+    const mixing *self = data;
+    const size_t first = block * BLOCK_ROWS;
+    const size_t rows = vs_least(BLOCK_ROWS, self->x.rows - first);
+    double *memory = self->panels + worker * BLOCK_ROWS * WIDE_PANEL;
+    for (size_t end = self->x.columns; end > 0;) {
+        const size_t width = vs_least(WIDE_PANEL, end);
+        const vs_matrix x = vs_part(self->x, first, 0, rows, end);
+        const vs_matrix root = vs_part(self->root, 0, end - width, end, width);
+        const vs_matrix panel = vs_packed(memory, rows, width);
+        memset(memory, 0, rows * width * sizeof *memory);
+        VS_DISPATCH(self->job->isa, vs_add_product)(1, x, root, panel);
+        end -= width;
+        VS_TRY(vs_copy_matrix(self->job, panel, vs_part(x, 0, end, rows, width)));
+        VS_TRY(vs_poll(self->job));
+    }
+    return VS_OK;
+}
+
 static vs_status multiply_by_root(vs_job *job, vs_matrix x, vs_matrix root)
 {
-    const int n = (int)x.rows, d = (int)x.columns;
-    for (size_t i = 0; i < x.rows; i += BLOCK_ROWS)
-        for (size_t end = x.columns; end > 0;) {
-            const size_t j = end - vs_least(BLOCK_ROWS, end);
-            const int rows = (int)vs_least(BLOCK_ROWS, x.rows - i), width = (int)(end - j);
-            cblas_dtrmm(CblasColMajor, CblasRight, CblasUpper, CblasNoTrans, CblasNonUnit, rows,
-                        width, 1, vs_at(root, j, j), d, vs_at(x, i, j), n);
-            cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, rows, width, (int)j, 1,
-                        vs_at(x, i, 0), n, vs_at(root, 0, j), d, 1, vs_at(x, i, j), n);
-            VS_TRY(vs_poll(job));
-            end = j;
-        }
-    return VS_OK;
+    const size_t blocks = (x.rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+    const size_t workers = vs_least(job->threads, blocks);
+    mixing self = {job, x, root, VS_NEW(job, double, workers *BLOCK_ROWS *WIDE_PANEL)};
+    VS_TRY(vs_job_status(job));
+    return vs_parallel(job, blocks, mix_block, &self);
 }
 
 vs_status vs_simulate_correlated(vs_job *job, vs_random *random, vs_matrix correlation, vs_matrix x)
