@@ -16,9 +16,11 @@
 
 typedef struct {
     vs_limits limits;
-    double call_started; /* the script's call into varsel; kept only under max_seconds */
-    size_t job_bytes;    /* held by all jobs: a callback can start another */
-    int callbacks;       /* jobs now waiting for Lua code or the host to return */
+    double call_started;    /* the script's call into varsel; kept only under max_seconds */
+    size_t job_bytes;       /* held by all jobs: a callback can start another */
+    int callbacks;          /* jobs now waiting for Lua code or the host to return */
+    size_t processor_quota; /* as last read */
+    double quota_expires;
 } vs_lua_state;
 
 vs_lua_state *vs_lua_get_state(lua_State *L);
@@ -47,6 +49,9 @@ void vs_lua_make_public(lua_State *L, const char *name);
 /* Pushes a job that is released when the running C function returns or raises. The table at
  * `options`, unless that is 0, may hold `threads`, `instruction_set` and `progress`. */
 vs_job *vs_lua_job(lua_State *L, int options);
+
+/* A job without options has one thread. This one has the default number. */
+vs_job *vs_lua_threaded_job(lua_State *L);
 
 /* Raises the job's failure, unless `status` is VS_OK. */
 void vs_lua_check(vs_job *job, vs_status status);

@@ -1,5 +1,6 @@
 /* A job as a Lua value: its memory comes from the state's allocator, and it stops for Ctrl-C, the
  * host's limits and errors in a progress function. */
+#include "base/quota.h"
 #include "base/threads.h"
 #include "binding/binding.h"
 #include "binding/progress.h"
@@ -7,6 +8,7 @@
 static const char JOB[] = "varsel.job";
 static const char EMPTY_FUNCTION[] = "varsel.empty_function";
 static const double PROGRESS_SECONDS = 0.1;
+static const double QUOTA_SECONDS = 1;
 
 enum { PROGRESS_FUNCTION = 1, RAISED_ERROR, USER_VALUES = RAISED_ERROR };
 
@@ -134,15 +136,30 @@ static int close_job(lua_State *L)
 
 static const char *const ISA_NAMES[] = {"baseline", "avx2", "avx512", NULL};
 
+/* A quota can change, but reading it takes as long as a small search. */
+static size_t default_threads(const lua_job *self)
+{
+    vs_lua_state *state = self->state;
+    if (self->started >= state->quota_expires) {
+        state->processor_quota = vs_processor_quota("/proc/self");
+        state->quota_expires = self->started + QUOTA_SECONDS;
+    }
+    return vs_least(vs_processor_count(), state->processor_quota);
+}
+
+static void set_threads(lua_job *self, size_t wanted)
+{
+    const size_t limit = self->state->limits.max_threads;
+    self->job.threads = limit > 0 ? vs_least(wanted, limit) : wanted;
+}
+
 static void read_options(lua_State *L, int options, lua_job *self)
 {
     const vs_limits *limits = &self->state->limits;
     if (vs_lua_has_field(L, options, "threads"))
-        self->job.threads = vs_lua_size_field(L, options, "threads", 1, VS_MAX_THREADS);
+        set_threads(self, vs_lua_size_field(L, options, "threads", 1, VS_MAX_THREADS));
     else
-        self->job.threads = vs_processor_count();
-    if (limits->max_threads > 0)
-        self->job.threads = vs_least(self->job.threads, limits->max_threads);
+        set_threads(self, default_threads(self));
     if (vs_lua_has_field(L, options, "instruction_set")) {
         const vs_isa wanted = (vs_isa)vs_lua_choice_field(L, options, "instruction_set", ISA_NAMES);
         self->job.isa = wanted < self->job.isa ? wanted : self->job.isa;
@@ -172,6 +189,13 @@ vs_job *vs_lua_job(lua_State *L, int options)
     /* Many short jobs in a row must notice a cancellation too. */
     self->job.next_poll = 0;
     vs_lua_check(&self->job, vs_poll(&self->job));
+    return &self->job;
+}
+
+vs_job *vs_lua_threaded_job(lua_State *L)
+{
+    lua_job *self = (lua_job *)vs_lua_job(L, 0);
+    set_threads(self, default_threads(self));
     return &self->job;
 }
 

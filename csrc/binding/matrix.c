@@ -227,7 +227,7 @@ static int multiply(lua_State *L)
 {
     lua_settop(L, 2);
     const vs_matrix a = vs_lua_hold_matrix(L, 1), b = vs_lua_hold_matrix(L, 2);
-    vs_job *job = vs_lua_job(L, 0);
+    vs_job *job = vs_lua_threaded_job(L);
     const vs_matrix product = push_result(L, a.rows, a.columns == b.rows ? b.columns : 0);
     vs_lua_check(job, vs_multiply(job, a, b, product));
     return 1;
@@ -238,7 +238,7 @@ static int solve(lua_State *L)
 {
     lua_settop(L, 2);
     const vs_matrix a = vs_lua_hold_matrix(L, 1), b = vs_lua_hold_matrix(L, 2);
-    vs_job *job = vs_lua_job(L, 0);
+    vs_job *job = vs_lua_threaded_job(L);
     const bool shapes_fit = a.rows == b.rows && a.rows >= a.columns;
     vs_lua_check(job, vs_solve(job, a, b, push_result(L, a.columns, shapes_fit ? b.columns : 0)));
     return 1;
@@ -248,7 +248,7 @@ static int solve(lua_State *L)
 static int singular_values(lua_State *L)
 {
     const vs_matrix a = vs_lua_hold_matrix(L, 1);
-    vs_job *job = vs_lua_job(L, 0);
+    vs_job *job = vs_lua_threaded_job(L);
     double *values = vs_lua_new_matrix(L, vs_least(a.rows, a.columns), 1);
     vs_lua_check(job, vs_singular_values(job, a, values));
     return 1;

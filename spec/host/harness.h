@@ -52,5 +52,6 @@ typedef struct {
 
 /* Each list ends with a NULL name. */
 extern const test ALLOCATION_TESTS[], LIMIT_TESTS[], LOAN_TESTS[], PROCESS_TESTS[];
+extern const test DENSE_TESTS[], QUOTA_TESTS[];
 
 #endif

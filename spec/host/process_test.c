@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cblas.h>
 #include <lualib.h>
 
 #include "harness.h"
@@ -104,6 +105,16 @@ static unsigned long everything_in_new_state(void)
     return hash;
 }
 
+static void blas_setting(void)
+{
+    openblas_set_num_threads(1);
+    const unsigned long on_one = everything_in_new_state();
+    openblas_set_num_threads(8);
+    const int setting = openblas_get_num_threads();
+    CHECK(everything_in_new_state() == on_one);
+    CHECK(openblas_get_num_threads() == setting);
+}
+
 static void *run_state(void *hash)
 {
     *(unsigned long *)hash = everything_in_new_state();
@@ -185,6 +196,7 @@ const test PROCESS_TESTS[] = {
     {"a sandbox gains no global", no_globals},
     {"threads that cannot start do not change the answer", refused_threads},
     {"max_threads limits threads and does not change the answer", limited_threads},
+    {"the host's BLAS setting changes no bit, and stays as it was", blas_setting},
     {"eight states on eight threads agree with one alone", eight_states},
     {"parent and child both work after fork", after_fork},
     {"the shared module unloads cleanly after using threads", unloading},

@@ -1,4 +1,4 @@
--- Everything that starts threads, four at a time, and a product large enough for OpenBLAS's own.
+-- Everything that starts threads, four at a time, and a product that is large enough to share.
 -- Returns the results as text, to the last bit.
 
 local problem = dofile "spec/host/problem.lua"
@@ -22,8 +22,8 @@ local function selected(options)
   return fit
 end
 
-local square = problem { n = 200, d = 200 }.x
-keep((square * square):row(200))
+local square = problem { n = 400, d = 400 }.x
+keep((square * square):row(400))
 
 keep(selected { n = 60, d = 20 }:residuals():column "fitted")
 selected { n = 60, d = 20, search = search.exact { tolerance = 1e-3 }, model_prior = varsel.model_prior.loss { c = 5 } }
