@@ -14,6 +14,7 @@ local POLL_CELLS = 1 << 14
 ---@field columns table<string, varsel.Column>
 ---@field labels? varsel.Column of the rows, from a file's unnamed first column
 ---@field file? string the real path of the file that it was read from
+---@field doubt_list? string[] about the fit that it was made from
 local Frame = {}
 
 local class = object.class("frame", Frame)
