@@ -20,8 +20,9 @@ local METAMETHODS = { "__tostring", "__len" }
 ---@param noun string "fit", "model_prior", ...
 ---@param methods table<string, any>
 ---@param wanted? string how errors describe a value of this class
+---@param finish? fun(fields: table, result: any) sees each method's result on its way to the user
 ---@return varsel.Class
-function object.class(noun, methods, wanted)
+function object.class(noun, methods, wanted, finish)
   local name = "varsel." .. noun
   local inside, outside = { __index = methods }, { __name = name, __metatable = name }
   wanted = wanted or ("a " .. noun:gsub("_", " "))
@@ -33,7 +34,11 @@ function object.class(noun, methods, wanted)
       if not fields then
         check.fail("self must be %s; call this with a colon, as in %s:%s(...)", wanted, noun, key)
       end
-      return (method(fields, ...))
+      local result = method(fields, ...)
+      if finish then
+        finish(fields, result)
+      end
+      return result
     end)
   end
 

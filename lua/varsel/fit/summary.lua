@@ -37,19 +37,6 @@ local function add_table(lines, rows, sides)
   end
 end
 
----@param lines string[]
----@param paragraph string
-local function add_wrapped(lines, paragraph)
-  local line
-  for word in width.fit(paragraph, math.maxinteger):gmatch "[^ ]+" do
-    if line and width.of(line) + 1 + width.of(word) > LINE then
-      lines[#lines + 1], line = line, " "
-    end
-    line = line and line .. " " .. word or word
-  end
-  lines[#lines + 1] = line
-end
-
 ---What was asked for and how it was answered, as pairs of a heading and a value.
 ---@param fit varsel.Fit
 ---@return string[][]
@@ -194,10 +181,7 @@ function Fit:__tostring()
     add_table(lines, { heading, size_row("prior", self:prior().size), size_row("posterior", self:size()) }, "lrrrr")
     add_models(lines, self)
   end
-  for i, remark in ipairs(summary.remarks(self)) do
-    lines[#lines + 1] = i == 1 and "" or nil
-    add_wrapped(lines, "* " .. remark)
-  end
+  require("varsel.remarks").append(lines, summary.remarks(self))
   return table.concat(lines, "\n")
 end
 

@@ -59,12 +59,13 @@ local function from_columns(names, columns, options)
   return class.seal(assemble(names, built))
 end
 
----Seals a frame made from `self`, which comes from the same file.
+---Seals a frame made from `self`, which comes from the same file or fit.
 ---@param self varsel.Frame
 ---@param fields varsel.Frame
 ---@return varsel.Frame
 local function derive(self, fields)
   fields.file = self.file
+  fields.doubt_list = self.doubt_list
   return class.seal(fields)
 end
 
@@ -128,6 +129,13 @@ end
 ---@return string[]
 function Frame:names()
   return table.move(self.headings, 1, #self.headings, 1, {})
+end
+
+---The reasons to doubt the fit that this frame was made from, as sentences.
+---@return string[]
+function Frame:doubts()
+  local doubts = self.doubt_list or {}
+  return table.move(doubts, 1, #doubts, 1, {})
 end
 
 ---@return integer count

@@ -1,6 +1,7 @@
 -- A frame as an aligned table of text.
 
 local column = require "varsel.frame.column"
+local remarks = require "varsel.remarks"
 local text = require "varsel.text"
 local width = require "varsel.width"
 
@@ -112,6 +113,7 @@ function layout.render(frame, most_rows)
   if #rows < frame.count or shown < #frame.headings or frame.count == 0 or shown == 0 then
     lines[#lines + 1] = footer(frame, shown)
   end
+  remarks.append(lines, frame:doubts())
   return table.concat(lines, "\n")
 end
 
