@@ -5,6 +5,7 @@ local check = require "varsel.check"
 local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
 local fault_in = require "varsel.storage.schema"
+local fields = require "varsel.storage.fields"
 local fits = require "varsel.fit.class"
 local from_version1 = require "varsel.storage.version1"
 local model_priors = require "varsel.model_prior.prior"
@@ -27,16 +28,16 @@ local function freeze(fit)
     written_by = require "varsel.version",
     seed = fit.seed,
     seconds = fit.seconds,
-    design = fit.design,
+    design = fields.design.save(fit.design, true),
     source = fit.source and sources.freeze(fit.source, fit.design),
-    reduction = problem.reduction,
+    reduction = fields.reduction.save(problem.reduction, true),
     model_prior = model_priors.freeze(fit.model_prior, #fit.design.terms),
     log_prior = problem.log_prior,
     cost = problem.cost,
-    coef_prior = problem.coef_prior,
+    coef_prior = fields.coef_prior.save(problem.coef_prior, true),
     coef_call = fit.coef_prior and fit.coef_prior.call,
     search = fit.search,
-    found = fit.found,
+    found = fields.found.save(fit.found, true),
   }
 end
 
@@ -66,16 +67,17 @@ end
 ---@param saved table that agrees with the schema
 ---@return varsel.Fit
 local function thaw(saved)
-  local design, call = saved.design, saved.coef_call
+  local design = fields.design.load(saved.design)
+  local call = saved.coef_call
   return fits.class.new {
     design = design,
     source = saved.source and sources.thaw(saved.source),
     problem = {
-      reduction = saved.reduction,
+      reduction = fields.reduction.load(saved.reduction),
       widths = design.widths,
       parents = design.parents,
       heredity = design.heredity,
-      coef_prior = saved.coef_prior,
+      coef_prior = fields.coef_prior.load(saved.coef_prior),
       log_prior = saved.log_prior,
       cost = saved.cost,
     },
@@ -115,7 +117,7 @@ function storage.read(source, is_path)
     refuse(fault)
   end
   local fit = thaw(saved)
-  build.adopt(fit, saved.found)
+  build.adopt(fit, fields.found.load(saved.found))
   if fit.posterior and not has_answers(fit) then
     refuse "what its search found is no posterior"
   end

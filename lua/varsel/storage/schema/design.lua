@@ -1,22 +1,27 @@
 -- The design and its reduction, as the format keeps them.
 
 local core = require "varsel.core"
+local fields = require "varsel.storage.fields"
 local shape = require "varsel.storage.shape"
 
 local schema = {}
 
-local integer, list, matrix, optional, record = shape.integer, shape.list, shape.matrix, shape.optional, shape.record
+local integer, list, matrix, optional = shape.integer, shape.list, shape.matrix, shape.optional
 local texts, COUNT = list(shape.text), integer(0, 1 << 48)
 
 schema.HEREDITY = shape.one_of("strong", "weak", "none")
 
-local VARIABLE = record { name = shape.text, call = optional(shape.text), levels = optional(shape.distinct_names()) }
+local VARIABLE = fields.variable.shape {
+  name = shape.text,
+  call = optional(shape.text),
+  levels = optional(shape.distinct_names()),
+}
 
 ---@param design table
 ---@return varsel.Rule
 local function term_recipe(design)
   local variables, number = design.recipe.variables, integer(1)
-  local coded = record {
+  local coded = fields.term.shape {
     name = shape.text,
     variables = list(shape.where(number, "a known variable", function(variable)
       return variables[variable]
@@ -96,7 +101,7 @@ local SIZES = shape.having {
 
 schema.design = shape.given(SIZES, function(design)
   local n, d, term = design.rows_used, #design.terms, term_recipe(design)
-  return shape.where(record {
+  return shape.where(fields.design.shape {
     response = shape.text,
     formula = optional(shape.text),
     rows_used = COUNT,
@@ -115,7 +120,7 @@ schema.design = shape.given(SIZES, function(design)
     heredity = schema.HEREDITY,
     parents = parents(d),
     notes = texts,
-    recipe = record {
+    recipe = fields.recipe.shape {
       response = VARIABLE,
       weights = optional(shape.text),
       names = optional(shape.distinct_names()),
@@ -132,7 +137,7 @@ function schema.reduction(design)
   local n, fixed, p = design.rows_used, #design.fixed_names, #design.column_names
   return shape.given(shape.having { k0 = integer(1, math.min(fixed + 1, n - 1)) }, function(reduction)
     local k0 = reduction.k0
-    return record {
+    return fields.reduction.shape {
       n = integer(n, n),
       k0 = COUNT,
       z = shape.where(shape.any_matrix(nil, p + 1), "made of unit columns that suit the data", function(z)
@@ -148,7 +153,7 @@ function schema.reduction(design)
       min_pivot = matrix(p, 1, 0),
       full_rank_only = optional(shape.one_of(true)),
       constant = shape.indices(p),
-      dependencies = list(record { column = integer(1, p), partners = list(integer(1, p)) }),
+      dependencies = list(fields.dependency.shape { column = integer(1, p), partners = list(integer(1, p)) }),
     }
   end)
 end

@@ -1,6 +1,7 @@
 -- What the format keeps of an exact search, beside what it keeps of every search.
 
 local core = require "varsel.core"
+local fields = require "varsel.storage.fields"
 local priors = require "varsel.storage.schema.priors"
 local shape = require "varsel.storage.shape"
 
@@ -13,7 +14,7 @@ local MOST_SHARDS = 1 << 16
 ---@return varsel.Rule
 local function average(d, p)
   return shape.given(shape.having { models = shape.table }, function(saved)
-    return shape.record {
+    return fields.average.shape {
       log_prior = priors.log_masses(d),
       mean = shape.matrix(p, 1),
       covariance = shape.matrix(p, p),

@@ -3,6 +3,7 @@
 
 local core = require "varsel.core"
 local designs = require "varsel.storage.schema.design"
+local fields = require "varsel.storage.fields"
 local priors = require "varsel.storage.schema.priors"
 local sampled = require "varsel.storage.schema.sampled"
 local shape = require "varsel.storage.shape"
@@ -23,14 +24,14 @@ local ENGINES = {
   metropolis = sampled,
 }
 
----@param fields table<string, varsel.Rule>
+---@param rules table<string, varsel.Rule>
 ---@param more table<string, varsel.Rule>
----@return varsel.Rule
-local function record_of(fields, more)
-  for name, field in pairs(more) do
-    fields[name] = field
+---@return table<string, varsel.Rule>
+local function joined(rules, more)
+  for name, rule in pairs(more) do
+    rules[name] = rule
   end
-  return record(fields)
+  return rules
 end
 
 local METHOD = shape.that("a kind of search", function(method)
@@ -43,7 +44,7 @@ local function search(method)
   local kind = shape.one_of(method, "auto")
   return shape.given(having { kind = kind }, function(saved)
     local own = saved.kind == "auto" and {} or ENGINES[method].search(saved)
-    return record_of({ kind = kind, description = shape.text }, own)
+    return record(joined({ kind = kind, description = shape.text }, own))
   end)
 end
 
@@ -71,7 +72,7 @@ local function found(design)
   }
   return shape.given(having(basis), function(saved)
     local sizes = core.shape(saved.log_mass)
-    return record_of({
+    return fields.found.shape(joined({
       method = basis.method,
       keep = basis.keep,
       log_mass = basis.log_mass,
@@ -79,7 +80,7 @@ local function found(design)
       best = shape.where(shape.list(shelf(d, saved.keep)), "one list for each size", function(best)
         return #best == sizes or not saved.log_cutoff and #best <= d + 1
       end),
-    }, ENGINES[saved.method].found(d, p, sizes))
+    }, ENGINES[saved.method].found(d, p, sizes)))
   end)
 end
 
@@ -117,12 +118,12 @@ local STAGES = {
 return function(saved)
   local known = {}
   for _, stage in ipairs(STAGES) do
-    local fields = stage(saved)
-    local fault = having(fields)(saved)
+    local rules = stage(saved)
+    local fault = having(rules)(saved)
     if fault then
       return "fit" .. fault
     end
-    for name in pairs(fields) do
+    for name in pairs(rules) do
       known[name] = function() end
     end
   end

@@ -1,6 +1,7 @@
 -- The two priors, as the format keeps them.
 
 local core = require "varsel.core"
+local fields = require "varsel.storage.fields"
 local shape = require "varsel.storage.shape"
 
 local schema = {}
@@ -10,7 +11,7 @@ local POSITIVE, NAMED_NUMBER = number(2 ^ -1074), shape.either(shape.text, numbe
 
 local SEGMENT_ROWS = 18
 
-local DENSITY = record {
+local DENSITY = fields.density.shape {
   lower = number(0, 1e100),
   segments = shape.where(shape.matrix(SEGMENT_ROWS, nil, -math.huge), "at least one segment", function(segments)
     return select(2, core.shape(segments)) > 0
@@ -21,11 +22,11 @@ local DENSITY = record {
 ---@param ... string
 ---@return varsel.Rule a record of numbers, each optional
 local function settings(...)
-  local fields = {}
+  local rules = {}
   for _, name in ipairs { ... } do
-    fields[name] = optional(number())
+    rules[name] = optional(number())
   end
-  return record(fields)
+  return record(rules)
 end
 
 ---The settings of each family of model priors. Loading also puts them to the family's constructor.
@@ -98,7 +99,7 @@ function schema.coef_prior(reduction)
   local n, k0, p = reduction.n, reduction.k0, core.shape(reduction.min_pivot)
   return shape.given(shape.having { kind = KIND }, function(prior)
     local most = prior.kind == "fbf" and p or math.min(p, n - k0 - 1)
-    local fields = {
+    local rules = {
       kind = KIND,
       label = shape.text,
       n = shape.integer(n, n),
@@ -106,9 +107,9 @@ function schema.coef_prior(reduction)
       max_columns = shape.integer(most, most),
     }
     for name, parameter in pairs(KINDS[prior.kind]) do
-      fields[name] = parameter
+      rules[name] = parameter
     end
-    return record(fields)
+    return fields.coef_prior.shape(rules)
   end)
 end
 

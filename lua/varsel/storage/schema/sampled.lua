@@ -1,6 +1,7 @@
 -- What the format keeps of a sampler's run, beside what it keeps of every search.
 
 local core = require "varsel.core"
+local fields = require "varsel.storage.fields"
 local priors = require "varsel.storage.schema.priors"
 local shape = require "varsel.storage.shape"
 
@@ -16,7 +17,7 @@ local function chain(d, sizes)
     return core.shape(vector) <= sizes
   end)
   return shape.given(shape.having { time = time }, function(saved)
-    return shape.record {
+    return fields.chain.shape {
       iterations = COUNT,
       burn_in = COUNT,
       log_prior = priors.log_masses(d),

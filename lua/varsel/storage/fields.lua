@@ -1,0 +1,76 @@
+-- Which of a fit's inner fields are saved, and under what names (docs/file-format.md). No other
+-- field reaches the file.
+--
+-- The names here belong to the format. If the fit comes to call `widths` something else, write
+-- `widths = convert.named "column_counts"`. To save a new field, list it here and give it a rule in
+-- schema/. If it has a value for each row, it is `rows()`.
+
+local convert = require "varsel.storage.convert"
+local core = require "varsel.core"
+
+local each, record, rows = convert.each, convert.record, convert.rows
+
+local fields = {}
+
+---Weights without their rows still say that the fit is weighted.
+---@return varsel.Vector
+function fields.no_weights()
+  return core.zeros(0, 1)
+end
+
+fields.variable = record { "name", "call", "levels" }
+
+fields.term = record { "name", "variables", "picks" }
+
+fields.recipe = record {
+  "weights", "names",
+  response = fields.variable,
+  variables = each(fields.variable),
+  fixed = each(fields.term),
+  candidates = each(fields.term),
+}
+
+fields.design = record {
+  "response", "formula", "notes", "rows_used", "rows_dropped",
+  "always", "fixed_names", "fixed_terms",
+  "terms", "widths", "column_names",
+  "heredity", "parents",
+  recipe = fields.recipe,
+  y = rows(),
+  weights = rows(fields.no_weights),
+  fixed = rows(),
+  columns = rows(),
+  row_numbers = rows(),
+}
+
+fields.dependency = record { "column", "partners" }
+
+fields.reduction = record {
+  "n", "k0", "z", "length", "centre", "null_factor", "projection", "kept_fixed",
+  "q_floor", "min_pivot", "constant", "full_rank_only",
+  dependencies = each(fields.dependency),
+}
+
+fields.density = record { "lower", "segments", "breaks" }
+
+fields.coef_prior = record {
+  "kind", "label", "n", "k0", "max_columns",
+  "g", "a", "b", "rho", "scale", "penalty",
+  densities = each(fields.density),
+}
+
+fields.average = record { "log_prior", "mean", "covariance", "variance", "models", "weights" }
+
+fields.chain = record { "iterations", "burn_in", "log_prior", "log_evidence", "time", "held", "variance", "draws" }
+
+fields.found = record {
+  "method", "models", "log_mass", "inclusion", "best", "keep",
+  -- After an exact search.
+  "log_dropped", "log_cutoff", "log_threshold", "estimated_seconds", "plan", "shards",
+  average = fields.average,
+  -- After sampling.
+  "jumps", "timed_out", "seeds",
+  chains = each(fields.chain),
+}
+
+return fields
