@@ -74,21 +74,45 @@ local function columns_agree(design)
     and total(design.columns, columns_in) == candidates and total(recipe.candidates, width_of) == candidates
 end
 
----A term's parents come before it, so heredity has no cycles.
+---Whether no term is its own ancestor, or has one parent twice. Terms are taken away once they have
+---no children left, and those in a cycle never are.
+---@param lists table<integer, integer[]> of parents, by term
+---@param d integer
+---@return boolean
+local function is_hierarchy(lists, d)
+  local children = {}
+  local latest_child = {}
+  for term, own in pairs(lists) do
+    for _, parent in ipairs(own) do
+      if latest_child[parent] == term then
+        return false
+      end
+      latest_child[parent] = term
+      children[parent] = (children[parent] or 0) + 1
+    end
+  end
+  local taken = {}
+  for term = 1, d do
+    if not children[term] then
+      taken[#taken + 1] = term
+    end
+  end
+  for _, term in ipairs(taken) do
+    for _, parent in ipairs(lists[term] or {}) do
+      children[parent] = children[parent] - 1
+      if children[parent] == 0 then
+        taken[#taken + 1] = parent
+      end
+    end
+  end
+  return #taken == d
+end
+
 ---@param d integer
 ---@return varsel.Rule
 local function parents(d)
-  return shape.where(shape.map(integer(1, d), list(integer(1, d))), "in order", function(lists)
-    for term, own in pairs(lists) do
-      local seen = {}
-      for _, parent in ipairs(own) do
-        if parent >= term or seen[parent] then
-          return false
-        end
-        seen[parent] = true
-      end
-    end
-    return true
+  return shape.where(shape.map(integer(1, d), list(integer(1, d))), "free of cycles and repeats", function(lists)
+    return is_hierarchy(lists, d)
   end)
 end
 
