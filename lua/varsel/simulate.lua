@@ -68,9 +68,9 @@ end
 ---@return fun(x: varsel.Matrix): number[] slopes for errors of variance 1
 local function draw_from_priors(given, n, d, generator)
   local on_models, on_slopes = given.model_prior, given.coef_prior
-  on_models = on_models == nil and require("varsel.model_prior").generalised_beta() or on_models
   on_slopes = on_slopes == nil and require("varsel.coef_prior").robust() or on_slopes
-  on_models = model_prior.class.open(on_models, "model_prior")
+  on_models = on_models == nil and require("varsel.model_prior.default").by_size()
+    or model_prior.class.open(on_models, "model_prior")
   on_slopes = coef_prior.class.open(on_slopes, "coef_prior")
   check.integer(n, "n", 3)
   for _, term in ipairs(text.sorted_keys(on_models.costs or {})) do

@@ -16,10 +16,10 @@ local function says(value, ...)
 end
 
 describe("varsel.select", function()
-  it("defaults to the robust prior and the Generalised Beta with p = q = 1", function()
+  it("defaults to the robust prior and the hedged Generalised Beta with p = q = 1", function()
     local spelt_out = varsel.select {
       data = hald, formula = "y ~ x1 + x2 + x3 + x4", coef_prior = coef_prior.robust { a = 0.5, b = 1 },
-      model_prior = model_prior.generalised_beta { p = 1, q = 1 }, search = varsel.search.exact(),
+      model_prior = model_prior.generalised_beta { p = 1, q = 1 }:hedged(0.05), search = varsel.search.exact(),
     }
     assert.same(spelt_out:inclusion(), fit:inclusion())
   end)
@@ -124,6 +124,24 @@ describe("a fit", function()
     fails(function() weighted:with { x = x, y = y } end, "give weights")
   end)
 
+  it("does not give new rows the weights that were listed for the old", function()
+    local weights, reversed = {}, {}
+    for i = 1, 13 do
+      weights[i], reversed[i] = i, 14 - i
+    end
+    local other = hald:take(reversed)
+    for _, listed in ipairs { weights, varsel.matrix(weights) } do
+      local weighted = fit:with { weights = listed }
+      for _, each in ipairs { weighted, varsel.load_bytes(weighted:to_bytes()) } do
+        fails(function() each:with { data = other } end, "belongs to its old rows", "give weights")
+        near(weighted:inclusion(), each:with { data = other, weights = reversed }:inclusion(), 1e-10)
+      end
+      near(weighted:inclusion(), weighted:with { data = hald, formula = "y ~ ." }:inclusion(), 1e-12)
+    end
+    local by_column = fit:with { data = hald:with("w", weights), weights = "w" }
+    near(by_column:inclusion(), by_column:with { data = other:with("w", reversed) }:inclusion(), 1e-10)
+  end)
+
   it("sets priors and labelled settings side by side", function()
     local compared = fit:compare {
       model_prior.uniform(), model_prior.uniform(), bic = { coef_prior = coef_prior.bic() },
@@ -152,8 +170,9 @@ describe("a printed fit", function()
   end
 
   it("shows the settings, the terms, the prior size beside the posterior, and the best models", function()
-    says(fit, "13 rows, 4 candidate terms", "robust", "exact, 16 models", "x1 0.985", "prior 1.00", "posterior 2.17",
-      "best 0.627", "x1 + x2")
+    says(fit:with { model_prior = model_prior.generalised_beta() }, "13 rows, 4 candidate terms", "robust",
+      "exact, 16 models", "x1 0.985", "prior 1.00", "posterior 2.17", "best 0.627", "x1 + x2")
+    says(fit, "generalised_beta{ p = 1, q = 1 }:hedged(0.05)", "prior 1.05")
   end)
 
   it("names constant and collinear columns, models too large, and a perfect fit", function()

@@ -132,7 +132,7 @@ end
 
 feature("composed model priors", function()
   local prior = model_prior.mixture { { 0.25, model_prior.uniform() }, { 0.75, model_prior.loss() } }
-  return { prior:truncate(2):size_pmf(4), small_fit { model_prior = prior:with_cost { x1 = 0.5 } }:prior() }
+  return { prior:hedged(0.1):truncate(2):size_pmf(4), small_fit { model_prior = prior:with_cost { x1 = 0.5 } }:prior() }
 end)
 
 for _, case in ipairs {

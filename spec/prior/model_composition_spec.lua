@@ -143,3 +143,61 @@ describe("a model prior", function()
     fails(function() prior.c = 1 end, "cannot be changed")
   end)
 end)
+
+describe("hedged", function()
+  it("moves a share of the mass, a twentieth by default, evenly over the sizes", function()
+    local main = model_prior.bernoulli { omega = 0.1 }
+    local binomial = { [0] = 0.729, 0.243, 0.027, 0.001 }
+    for share, prior in pairs { [0] = main:hedged(0), [0.05] = main:hedged(), [1] = main:hedged(1) } do
+      for k = 0, 3 do
+        near((1 - share) * binomial[k] + share / 4, prior:size_pmf(3)[k], 1e-15)
+      end
+      near({ omega = 0.1, share = share }, prior:parameters(3), 1e-15)
+    end
+    near(0.75, main:hedged(0.5):hedged(0.5):parameters(3).share, 1e-15)
+    assert.equal("bernoulli{ omega = 0.1 }:hedged(0.05)", tostring(main:hedged()))
+  end)
+
+  it("lifts an earlier truncation, and keeps costs on the whole", function()
+    near(0.2 / 5, model_prior.loss():truncate(1):hedged(0.2):size_pmf(4)[4], 1e-15)
+    local _, sizes = enumerate(model_prior.loss():hedged(), { 2, 0, 0 })
+    near(sizes, model_prior.loss():with_cost { x1 = 2 }:hedged():size_pmf(3), 1e-14)
+  end)
+
+  it("refuses a share that is no share", function()
+    for _, share in ipairs { -0.1, 1.5, "half", 0 / 0, false } do
+      fails(function() model_prior.loss():hedged(share) end, "prior:hedged", "share")
+    end
+  end)
+
+  it("lets the default find a truth that holds every term", function()
+    local beta = {}
+    for j = 1, 16 do
+      beta[j] = 1
+    end
+    local data = varsel.simulate { n = 40, beta = beta, rng = varsel.rng(1) }.data
+    local fit = varsel.select { data = data, formula = "y ~ ." }
+    assert.is_true(fit:size().mean > 15)
+    assert.is_true(fit:with { model_prior = model_prior.generalised_beta() }:size().mean < 12)
+  end)
+
+  it("is saved as a recipe, so that a loaded fit can take other terms", function()
+    local hald = support.example "hald"
+    local composed = model_prior.loss():hedged(0.3):truncate(2):with_cost { x1 = 1 }
+    for _, options in ipairs { {}, { model_prior = composed } } do
+      options.data, options.formula = hald, "y ~ ."
+      local loaded = varsel.load_bytes(varsel.select(options):to_bytes())
+      options.formula = "y ~ x1 + x2 + x4"
+      near(varsel.select(options):inclusion(), loaded:with { formula = options.formula }:inclusion(), 1e-14)
+    end
+  end)
+
+  it("is what a simulation draws from when it is given no model prior", function()
+    for seed = 1, 30 do
+      local options = { n = 20, d = 12, coef_prior = varsel.coef_prior.g(), rng = varsel.rng(seed) }
+      local unnamed = varsel.simulate(options).beta
+      options.model_prior, options.rng = model_prior.generalised_beta():hedged(), varsel.rng(seed)
+      assert.same(varsel.simulate(options).beta, unnamed)
+    end
+  end)
+end)

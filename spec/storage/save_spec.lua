@@ -45,6 +45,9 @@ describe("a loaded fit", function()
       model_prior.mixture { { 1, model_prior.loss() }, { 2, model_prior.uniform() } },
       model_prior.by_size { log_weight = function(k) return k == 3 and -math.huge or -k end },
       model_prior.loss { c = function(d) return d / 3 end },
+      model_prior.loss { c = function(d) return d / 3 end }:hedged(), model_prior.loss():hedged(1):truncate(3),
+      model_prior.hierarchical { log_density = function(c) return -c * c end }:hedged():hedged():hedged():hedged(),
+      model_prior.loss():hedged():hedged():hedged():hedged():hedged():hedged():hedged():hedged(),
     } do
       survives(on_hald { model_prior = prior }, hald)
     end

@@ -61,7 +61,7 @@ describe("a file of format 1", function()
 
   it("merges with the other shard", function()
     local merged, whole = varsel.merge { path "shard_1", path "shard_2" }, varsel.select {
-      data = support.example "hald", formula = "y ~ .",
+      data = support.example "hald", formula = "y ~ .", model_prior = made.shard_1.model_prior,
     }
     near(whole:inclusion(), merged:inclusion(), 1e-9)
     near(whole:coef():column "sd", merged:coef():column "sd", 1e-7)

@@ -18,7 +18,7 @@ table.move(designs.OPTIONS, 1, #designs.OPTIONS, #OPTIONS + 1, OPTIONS)
 
 ---What `select` changes: a fit with no data yet.
 local DEFAULTS = {
-  model_prior = model_priors.class.test(require("varsel.model_prior").generalised_beta()),
+  model_prior = require("varsel.model_prior.default").by_size(),
   coef_prior = coef_priors.class.test(require("varsel.coef_prior").robust()),
   search = searches.class.test(require("varsel.search").auto()),
   seed = DEFAULT_SEED,
@@ -47,6 +47,16 @@ local function run_options(given, old)
   return run
 end
 
+---Whether new data would meet weights that were listed for the old rows.
+---@param given table<string, any>
+---@param source table<string, any>
+---@return boolean
+local function strands_weights(given, source)
+  local is_listed = source.weights ~= nil and type(source.weights) ~= "string"
+  local has_new_rows = given.data ~= nil and not rawequal(given.data, source.data)
+  return is_listed and has_new_rows and given.weights == nil
+end
+
 ---What new data take over from the old fit. Only a frame is kept whole; otherwise the design still
 ---knows its names and `always` terms, but its weights belong to rows that may be gone.
 ---@param given table<string, any>
@@ -54,6 +64,9 @@ end
 ---@return table<string, any>
 local function inheritance(given, old)
   if not old.design or (old.source and given.x == nil) then
+    if strands_weights(given, old.source) then
+      check.fail("this fit's weights are a list that belongs to its old rows, so give weights for the new data too")
+    end
     return old.source
   elseif given.x == nil and given.data == nil then
     return {}

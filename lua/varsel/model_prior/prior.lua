@@ -11,6 +11,10 @@ local MOST_TERMS = 10000000
 local COSTS = { at_least = -1000, at_most = 1000 }
 local LONGEST_DESCRIPTION = 1000
 
+---The families that are made from one other prior. A file nests only so many of them.
+local WRAPPERS = { hedged = true, truncated = true }
+local MOST_SAVED_WRAPPERS = 4
+
 ---@class varsel.ModelPrior
 ---@field family string
 ---@field given table<string, any> the family's settings
@@ -139,6 +143,13 @@ function Prior:truncate(max_size)
   return prior.seal(resolve.family("truncated").new(self, check.integer(max_size, "max_size", 0)))
 end
 
+---This prior, mixed with a share of `scott_berger()`.
+---@param share? number 0.05 by default
+---@return varsel.ModelPrior
+function Prior:hedged(share)
+  return prior.seal(resolve.family("hedged").new(self, share))
+end
+
 ---This prior, with the mass of each model that holds a named term multiplied by e^(-loss).
 ---@param losses table<string, number>
 ---@return varsel.ModelPrior
@@ -187,32 +198,59 @@ function prior.label(fields)
   return fields.label
 end
 
+---Whether the prior is saved as a recipe, which serves any d, or else as its table.
+---@param fields varsel.ModelPrior
+---@param depth integer how many priors wrap it
+---@return boolean
+local function keeps_recipe(fields, depth)
+  if fields.parts then
+    return WRAPPERS[fields.family] and depth < MOST_SAVED_WRAPPERS
+  end
+  for _, value in pairs(fields.given) do
+    if type(value) == "function" then
+      return false
+    end
+  end
+  return true
+end
+
+---@param fields varsel.ModelPrior
+---@param d integer
+---@param depth integer
+---@return table
+local function freeze(fields, d, depth)
+  local frozen = { description = fields.description, label = fields.label }
+  if keeps_recipe(fields, depth) then
+    frozen.family = fields.family
+    frozen.given = copy(fields.given)
+    frozen.parts = fields.parts and { freeze(fields.parts[1], d, depth + 1) }
+  else
+    frozen.family = "tabulated"
+    frozen.given = copy(resolve.family("tabulated").capture(fields, d))
+  end
+  return frozen
+end
+
 ---The fields, as plain data, of a prior that is the same at this d.
 ---@param fields varsel.ModelPrior
 ---@param d integer
 ---@return table
 function prior.freeze(fields, d)
-  local plain = not fields.parts
-  for _, value in pairs(fields.given) do
-    plain = plain and type(value) ~= "function"
-  end
-  return copy {
-    family = plain and fields.family or "tabulated",
-    given = plain and fields.given or resolve.family("tabulated").capture(fields, d),
-    costs = fields.costs,
-    description = fields.description,
-    label = fields.label,
-  }
+  local frozen = freeze(fields, d, 0)
+  frozen.costs = copy(fields.costs)
+  return frozen
 end
 
----@param frozen table
+---Settings from a file go through the constructor that users' settings go through.
+---@param frozen table that agrees with the schema
 ---@return varsel.ModelPrior
 function prior.thaw(frozen)
-  local fields = copy(check.type(frozen, "the saved model prior", "table"))
-  resolve.family(fields.family)
-  check.type(fields.given, "the saved model prior's settings", "table")
-  check.type(fields.description, "the saved model prior's description", "string")
-  check.type(fields.label, "the saved model prior's label", "string")
+  local fields = copy(frozen)
+  if fields.parts then
+    fields.parts = { prior.thaw(fields.parts[1]) }
+  elseif fields.family ~= "tabulated" and not fields.given.density then
+    fields.given = resolve.family(fields.family).new(fields.given).given
+  end
   return class.new(fields)
 end
 

@@ -26,6 +26,7 @@ local FAMILIES = {
   beta_binomial = "varsel.model_prior.beta_binomial",
   by_size = "varsel.model_prior.by_size",
   generalised_beta = "varsel.model_prior.generalised_beta",
+  hedged = "varsel.model_prior.hedged",
   hierarchical = "varsel.model_prior.hierarchical",
   loss = "varsel.model_prior.loss",
   mixture = "varsel.model_prior.mixture",
@@ -61,6 +62,18 @@ end
 ---@return table<string, any>
 function resolve.parameters(prior, d)
   return at(prior, d).parameters
+end
+
+---A copy of the parameters of the one prior that this one is made from.
+---@param prior varsel.ModelPrior
+---@param d integer
+---@return table<string, any>
+function resolve.inherited_parameters(prior, d)
+  local parameters = {}
+  for name, value in pairs(resolve.parameters(prior.parts[1], d)) do
+    parameters[name] = value
+  end
+  return parameters
 end
 
 ---The log mass of one model of each size from 0 to d, without costs.

@@ -24,10 +24,7 @@ end
 ---@param d integer
 ---@return table<string, any>
 function truncated.parameters(prior, d)
-  local parameters = {}
-  for name, value in pairs(resolve.parameters(prior.parts[1], d)) do
-    parameters[name] = value
-  end
+  local parameters = resolve.inherited_parameters(prior, d)
   parameters.max_size = math.min(prior.given.max_size, parameters.max_size or math.maxinteger)
   return parameters
 end

@@ -10,7 +10,6 @@ local fits = require "varsel.fit.class"
 local from_version1 = require "varsel.storage.version1"
 local model_priors = require "varsel.model_prior.prior"
 local record = require "varsel.storage.record"
-local resolve = require "varsel.model_prior.resolve"
 local searches = require "varsel.search.class"
 local shape = require "varsel.storage.shape"
 local sources = require "varsel.storage.source"
@@ -54,16 +53,6 @@ function storage.write(fit, path)
   return core.write_archive(bytes, matrices, path)
 end
 
----Settings from a file go through the constructor that users' settings go through.
----@param frozen table
----@return varsel.ModelPrior
-local function thaw_model_prior(frozen)
-  if frozen.family ~= "tabulated" and not frozen.given.density then
-    frozen.given = resolve.family(frozen.family).new(frozen.given).given
-  end
-  return model_priors.thaw(frozen)
-end
-
 ---@param saved table that agrees with the schema
 ---@return varsel.Fit
 local function thaw(saved)
@@ -81,7 +70,7 @@ local function thaw(saved)
       log_prior = saved.log_prior,
       cost = saved.cost,
     },
-    model_prior = thaw_model_prior(saved.model_prior),
+    model_prior = model_priors.thaw(saved.model_prior),
     coef_prior = call and coef_priors.class.test(require("varsel.coef_prior")[call.name](call.options)),
     search = searches.class.new(saved.search),
     seed = saved.seed,

@@ -6,15 +6,20 @@ local model_prior, coef_prior, search = varsel.model_prior, varsel.coef_prior, v
 
 local hald = varsel.read_csv "examples/data/hald.csv"
 
+-- The default of the release that wrote them.
+local unhedged = model_prior.generalised_beta()
+
 local function shard(index)
   return search.exact { shard = { index = index, count = 2 }, average = true }
 end
 
 return {
   exact = { data = hald, formula = "y ~ .", model_prior = model_prior.loss { c = 1 }, coef_prior = coef_prior.g() },
-  shard_1 = { data = hald, formula = "y ~ .", search = shard(1) },
-  shard_2 = { data = hald, formula = "y ~ .", search = shard(2) },
-  sampled = { data = hald, formula = "y ~ .", search = search.tempered { iterations = 100, chains = 2 } },
+  shard_1 = { data = hald, formula = "y ~ .", model_prior = unhedged, search = shard(1) },
+  shard_2 = { data = hald, formula = "y ~ .", model_prior = unhedged, search = shard(2) },
+  sampled = {
+    data = hald, formula = "y ~ .", model_prior = unhedged, search = search.tempered { iterations = 100, chains = 2 },
+  },
   users_priors = {
     data = hald,
     formula = "y ~ x1 + x2",
@@ -26,5 +31,6 @@ return {
     formula = "y ~ kind * x1 + log(x2)",
     always = { "log(x2)" },
     weights = "x3",
+    model_prior = unhedged,
   },
 }

@@ -38,7 +38,15 @@ local FAMILIES = {
   hierarchical = shape.either(record { density = DENSITY }, settings("shape", "rate")),
 }
 
-local FAMILY = shape.one_of("loss", "bernoulli", "beta_binomial", "generalised_beta", "hierarchical", "tabulated")
+---The settings of the families that are made from one other prior, which is their only part.
+local WRAPPERS = {
+  hedged = record { share = number(0, 1) },
+  truncated = record { max_size = shape.integer(0) },
+}
+
+local FAMILY = shape.that("a family of model priors", function(family)
+  return FAMILIES[family] or WRAPPERS[family] or family == "tabulated"
+end)
 
 ---@param d integer
 ---@return varsel.Rule
@@ -59,7 +67,8 @@ function schema.model_prior(d)
   return shape.given(shape.having { family = FAMILY }, function(prior)
     return record {
       family = FAMILY,
-      given = FAMILIES[prior.family] or tabulated,
+      given = FAMILIES[prior.family] or WRAPPERS[prior.family] or tabulated,
+      parts = WRAPPERS[prior.family] and shape.list(schema.model_prior(d), 1),
       costs = optional(shape.map(shape.text, number(-1000, 1000))),
       description = shape.text,
       label = shape.text,
