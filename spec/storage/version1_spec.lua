@@ -67,3 +67,19 @@ describe("a file of format 1", function()
     near(whole:coef():column "sd", merged:coef():column "sd", 1e-7)
   end)
 end)
+
+describe("a file of format 1 whose fit would now come out differently", function()
+  local changed = dofile(FOLDER .. "changed/fits.lua")
+
+  for name in pairs(changed.options) do
+    it("gives the answers that it was saved with, also once saved again: " .. name, function()
+      local recorded, expected = varsel.read_csv(FOLDER .. "changed/" .. name .. ".csv"), {}
+      for i = 1, recorded:rows() do
+        expected[recorded:row(i).question] = recorded:row(i).answer
+      end
+      local fit = varsel.load(path("changed/" .. name))
+      near(expected, changed.answers(fit), 1e-7)
+      near(expected, changed.answers(varsel.load_bytes(fit:to_bytes())), 1e-7)
+    end)
+  end
+end)
