@@ -2,6 +2,7 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local limit = require "varsel.formula.limit"
 local matrix = require "varsel.matrix"
 local rows = require "varsel.design.rows"
 local text = require "varsel.text"
@@ -53,6 +54,7 @@ end
 local function from_matrix(design, options, always)
   local x = core.view(matrix.from(options.x, "x"))
   local count, width = core.shape(x)
+  limit.check_terms(width, "x")
   local y = rows.vector(options.y, "y", count, "x")
   local weights = options.weights ~= nil and rows.vector(options.weights, "weights", count, "x") or nil
   local names, position = column_names(options.names, width)

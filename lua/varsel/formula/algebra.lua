@@ -1,13 +1,15 @@
 -- Wilkinson and Rogers' algebra of terms, as R has it. A term is a set of variables.
 
 local core = require "varsel.core"
+local limit = require "varsel.formula.limit"
 local parser = require "varsel.formula.parser"
 local text = require "varsel.text"
 
 local algebra = {}
 
-local MAX_TERMS, MAX_ORDER = 100000, 12
-local MAX_STEPS, POLL_STEPS = 10 * MAX_TERMS, 1 << 11
+local MAX_INTERACTIONS, MAX_ORDER = 100000, 12
+local MAX_STEPS, STEPS_PER_COLUMN = 1000000, 10
+local POLL_STEPS = 1 << 11
 
 ---The numbers of a term's variables, rising.
 ---@class varsel.Term
@@ -17,12 +19,14 @@ local MAX_STEPS, POLL_STEPS = 10 * MAX_TERMS, 1 << 11
 ---Terms in order of arrival. A removed one leaves `false`.
 ---@class varsel.TermSet
 ---@field position table<integer|string, integer> by key
+---@field interactions? integer that were ever added
 ---@field [integer] varsel.Term|false
 
 ---@class varsel.TermScope
 ---@field source varsel.FormulaSource
 ---@field variable fun(node: varsel.FormulaNode): varsel.Term of a name or a call
 ---@field dot fun(): varsel.Term[]
+---@field columns integer of the data
 ---@field steps integer
 ---@field note? string on a likely slip
 
@@ -33,12 +37,36 @@ function algebra.key(numbers)
 end
 
 ---@param scope varsel.TermScope
+---@param node varsel.FormulaNode to blame
+---@param count integer
+---@param most integer
+---@param unit string
+local function require_at_most(scope, node, count, most, unit)
+  if count > most then
+    parser.fail(scope.source, node.at, ("this expands past the limit of %s %s"):format(text.count(most), unit))
+  end
+end
+
+---@param scope varsel.TermScope
+---@param node varsel.FormulaNode to blame
+---@param steps integer
+local function take_steps(scope, node, steps)
+  local before = scope.steps
+  scope.steps = before + steps
+  require_at_most(scope, node, scope.steps, MAX_STEPS + STEPS_PER_COLUMN * scope.columns, "steps")
+  if before // POLL_STEPS ~= scope.steps // POLL_STEPS then
+    core.poll()
+  end
+end
+
+---@param scope varsel.TermScope
 ---@param set varsel.TermSet
 ---@param terms (varsel.Term|false)[]
 ---@param node varsel.FormulaNode to blame
 ---@param remove? boolean
 local function merge(scope, set, terms, node, remove)
   local position, count = set.position, #set
+  local interactions = set.interactions or 0
   for i = 1, #terms do
     local term = terms[i]
     local place = term and position[term.key]
@@ -47,15 +75,13 @@ local function merge(scope, set, terms, node, remove)
     elseif term and not remove and not place then
       count = count + 1
       set[count], position[term.key] = term, count
+      interactions = interactions + (#term > 1 and 1 or 0)
     end
   end
-  local before = scope.steps
-  scope.steps = before + #terms
-  if count > MAX_TERMS or scope.steps > MAX_STEPS then
-    parser.fail(scope.source, node.at, "this expands past the limit of " .. text.count(MAX_TERMS) .. " terms")
-  elseif before // POLL_STEPS ~= scope.steps // POLL_STEPS then
-    core.poll()
-  end
+  set.interactions = interactions
+  require_at_most(scope, node, interactions, MAX_INTERACTIONS, "interactions")
+  require_at_most(scope, node, count, limit.TERMS, "terms")
+  take_steps(scope, node, #terms)
 end
 
 ---@param a varsel.Term
@@ -80,6 +106,7 @@ end
 ---@param node varsel.FormulaNode
 local function cross(scope, set, left, right, node)
   local product = {}
+  take_steps(scope, node, #right == 0 and #left or 0)
   for i = 1, #left do
     for k = 1, #right do
       product[1] = left[i] and right[k] and interact(left[i] --[[@as varsel.Term]], right[k] --[[@as varsel.Term]])
@@ -158,7 +185,9 @@ function expand(scope, node)
   if kind == "name" or kind == "call" then
     return { scope.variable(node) }
   elseif kind == "." then
-    return scope.dot()
+    local terms = scope.dot()
+    require_at_most(scope, node, #terms, limit.TERMS, "terms")
+    return terms
   elseif kind == "(" then
     return expand(scope, node[1])
   elseif kind == "run" then

@@ -3,6 +3,7 @@
 local algebra = require "varsel.formula.algebra"
 local check = require "varsel.check"
 local expression = require "varsel.formula.expression"
+local limit = require "varsel.formula.limit"
 local parser = require "varsel.formula.parser"
 local text = require "varsel.text"
 
@@ -54,7 +55,7 @@ end
 ---@return varsel.TermScope
 local function new_scope(frame, source, variables, not_in_dot)
   local columns, calls = {}, {}
-  local scope = { source = source, steps = 0 }
+  local scope = { source = source, columns = #frame.headings, steps = 0 }
 
   local function of_column(name)
     local number = #variables + 1
@@ -135,6 +136,7 @@ function formula.read(written, frame, always, weights)
   local result = { response = response, variables = variables, terms = algebra.terms(scope, tree), always = {} }
   if always then
     mark_always(result, always, scope, frame)
+    limit.check_terms(#result.terms, "the formula with always")
   end
   for _, term in ipairs(result.terms) do
     if term[1] == response.key then
