@@ -162,9 +162,9 @@ static vs_status find_posterior(const vs_averager *averager, const vs_fbf_lanes 
     if (!saturated)
         VS_TRY(look_up_t(averager, lanes, own));
     const vs_vec a = lanes->least * lanes->slope_square;
-    own->variance = (lanes->q + a * own->t) * averager->per_degree;
-    own->shrunk_variance =
-        lanes->least * (lanes->q * own->t + a * own->t_squared) * averager->per_degree;
+    const double per_square = vs_variance_per_square((double)lanes->data.degrees);
+    own->variance = (lanes->q + a * own->t) * per_square;
+    own->shrunk_variance = lanes->least * (lanes->q * own->t + a * own->t_squared) * per_square;
     if (saturated)
         VS_TRY(factor_saturated(lanes, own));
     else

@@ -122,7 +122,7 @@ static vs_status average_once(vs_plan *plan, const vs_average_settings *settings
 {
     vs_job *job = plan->job;
     const vs_problem *problem = plan->problem;
-    const size_t side = problem->z.columns, degrees = problem->n - problem->k0;
+    const size_t side = problem->z.columns;
     collector self = {.settings = settings,
                       .score = problem->g_prior ? VS_DISPATCH(job->isa, vs_average_by_q)
                                                 : VS_DISPATCH(job->isa, vs_average_fbf),
@@ -134,12 +134,10 @@ static vs_status average_once(vs_plan *plan, const vs_average_settings *settings
         VS_TRY(start_sums(job, side, settings->draws, &self.slots[slot]));
     VS_TRY(find_reference(plan, settings, reference));
     for (size_t worker = 0; worker < job->threads; worker++)
-        self.averagers[worker] =
-            (vs_averager){.plan = plan,
-                          .worker = worker,
-                          .log_evidence = settings->log_evidence,
-                          .reference = reference,
-                          .per_degree = degrees > 2 ? 1 / (double)(degrees - 2) : 0};
+        self.averagers[worker] = (vs_averager){.plan = plan,
+                                               .worker = worker,
+                                               .log_evidence = settings->log_evidence,
+                                               .reference = reference};
 
     plan->stub_terms = vs_least(plan->stub_terms, MAX_STUB_TERMS);
     VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit},

@@ -7,6 +7,7 @@
 #ifndef VS_POSTERIOR_TREE_AVERAGE_H
 #define VS_POSTERIOR_TREE_AVERAGE_H
 
+#include "posterior/degrees.h"
 #include "posterior/picker.h"
 #include "search/exact/plan.h"
 
@@ -29,7 +30,6 @@ typedef struct {
     size_t worker;
     double log_evidence;
     const double *reference; /* r, by column */
-    double per_degree;       /* 1 / (N - 2), or 0 where sigma^2 has no mean */
     vs_moment_sums *sums;    /* of the running task */
     void *scratch;           /* the scorer's own; NULL at first */
 } vs_averager;

@@ -19,9 +19,10 @@ typedef struct {
     vs_queues queues;
     vs_bf_table shrinkage[POWERS - 1];
     vs_vec *q, *by_power[POWERS]; /* by leaf; the latter end up as probability, E(t) and E(t^2) */
+    vs_vec *per_square;           /* by leaf: vs_variance_per_square of its degrees */
     vs_vec *moments, *spare;
     vs_vec *reference, *row; /* by position */
-    vs_vec per_degree, q_floor;
+    vs_vec q_floor;
     size_t *terms;
     bool *present;
 } kernel;
@@ -76,13 +77,13 @@ VS_INLINE void add_moments(vs_vec *moments, const vs_vec *more, size_t order)
         moments[i] += more[i];
 }
 
-/* Given g, sigma^2 has the mean (Q + t R^2) / (N - 2). */
+/* Given g, sigma^2 has the mean (Q + t R^2) / (degrees - 2). */
 VS_INLINE void last_0(const kernel *self, const vs_vec *rows, size_t leaf, vs_vec *moments)
 {
     (void)rows;
     const vs_vec weight = self->by_power[0][leaf], t = self->by_power[1][leaf], q = self->q[leaf];
     const vs_vec s = weight * (1 - t), s_t = weight * (t - self->by_power[2][leaf]);
-    moments[0] = (s * q + s_t * (1 - q)) * self->per_degree;
+    moments[0] = (s * q + s_t * (1 - q)) * self->per_square[leaf];
     moments[1] = s_t;
     moments[2] = s - s_t;
 }
@@ -159,13 +160,32 @@ static vs_status pick_models(const vs_averager *averager, const vs_batch *batch,
     return VS_OK;
 }
 
+/* Under BIC and AIC a leaf's degrees depend on its rank. */
+static void find_degrees(const vs_averager *averager, const vs_batch *batch)
+{
+    const kernel *self = averager->scratch;
+    vs_vec by_columns[VS_MAX_STUB_COLUMNS + 1];
+    for (size_t added = 0; added <= batch->columns; added++)
+        for (size_t index = 0; index < VS_LANES; index++) {
+            const size_t rank = batch->lane[index].columns + added;
+            const double degrees = vs_model_degrees(averager->plan->problem, rank);
+            by_columns[added][index] = vs_variance_per_square(degrees);
+        }
+    for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
+        size_t added = 0;
+        for (size_t bits = leaf; bits != 0; bits &= bits - 1)
+            added += batch->width[__builtin_ctzl(bits)];
+        self->per_square[leaf] = by_columns[added];
+    }
+}
+
 /* Turns the leaves' scores into probabilities and moments of t, and adds up what needs no slopes.
  */
 static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch)
 {
     const kernel *self = averager->scratch;
     vs_vec offset[VS_MAX_STUB_TERMS + 1], mass = {0}, largest = {0}, t = {0}, t_squared = {0},
-                                          residual = {0};
+                                          variance = {0};
     for (size_t added = 0; added <= batch->terms; added++) {
         offset[added] = vs_splat(-INFINITY);
         for (size_t index = 0; index < batch->lanes; index++)
@@ -181,7 +201,7 @@ static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch
         const vs_vec shrinkage = self->by_power[1][leaf] = vs_exp(self->by_power[1][leaf] - score);
         t_squared += weight * (self->by_power[2][leaf] = vs_exp(self->by_power[2][leaf] - score));
         t += weight * shrinkage;
-        residual += weight * (q + shrinkage * (1 - q));
+        variance += weight * (q + shrinkage * (1 - q)) * self->per_square[leaf];
         mass += weight;
         largest = vs_max(weight, largest);
         self->q[leaf] = q;
@@ -189,7 +209,7 @@ static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch
     averager->sums->mass += vs_sum(mass);
     averager->sums->t += vs_sum(t);
     averager->sums->t_squared += vs_sum(t_squared);
-    averager->sums->variance += vs_sum(residual) * averager->per_degree;
+    averager->sums->variance += vs_sum(variance);
     return pick_models(averager, batch, mass, largest);
 }
 
@@ -255,6 +275,8 @@ static vs_status process(void *data, vs_batch *batch)
                                  : &averager->plan->explorers[averager->worker]->bayes_factors;
         VS_TRY(vs_batch_scores(table, batch, self->q, self->by_power[power], largest));
     }
+    if (vs_slopes_use_degrees(averager->plan->problem))
+        find_degrees(averager, batch);
     VS_TRY(weigh_leaves(averager, batch));
 
     size_t tops[VS_LANES], order = 0;
@@ -287,7 +309,7 @@ static vs_status start(vs_averager *averager)
                      .spare = VS_NEW(job, vs_vec, spare),
                      .reference = VS_NEW(job, vs_vec, side),
                      .row = VS_NEW(job, vs_vec, side),
-                     .per_degree = vs_splat(averager->per_degree),
+                     .per_square = VS_NEW(job, vs_vec, leaves),
                      .q_floor = vs_splat(plan->problem->q_floor),
                      .terms = VS_NEW(job, size_t, side),
                      .present = VS_NEW(job, bool, side)};
@@ -296,6 +318,9 @@ static vs_status start(vs_averager *averager)
                                  &self->shrinkage[power - 1]));
     for (size_t power = 0; power < POWERS; power++)
         self->by_power[power] = self->q + (power + 1) * leaves;
+    for (size_t leaf = 0; leaf < leaves; leaf++)
+        self->per_square[leaf] =
+            vs_splat(vs_variance_per_square(vs_model_degrees(plan->problem, 0)));
     return VS_OK;
 }
 

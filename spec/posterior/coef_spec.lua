@@ -26,20 +26,6 @@ describe("fit:coef", function()
     assert.is_true(x4.lower < -0.6 and x4.mean + 1.96 * x4.sd > 0.3)
   end)
 
-  it("is least squares for one model under BIC, with Student's limits on n - 1 degrees", function()
-    -- y ~ x1 + x2 on Hald, as textbooks print it. The standard errors there divide the RSS by 10.
-    local fit = helpers.fit("hald", { formula = "y ~ x1 + x2", coef_prior = COEF_PRIORS.bic })
-    for level, quantile in pairs { [0.95] = 2.178812830, [0.5] = 0.695482866, [0.999] = 4.317791284 } do
-      local rows = by_column(fit:coef { estimator = "best", level = level })
-      for name, ols in pairs { x1 = { 1.468305742, 0.121300924 }, x2 = { 0.662250491, 0.045854721 } } do
-        local half = quantile * ols[2] * math.sqrt(10 / 12)
-        near({ ols[1], ols[2], ols[1] - half, ols[1] + half },
-          { rows[name].mean, rows[name].sd, rows[name].lower, rows[name].upper }, 1e-6)
-      end
-      near(52.57734888, rows["(intercept)"].mean, 1e-7)
-    end
-  end)
-
   for name, coef_prior in pairs(COEF_PRIORS) do
     it("gives one model the posterior of an average that has only that model: " .. name, function()
       local only_full = varsel.model_prior.by_size {

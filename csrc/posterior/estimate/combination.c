@@ -1,5 +1,7 @@
 #include "posterior/estimate/combination.h"
 
+#include <math.h>
+
 vs_status vs_start_block(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
                          vs_detail detail, vs_block *block)
 {
@@ -44,7 +46,7 @@ vs_status vs_block_mixtures(vs_block *block, vs_detail detail, const size_t *whi
         block->weight[i] = i < tier.count ? tier.components[i].weight : 0;
     block->weighed = tier.components;
     for (size_t lane = 0; lane < count; lane++)
-        mixtures[lane] = (vs_mixture){.student = &block->ensemble->student,
+        mixtures[lane] = (vs_mixture){.by_degrees = tier.by_degrees,
                                       .isa = block->job->isa,
                                       .count = tier.count,
                                       .weight = block->weight,
@@ -59,4 +61,11 @@ vs_status vs_block_mixtures(vs_block *block, vs_detail detail, const size_t *whi
             mixture->inverse_scale[i] = mixture->inverse_scale[0];
         }
     return VS_OK;
+}
+
+double vs_combination_sd(const vs_block *block, size_t i, const vs_mixture *mixture)
+{
+    if (block->ensemble->infinite_variance)
+        return INFINITY;
+    return isnan(block->variance[i]) ? vs_mixture_sd(mixture) : sqrt(block->variance[i]);
 }

@@ -23,7 +23,7 @@ typedef struct {
     double *null, *a, extra[VS_BLOCK];
 
     double centre[VS_BLOCK];      /* a'(the slopes' mean) */
-    double variance[VS_BLOCK];    /* NaN where the covariance is unknown, or rounding swamps it */
+    double variance[VS_BLOCK];    /* NaN where it is unknown or infinite, or rounding swamps it */
     double from_slopes[VS_BLOCK]; /* the part of it that is not the noise's */
 
     double *tile, *gathered, *weight, *location, *inverse_scale; /* scratch */
@@ -42,6 +42,9 @@ VS_DECLARE_PER_ISA(vs_status, vs_settle_block, (vs_block * block));
  * until the next call. */
 vs_status vs_block_mixtures(vs_block *block, vs_detail detail, const size_t *which, size_t count,
                             vs_mixture *mixtures);
+
+/* Of the i-th combination of a settled block, given its mixture. */
+double vs_combination_sd(const vs_block *block, size_t i, const vs_mixture *mixture);
 
 /* For combination.c. The tile holds VS_MAX_LANES values for each active column, then as many of
  * `extra` and of `centre`. Fills the components and moments of `count` mixtures. */

@@ -84,7 +84,7 @@ static void find_variances(vs_block *block, size_t first)
 vs_status VS_PER_ISA(vs_settle_block)(vs_block *block)
 {
     VS_TRY(integrate_null_model(block));
-    const bool known = block->ensemble->covariance.data && block->ensemble->degrees > 2;
+    const bool known = block->ensemble->covariance.data && !block->ensemble->infinite_variance;
     for (size_t i = 0; !known && i < block->count; i++)
         block->variance[i] = NAN;
     for (size_t first = 0; known && first < block->count; first += GROUP_LANES)
@@ -127,21 +127,30 @@ VS_INLINE responses respond(const vs_block *block, const double *tile, const vs_
     return sums;
 }
 
-static vs_status fill_lanes(const vs_block *block, const double *tile, vs_tier tier, size_t count,
-                            vs_mixture *mixtures)
+/* Weighted sums over components, which become the moments in a vs_mixture. */
+typedef struct {
+    vs_vec location, location_square, within, within_variance;
+    vs_vec least_square; /* of a scale */
+} component_sums;
+
+static vs_status fill_run(const vs_block *block, const double *tile, const vs_component *components,
+                          vs_student_run run, vs_mixture *mixtures, component_sums *total)
 {
     const vs_ensemble *ensemble = block->ensemble;
     const vs_vec extra = vs_load(tile + ensemble->active_count * VS_MAX_LANES);
     const vs_vec centre = vs_load(tile + (ensemble->active_count + 1) * VS_MAX_LANES);
-    const double per_degree = 1 / ensemble->degrees;
+    const double per_degree = 1 / components[run.first].member->degrees;
     const size_t stride = block->stride;
-    double *locations = mixtures->location, *inverse_scales = mixtures->inverse_scale;
-    vs_vec sum = {0}, between = {0}, within = {0}, least = vs_splat(INFINITY);
+    double *locations = mixtures->location;
+    double *inverse_scales = mixtures->inverse_scale;
+    component_sums sums = *total;
+    vs_vec within = {0};
     responses response = {0};
-    for (size_t i = 0, work = 0; i < tier.count; i++) {
-        const vs_member *member = tier.components[i].member;
-        const double t = tier.components[i].t, weight = tier.components[i].weight;
-        if (i == 0 || member != tier.components[i - 1].member) {
+    for (size_t i = run.first, work = 0; i < run.end; i++) {
+        const vs_member *member = components[i].member;
+        const double t = components[i].t;
+        const double weight = components[i].weight;
+        if (i == run.first || member != components[i - 1].member) {
             response = respond(block, tile, member);
             work += member->basis.rows * member->basis.columns;
         }
@@ -154,21 +163,35 @@ static vs_status fill_lanes(const vs_block *block, const double *tile, vs_tier t
         const vs_vec square = (member->q + t * member->gain) * per_degree * (variance + extra) +
                               member->gain * (1 - t) * per_degree * response.unseen;
         const vs_vec inverse_scale = 1 / vs_sqrt(square);
-        sum += weight * location;
-        between += weight * location * location;
+        sums.location += weight * location;
+        sums.location_square += weight * location * location;
+        sums.least_square = vs_min(sums.least_square, square);
         within += weight * square;
-        least = vs_min(least, square);
 #pragma GCC unroll 8
         for (size_t lane = 0; lane < VS_LANES; lane++) {
             locations[lane * stride + i] = location[lane];
             inverse_scales[lane * stride + i] = inverse_scale[lane];
         }
     }
+    sums.within += within;
+    sums.within_variance += within * run.student->variance;
+    *total = sums;
+    return VS_OK;
+}
+
+static vs_status fill_lanes(const vs_block *block, const double *tile, vs_tier tier, size_t count,
+                            vs_mixture *mixtures)
+{
+    component_sums sums = {.least_square = vs_splat(INFINITY)};
+    for (size_t r = 0; r < tier.by_degrees.count; r++)
+        VS_TRY(fill_run(block, tile, tier.components, tier.by_degrees.runs[r], mixtures, &sums));
     for (size_t lane = 0; lane < count; lane++) {
-        mixtures[lane].centre = sum[lane];
-        mixtures[lane].between = fmax(between[lane] - sum[lane] * sum[lane], 0);
-        mixtures[lane].within = within[lane];
-        mixtures[lane].narrowest = sqrt(least[lane]);
+        const double centre = sums.location[lane];
+        mixtures[lane].centre = centre;
+        mixtures[lane].between = fmax(sums.location_square[lane] - centre * centre, 0);
+        mixtures[lane].within = sums.within[lane];
+        mixtures[lane].within_variance = sums.within_variance[lane];
+        mixtures[lane].narrowest = sqrt(sums.least_square[lane]);
     }
     return VS_OK;
 }

@@ -89,7 +89,7 @@ static void draw_one(const drawer *self, const vs_member *member, size_t draw, d
     const vs_units *units = self->units;
     vs_random random = vs_random_stream(self->seed, FIRST_STREAM + 1 + draw);
     const double t = vs_shrinkage_at(&at->fitter.shrinkage, vs_random_uniform(&random));
-    const double shape = (double)(self->problem->n - self->problem->k0) / 2;
+    const double shape = member->degrees / 2;
     const double sigma =
         sqrt((member->q + t * member->gain) / 2 / exp(vs_random_log_gamma(&random, shape)));
     const double error_sd = sigma * vs_response_length(units);

@@ -13,6 +13,9 @@ enum { LEAST_NODES = 3, NODES_PER_UNIT_WEIGHT = 2048, MEMBERS_PER_TASK = 64, FEW
 
 static const size_t TIER_SIZES[] = {[VS_COARSE] = 128, [VS_FINE] = 1024};
 
+/* Several of the sample's lightest models, so that no single chance pick decides. */
+static const double NEGLIGIBLE_WEIGHT = 1e-3;
+
 /* Apart from the searches' streams. */
 static const uint64_t THINNING_STREAM = (uint64_t)1 << 61;
 
@@ -58,12 +61,17 @@ static vs_status find_active(vs_job *job, const vs_ensemble_source *source, aren
     return VS_OK;
 }
 
+static size_t count_students(const vs_problem *problem)
+{
+    return vs_slopes_use_degrees(problem) ? problem->g_prior->max_columns + 1 : 1;
+}
+
 static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *memory,
                          vs_ensemble *self)
 {
     const vs_problem *problem = source->problem;
     const vs_sample *sample = &source->sample;
-    *self = (vs_ensemble){.degrees = (double)(problem->n - problem->k0),
+    *self = (vs_ensemble){.student_count = count_students(problem),
                           .columns = vs_response_column(problem),
                           .member_count = sample->count,
                           .exact = source->moments != NULL};
@@ -74,6 +82,7 @@ static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *m
     if (self->exact || active <= MOST_COVARIANCE_COLUMNS)
         self->covariance = vs_packed(take(memory, active * active, sizeof(double)), active, active);
     self->members = take(memory, sample->count, sizeof *self->members);
+    self->students = take(memory, self->student_count, sizeof *self->students);
     size_t nodes = 0;
     for (size_t m = 0; m < sample->count; m++) {
         void *arrays = take(memory, vs_place_member(problem, sample->models[m], NULL, NULL), 1);
@@ -83,7 +92,10 @@ static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *m
     }
     for (int detail = 0; detail < VS_TIERS; detail++) {
         const size_t room = detail == VS_COMPLETE ? nodes : vs_least(nodes, TIER_SIZES[detail]);
-        self->tiers[detail] = (vs_tier){take(memory, room, sizeof(vs_component)), room};
+        vs_tier *tier = &self->tiers[detail];
+        tier->count = room;
+        tier->components = take(memory, room, sizeof(vs_component));
+        tier->by_degrees.runs = take(memory, self->student_count, sizeof(vs_student_run));
     }
     return VS_OK;
 }
@@ -144,6 +156,73 @@ static vs_status fit_all(vs_job *job, const vs_ensemble_source *source, vs_ensem
     return all->count > 0 ? VS_OK : vs_fail(job, "no model has any mass");
 }
 
+static void assign_students(const vs_problem *problem, vs_ensemble *ensemble)
+{
+    const double most_degrees = vs_model_degrees(problem, 0);
+    for (size_t m = 0; m < ensemble->member_count; m++) {
+        vs_member *member = &ensemble->members[m];
+        vs_student *student = &ensemble->students[(size_t)(most_degrees - member->degrees)];
+        if (student->degrees == 0)
+            *student = vs_student_of(member->degrees);
+        member->student = student;
+    }
+}
+
+/* A counting sort, which keeps each member's components together. */
+static vs_status sort_by_degrees(vs_job *job, vs_ensemble *ensemble)
+{
+    if (ensemble->student_count == 1)
+        return VS_OK;
+    const vs_tier all = ensemble->tiers[VS_COMPLETE];
+    size_t *next = VS_NEW(job, size_t, ensemble->student_count + 1);
+    vs_component *unsorted = VS_NEW(job, vs_component, all.count);
+    VS_TRY(vs_job_status(job));
+    memcpy(unsorted, all.components, all.count * sizeof *unsorted);
+    for (size_t i = 0; i < all.count; i++)
+        next[unsorted[i].member->student - ensemble->students + 1]++;
+    for (size_t s = 0; s < ensemble->student_count; s++)
+        next[s + 1] += next[s];
+    for (size_t i = 0; i < all.count; i++) {
+        const size_t place = next[unsorted[i].member->student - ensemble->students]++;
+        all.components[place] = unsorted[i];
+    }
+    vs_free(job, unsorted);
+    vs_free(job, next);
+    return VS_OK;
+}
+
+static void find_runs(vs_tier *tier)
+{
+    for (size_t i = 0; i < tier->count; i++)
+        vs_extend_runs(&tier->by_degrees, tier->components[i].member->student);
+}
+
+bool vs_reports_infinite_variance(const vs_ensemble *ensemble, double weight)
+{
+    const double most_degrees = ensemble->tiers[VS_COMPLETE].components[0].member->degrees;
+    return weight > NEGLIGIBLE_WEIGHT || vs_variance_is_infinite(most_degrees);
+}
+
+static void weigh_degrees(vs_ensemble *ensemble)
+{
+    const vs_tier all = ensemble->tiers[VS_COMPLETE];
+    double heaviest = 0;
+    double without_variance = 0;
+    for (size_t r = 0; r < all.by_degrees.count; r++) {
+        const vs_student_run run = all.by_degrees.runs[r];
+        double weight = 0;
+        for (size_t i = run.first; i < run.end; i++)
+            weight += all.components[i].weight;
+        if (weight > heaviest) {
+            heaviest = weight;
+            ensemble->typical = run.student;
+        }
+        if (vs_variance_is_infinite(run.student->degrees))
+            without_variance += weight;
+    }
+    ensemble->infinite_variance = vs_reports_infinite_variance(ensemble, without_variance);
+}
+
 /* The weight at and above which a component is kept as it is, when `room` are wanted in all. */
 static double threshold_for(vs_tier all, size_t room)
 {
@@ -190,13 +269,25 @@ static void thin(vs_tier all, vs_tier *tier, vs_random *random)
         tier->components[i].weight /= total;
 }
 
-static double scale_spread(vs_tier all)
+static double degrees_of(vs_component component)
 {
-    double sum = 0, square = 0;
-    for (const vs_component *c = all.components; c < all.components + all.count; c++) {
-        const double scale = c->member->q + c->t * c->member->gain;
-        sum += c->weight * scale;
-        square += c->weight * scale * scale;
+    return component.member->student->degrees;
+}
+
+static double scale_of(vs_component component)
+{
+    return (component.member->q + component.t * component.member->gain) / degrees_of(component);
+}
+
+/* The squared coefficient of variation. */
+static double squared_variation(vs_tier all, double (*value_of)(vs_component))
+{
+    double sum = 0;
+    double square = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        const double value = value_of(all.components[i]);
+        sum += all.components[i].weight * value;
+        square += all.components[i].weight * value * value;
     }
     return square / (sum * sum) - 1;
 }
@@ -205,15 +296,19 @@ vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_en
 {
     arena memory = {.block = (char *)ensemble};
     VS_TRY(lay_out(job, source, &memory, ensemble));
-    ensemble->student = vs_student_of(ensemble->degrees);
     VS_TRY(fit_all(job, source, ensemble));
+    assign_students(source->problem, ensemble);
+    VS_TRY(sort_by_degrees(job, ensemble));
 
     const vs_tier all = ensemble->tiers[VS_COMPLETE];
     vs_random random = vs_random_stream(source->seed, THINNING_STREAM);
     thin(all, &ensemble->tiers[VS_COARSE], &random);
     thin(all, &ensemble->tiers[VS_FINE], &random);
+    for (int detail = 0; detail < VS_TIERS; detail++)
+        find_runs(&ensemble->tiers[detail]);
+    weigh_degrees(ensemble);
     ensemble->sampled = all.count > FEW_COMPONENTS;
-    ensemble->scale_spread = scale_spread(all);
+    ensemble->scale_spread = squared_variation(all, scale_of) + squared_variation(all, degrees_of);
     if (!source->moments)
         return vs_sum_moments(job, ensemble);
     memcpy(ensemble->mean, source->moments->mean, ensemble->columns * sizeof(double));

@@ -6,25 +6,28 @@
 #define VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
 
 #include "posterior/estimate/member.h"
-#include "posterior/estimate/student.h"
 
 typedef struct {
     const vs_member *member;
     double t, weight;
 } vs_component;
 
-/* Components, member by member. Their weights sum to 1. */
+/* Components, member by member in falling order of degrees. Their weights sum to 1. */
 typedef struct {
     vs_component *components;
     size_t count;
+    vs_student_runs by_degrees;
 } vs_tier;
 
 /* The first two tiers are resampled from the last, for work that is repeated on many rows. */
 typedef enum { VS_COARSE, VS_FINE, VS_COMPLETE, VS_TIERS } vs_detail;
 
 typedef struct {
-    vs_student student;
-    double degrees;
+    vs_student *students; /* by the degrees that a member's slopes use up; filled where needed */
+    size_t student_count;
+    const vs_student *typical; /* the one with the most weight */
+    bool infinite_variance;    /* of what every member has: sigma, the intercept, a prediction */
+
     size_t columns;
     vs_member *members;
     size_t member_count;
@@ -38,8 +41,15 @@ typedef struct {
     double *mean;         /* by column */
     vs_matrix covariance; /* of the active columns; it has no data if they are too many */
     double variance;      /* the mean of sigma^2 */
-    double scale_spread;  /* the squared coefficient of variation of its scale, over components */
+    /* How far components disagree on sigma^2: the squared coefficients of variation of its scale
+     * and of its degrees, added. */
+    double scale_spread;
 } vs_ensemble;
+
+/* Whether a quantity's variance is reported as infinite, when this much of the ensemble's weight
+ * gives it 2 degrees or fewer. Strictly any weight would do, but then a model too improbable to
+ * move an interval would leave no SD to read. */
+bool vs_reports_infinite_variance(const vs_ensemble *ensemble, double weight);
 
 typedef struct {
     const double *mean;

@@ -36,7 +36,8 @@ vs_status vs_start_marginals(vs_job *job, const vs_ensemble *ensemble, const vs_
 {
     *marginals = (vs_marginals){.inclusion = inclusion,
                                 .standardise = standardise,
-                                .coefficients = VS_NEW(job, double, vs_coefficient_count(units))};
+                                .coefficients = VS_NEW(job, double, vs_coefficient_count(units)),
+                                .runs = VS_NEW(job, vs_student_run, ensemble->student_count)};
     double *no_noise = VS_NEW(job, double, units->null_factor.rows);
     VS_TRY(vs_start_block(job, ensemble, units, VS_COMPLETE, &marginals->block));
     vs_centred_coefficients(units, ensemble->mean, no_noise, marginals->coefficients);
@@ -75,10 +76,10 @@ static vs_status of_null_model(vs_marginals *self, size_t i, double mean, vs_mar
     const size_t only = 0;
     *marginal = (vs_marginal){.continuous = 1};
     VS_TRY(vs_block_mixtures(block, VS_COMPLETE, &only, 1, &marginal->mixture));
-    const double sd = sqrt(block->variance[0]);
-    marginal->sd = marginal->conditional_sd = isnan(sd) ? vs_mixture_sd(&marginal->mixture) : sd;
+    marginal->sd = vs_combination_sd(block, only, &marginal->mixture);
+    marginal->conditional_sd = marginal->sd;
     if (ensemble->exact && ensemble->sampled)
-        vs_match_moments(&marginal->mixture, 0, sd);
+        vs_match_moments(&marginal->mixture, 0, sqrt(block->variance[only]));
     rescale(marginal, mean, vs_response_length(units) / multiple);
     return VS_OK;
 }
@@ -86,7 +87,8 @@ static vs_status of_null_model(vs_marginals *self, size_t i, double mean, vs_mar
 /* A slope given its inclusion, in the sample. */
 typedef struct {
     double weight, mean, variance;
-    double continuous; /* weight: empirical Bayes can shrink a slope to exactly 0 */
+    double continuous;       /* weight: empirical Bayes can shrink a slope to exactly 0 */
+    double without_variance; /* the weight of the components of 2 degrees or fewer */
 } conditional;
 
 static void add_components(const vs_ensemble *ensemble, size_t first, vs_response slope,
@@ -98,10 +100,14 @@ static void add_components(const vs_ensemble *ensemble, size_t first, vs_respons
         const double square = vs_response_square(component->member, slope, component->t);
         if (!(square > 0))
             continue;
+        const double degrees = component->member->degrees;
         given->continuous += component->weight;
+        if (vs_variance_is_infinite(degrees))
+            given->without_variance += component->weight;
+        vs_extend_runs(&mixture->by_degrees, component->member->student);
         mixture->weight[mixture->count] = component->weight;
         mixture->location[mixture->count] = slope.mean - component->t * slope.pull;
-        mixture->inverse_scale[mixture->count++] = sqrt(ensemble->degrees / square);
+        mixture->inverse_scale[mixture->count++] = sqrt(degrees / square);
     }
 }
 
@@ -121,12 +127,12 @@ static conditional gather_slope(const vs_marginals *self, size_t column, vs_mixt
         const double share = member->weight / (given.weight + member->weight);
         between += given.weight * share * gap * gap +
                    member->weight * member->t_variance * slope.pull * slope.pull;
-        within += member->weight * vs_mean_response_square(member, slope);
+        within += member->weight * vs_mean_response_square(member, slope) *
+                  vs_variance_per_square(member->degrees);
         given.mean += share * gap;
         given.weight += member->weight;
     }
-    within = within > 0 ? within * ensemble->student.variance / ensemble->degrees : 0;
-    given.variance = (between + within) / given.weight;
+    given.variance = (between + fmax(within, 0)) / given.weight;
     return given;
 }
 
@@ -149,20 +155,20 @@ static void use_exact_moments(const vs_ensemble *ensemble, size_t column, double
     const double variance = fmax(*vs_at(ensemble->covariance, column, column), 0);
     const double mean = marginal->mean / inclusion;
     const double given = variance / inclusion - (1 - inclusion) * mean * mean;
-    const bool finite = ensemble->degrees > 2;
-    marginal->sd = finite ? sqrt(variance) : INFINITY;
+    marginal->sd = sqrt(variance);
     marginal->conditional_mean = mean;
-    if (given > LEAST_RELATIVE_VARIANCE * mean * mean || !finite)
-        marginal->conditional_sd = finite ? sqrt(given) : INFINITY;
+    if (given > LEAST_RELATIVE_VARIANCE * mean * mean)
+        marginal->conditional_sd = sqrt(given);
 }
 
 /* A column too rare for the sample gets the one Student's t that has its exact moments. */
-static void stand_in(vs_marginal *marginal, double inclusion)
+static void stand_in(vs_marginal *marginal, const vs_student *student, double inclusion)
 {
     vs_mixture *mixture = &marginal->mixture;
-    const double scale = marginal->conditional_sd / sqrt(mixture->student->variance);
-    if (!(scale > 0))
+    const double scale = marginal->conditional_sd / sqrt(student->variance);
+    if (!(scale > 0 && scale < INFINITY))
         return;
+    vs_extend_runs(&mixture->by_degrees, student);
     mixture->count = 1;
     mixture->weight[0] = 1;
     mixture->location[0] = marginal->conditional_mean;
@@ -176,7 +182,7 @@ static void of_slope(vs_marginals *self, size_t column, vs_marginal *marginal)
     const vs_ensemble *ensemble = block->ensemble;
     const double inclusion = fmin(self->inclusion[column], 1);
     marginal->mean = ensemble->mean[column];
-    marginal->mixture = (vs_mixture){.student = &ensemble->student,
+    marginal->mixture = (vs_mixture){.by_degrees = {.runs = self->runs},
                                      .isa = block->job->isa,
                                      .weight = block->weight,
                                      .location = block->location,
@@ -186,11 +192,15 @@ static void of_slope(vs_marginals *self, size_t column, vs_marginal *marginal)
     use_sample_moments(self, column, given, marginal);
     if (ensemble->exact && inclusion > 0)
         use_exact_moments(ensemble, column, inclusion, marginal);
+    if (marginal->sd > 0 && vs_reports_infinite_variance(ensemble, given.without_variance)) {
+        marginal->sd = INFINITY;
+        marginal->conditional_sd = INFINITY;
+    }
     const bool all_continuous = given.continuous > given.weight * (1 - 1e-9);
     if (given.weight > 0)
         marginal->continuous = inclusion * (all_continuous ? 1 : given.continuous / given.weight);
     else
-        stand_in(marginal, inclusion);
+        stand_in(marginal, ensemble->typical, inclusion);
     if (marginal->continuous > 0)
         vs_finish_mixture(&marginal->mixture);
     if (marginal->continuous > 0 && all_continuous && ensemble->exact && ensemble->sampled)

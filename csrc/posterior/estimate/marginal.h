@@ -23,6 +23,7 @@ typedef struct {
     const double *inclusion; /* by candidate column */
     bool standardise;
     double *coefficients; /* centred */
+    vs_student_run *runs; /* of a slope's mixture */
     vs_occurrence *occurrences;
     size_t *first_occurrence; /* by column, and one more */
 } vs_marginals;

@@ -73,6 +73,7 @@ vs_status vs_fit_member(vs_fitter *fitter, vs_terms model, vs_member *member)
         return vs_fail(fit->job, "the model is singular");
     memcpy(member->columns, fit->columns, k * sizeof *member->columns);
     member->q = saturated ? 0 : fit->q;
+    member->degrees = vs_model_degrees(problem, fit->rank);
     if (problem->g_prior || k == 0) {
         VS_TRY(invert_triangle(fit, member));
         VS_TRY(vs_shrinkage_under_g(&fitter->shrinkage, problem->g_prior, k, member->q));

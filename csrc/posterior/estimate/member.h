@@ -1,16 +1,18 @@
 /* The posterior of one model's slopes, in z's units and in one form for every coefficient prior.
- * Given the shrinkage t, with N = n - k0 and standard normal e,
+ * Given the shrinkage t, with the degrees of posterior/degrees.h and standard normal e,
  *
- *     sigma^2 ~ Inverse-Gamma(N / 2, (q + t gain) / 2)
+ *     sigma^2 ~ Inverse-Gamma(degrees / 2, (q + t gain) / 2)
  *     slopes  = sum over i of basis_i ((1 - t share_i) score_i + sigma sqrt(1 - t share_i) e_i)
  *
  * Under a g-prior the basis is the inverse of the model's triangle, and every share is 1. Under FBF
  * it is the right singular vectors over their values s, and share_i = (s_min / s_i)^2. An FBF model
- * with more columns than N also has the variance sigma^2 free (1 - t) / t across its null space. */
+ * with over n - k0 columns also has the variance sigma^2 free (1 - t) / t across its null space. */
 #ifndef VS_POSTERIOR_ESTIMATE_MEMBER_H
 #define VS_POSTERIOR_ESTIMATE_MEMBER_H
 
+#include "posterior/degrees.h"
 #include "posterior/estimate/shrinkage.h"
+#include "posterior/estimate/student.h"
 #include "search/model.h"
 
 typedef struct {
@@ -20,7 +22,11 @@ typedef struct {
     bool triangular;
     double q, gain, free;
     double t_mean, t_variance;
-    double weight; /* in the average that it belongs to */
+    double degrees;
+
+    /* These two come from the ensemble that it belongs to. */
+    double weight;
+    const vs_student *student;
 } vs_member;
 
 /* A model, as ascending terms. */
@@ -66,7 +72,7 @@ typedef struct {
 /* Of the slope of the member's j-th column. */
 vs_response vs_slope_response(const vs_member *member, size_t j);
 
-/* N times the squared scale of its Student's t, given t. */
+/* The degrees times the squared scale of its Student's t, given t. */
 static inline double vs_response_square(const vs_member *member, vs_response response, double t)
 {
     const double variance = response.variance - t * response.relief;

@@ -7,7 +7,6 @@
  * holds, and 0 for the rest. That loses no digits, and keeps each member's term sparse. */
 typedef struct {
     vs_ensemble *ensemble;
-    double per_degree;
     double *inclusion, *reference; /* by place */
     size_t *common, common_count;
     double *deviation, *pull; /* of one member, by place; all 0 between members */
@@ -49,7 +48,7 @@ static void add_between(const summer *self, const vs_member *member)
 static vs_status add_within(vs_job *job, const summer *self, const vs_member *member)
 {
     const vs_ensemble *ensemble = self->ensemble;
-    const double weight = member->weight * self->per_degree;
+    const double weight = member->weight * vs_variance_per_square(member->degrees);
     const double unseen = weight * vs_mean_response_square(member, (vs_response){.unseen = 1});
     for (size_t i = 0; i < member->basis.columns; i++) {
         const vs_response unit = {.variance = 1, .relief = member->share[i]};
@@ -99,7 +98,6 @@ vs_status vs_sum_moments(vs_job *job, vs_ensemble *ensemble)
 {
     const size_t active = ensemble->active_count;
     summer self = {.ensemble = ensemble,
-                   .per_degree = ensemble->degrees > 2 ? 1 / (ensemble->degrees - 2) : 0,
                    .inclusion = VS_NEW(job, double, active),
                    .reference = VS_NEW(job, double, active),
                    .common = VS_NEW(job, size_t, active),
@@ -109,8 +107,8 @@ vs_status vs_sum_moments(vs_job *job, vs_ensemble *ensemble)
     VS_TRY(vs_job_status(job));
     for (size_t m = 0; m < ensemble->member_count; m++) {
         const vs_member *member = &ensemble->members[m];
-        ensemble->variance +=
-            member->weight * (member->q + member->t_mean * member->gain) * self.per_degree;
+        const double square = member->q + member->t_mean * member->gain;
+        ensemble->variance += member->weight * square * vs_variance_per_square(member->degrees);
         for (size_t j = 0; j < member->basis.rows; j++) {
             const vs_response slope = vs_slope_response(member, j);
             const size_t column = member->columns[j];

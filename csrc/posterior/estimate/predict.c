@@ -146,10 +146,9 @@ static inline answer one_student(const spreader *self, const vs_student *student
     return found;
 }
 
-static answer from_mixture(const spreader *self, const vs_mixture *mixture, double variance,
-                           double gap)
+static answer from_mixture(const spreader *self, const vs_mixture *mixture, double sd, double gap)
 {
-    answer found = {.sd = isnan(variance) ? vs_mixture_sd(mixture) : sqrt(variance)};
+    answer found = {.sd = sd};
     if (self->prediction->sd) {
         found.lower = vs_mixture_quantile(mixture, VS_LOWER, self->tail, self->standard);
         found.upper = vs_mixture_quantile(mixture, VS_UPPER, self->tail, self->standard);
@@ -183,7 +182,7 @@ static void sort_rows(const spreader *self, const vs_block *block, size_t first,
         else if (isinf(block->extra[i]))
             record(self, block, first + i, (answer){INFINITY, -INFINITY, INFINITY, NAN});
         else if (central && share <= SINGLE_SHARE && ensemble->scale_spread <= SINGLE_SPREAD)
-            record(self, block, first + i, one_student(self, &ensemble->student, variance, gap));
+            record(self, block, first + i, one_student(self, ensemble->typical, variance, gap));
         else if (central && share <= COARSE_SHARE && ensemble->scale_spread <= COARSE_SPREAD &&
                  ensemble->sampled)
             enqueue(waiting, VS_COARSE, i);
@@ -211,7 +210,8 @@ static vs_status serve(const spreader *self, vs_block *block, size_t first, queu
                 enqueue(waiting, VS_FINE, i);
             else
                 record(self, block, first + i,
-                       from_mixture(self, &mixtures[lane], variance,
+                       from_mixture(self, &mixtures[lane],
+                                    vs_combination_sd(block, i, &mixtures[lane]),
                                     surprise(self, block, first + i)));
         }
     }
@@ -250,7 +250,7 @@ vs_status vs_predict_spreads(vs_job *job, const vs_ensemble *ensemble, const vs_
                      .blocks = VS_NEW(job, vs_block, job->threads)};
     VS_TRY(vs_job_status(job));
     self.standard =
-        prediction->sd ? vs_student_quantile(&ensemble->student, job->isa, self.tail) : 0;
+        prediction->sd ? vs_student_quantile(ensemble->typical, job->isa, self.tail) : 0;
     for (size_t i = 0; i < VS_BLOCK; i++)
         self.ones[i] = 1;
     for (size_t worker = 0; worker < job->threads; worker++)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "math/special.h"
+#include "posterior/degrees.h"
 
 /* Beyond this Student's t is the normal, to within the rounding of its incomplete beta. */
 static const double MOST_DEGREES = 1e8;
@@ -28,7 +29,7 @@ vs_student vs_student_of(double degrees)
     vs_student student = {.degrees = degrees,
                           .peak = exp(-vs_log_beta(degrees / 2, 0.5)) / sqrt(degrees),
                           .knee = fmin(4, 1.3 * sqrt(degrees)),
-                          .variance = degrees > 2 ? degrees / (degrees - 2) : INFINITY};
+                          .variance = degrees * vs_variance_per_square(degrees)};
     double values[VS_CHEBYSHEV_TERMS];
     for (int i = 0; i < VS_CHEBYSHEV_TERMS; i++) {
         const double u = (1 + vs_chebyshev_node(i)) / 2, z = student.knee * (1 - u) / u;
@@ -36,6 +37,19 @@ vs_student vs_student_of(double degrees)
     }
     vs_chebyshev_fit(values, student.series);
     return student;
+}
+
+static void add_spread(vs_mixture *mixture, vs_student_run run)
+{
+    for (size_t i = run.first; i < run.end; i++) {
+        const double weight = mixture->weight[i];
+        const double scale = 1 / mixture->inverse_scale[i];
+        const double gap = mixture->location[i] - mixture->centre;
+        mixture->between += weight * gap * gap;
+        mixture->within += weight * scale * scale;
+        mixture->within_variance += weight * scale * scale * run.student->variance;
+        mixture->narrowest = fmin(mixture->narrowest, scale);
+    }
 }
 
 void vs_finish_mixture(vs_mixture *mixture)
@@ -46,17 +60,16 @@ void vs_finish_mixture(vs_mixture *mixture)
         sum += mixture->weight[i] * mixture->location[i];
     }
     mixture->centre = sum / total;
-    mixture->between = mixture->within = mixture->shift = 0;
+    mixture->between = 0;
+    mixture->within = 0;
+    mixture->within_variance = 0;
     mixture->narrowest = INFINITY;
+    mixture->shift = 0;
     mixture->stretch = 1;
-    for (size_t i = 0; i < mixture->count; i++) {
-        const double scale = 1 / mixture->inverse_scale[i];
-        const double gap = mixture->location[i] - mixture->centre;
+    for (size_t i = 0; i < mixture->count; i++)
         mixture->weight[i] /= total;
-        mixture->between += mixture->weight[i] * gap * gap;
-        mixture->within += mixture->weight[i] * scale * scale;
-        mixture->narrowest = fmin(mixture->narrowest, scale);
-    }
+    for (size_t r = 0; r < mixture->by_degrees.count; r++)
+        add_spread(mixture, mixture->by_degrees.runs[r]);
     for (size_t i = mixture->count; i < vs_padded(mixture->count); i++) {
         mixture->weight[i] = 0;
         mixture->location[i] = mixture->location[0];
@@ -66,7 +79,7 @@ void vs_finish_mixture(vs_mixture *mixture)
 
 double vs_mixture_sd(const vs_mixture *mixture)
 {
-    return mixture->stretch * sqrt(mixture->between + mixture->within * mixture->student->variance);
+    return mixture->stretch * sqrt(mixture->between + mixture->within_variance);
 }
 
 bool vs_match_moments(vs_mixture *mixture, double mean, double sd)
@@ -122,7 +135,8 @@ static double solve(const vs_mixture *mixture, vs_side side, double probability,
 double vs_mixture_quantile(const vs_mixture *mixture, vs_side side, double probability,
                            double standard)
 {
-    const double scale = sqrt(mixture->between / mixture->student->variance + mixture->within);
+    /* The scale of one Student's t that has the mixture's variance. */
+    const double scale = sqrt(mixture->within * (1 + mixture->between / mixture->within_variance));
     const double start = (double)side * mixture->centre + standard * scale;
     const double reach = scale + sqrt(mixture->between);
     return mixture->shift +
@@ -132,7 +146,8 @@ double vs_mixture_quantile(const vs_mixture *mixture, vs_side side, double proba
 double vs_student_quantile(const vs_student *student, vs_isa isa, double probability)
 {
     double weight[VS_MAX_LANES] = {1}, location[VS_MAX_LANES] = {0}, inverse[VS_MAX_LANES] = {1};
-    vs_mixture one = {.student = student,
+    vs_student_run run = {student, 0, 1};
+    vs_mixture one = {.by_degrees = {&run, 1},
                       .isa = isa,
                       .count = 1,
                       .weight = weight,

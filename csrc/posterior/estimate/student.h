@@ -1,5 +1,5 @@
-/* Mixtures of Student's t distributions that share their degrees of freedom. Every posterior of a
- * coefficient or a prediction is one, with a component for each model and value of g. */
+/* Mixtures of Student's t distributions. Every posterior of a coefficient or a prediction is one,
+ * with a component for each model and value of g. */
 #ifndef VS_POSTERIOR_ESTIMATE_STUDENT_H
 #define VS_POSTERIOR_ESTIMATE_STUDENT_H
 
@@ -13,19 +13,42 @@
  * and the tail beyond |z| is v^-(degrees - 1)/2 u series(2u - 1), to 2e-7 or better, relatively. */
 typedef struct {
     double degrees, peak, knee;
-    double variance; /* infinite with 2 degrees or fewer */
+    double variance; /* kept finite, as by vs_variance_per_square */
     double series[VS_CHEBYSHEV_TERMS];
 } vs_student;
 
+/* Infinite degrees give the normal. */
 vs_student vs_student_of(double degrees);
+
+/* Components `first` to `end` - 1 of a mixture, which share their degrees of freedom. */
+typedef struct {
+    const vs_student *student;
+    size_t first, end;
+} vs_student_run;
+
+/* A mixture's components, run by run. */
+typedef struct {
+    vs_student_run *runs;
+    size_t count;
+} vs_student_runs;
+
+/* Takes in one more component. There must be room for another run, if its `student` is new. */
+static inline void vs_extend_runs(vs_student_runs *list, const vs_student *student)
+{
+    const size_t end = list->count > 0 ? list->runs[list->count - 1].end : 0;
+    if (list->count == 0 || list->runs[list->count - 1].student != student)
+        list->runs[list->count++] = (vs_student_run){student, end, end};
+    list->runs[list->count - 1].end++;
+}
 
 /* The distribution of shift + stretch X, where X is the mixture. The arrays are padded to a
  * multiple of VS_MAX_LANES with copies of the first component, at weight 0. */
 typedef struct {
-    const vs_student *student;
+    vs_student_runs by_degrees;
     size_t count;
     double *weight, *location, *inverse_scale; /* the weights sum to 1 */
     double centre, between, within; /* mean and variance of the locations; mean squared scale */
+    double within_variance;         /* the mean of the components' variances */
     double narrowest;               /* scale */
     double shift, stretch;
     vs_isa isa;
@@ -40,6 +63,7 @@ static inline size_t vs_padded(size_t count)
 /* Pads a mixture of at least one component, normalises its weights and fills in the rest. */
 void vs_finish_mixture(vs_mixture *mixture);
 
+/* Finite even where a component's is not. */
 double vs_mixture_sd(const vs_mixture *mixture);
 
 /* Takes the sampling noise out of a mixture whose true mean and SD are known, and says so. It
