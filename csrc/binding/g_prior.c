@@ -42,6 +42,7 @@ vs_g_prior vs_lua_check_g_prior(lua_State *L, int index, vs_job *job)
     prior.max_columns = vs_lua_size_field(L, index, "max_columns", 0, prior.n - prior.k0 - 1);
     prior.g = parameter(L, index, "g");
     prior.penalty = parameter(L, index, "penalty");
+    prior.degrees_ignore_rank = vs_lua_boolean_field(L, index, "degrees_ignore_rank");
     prior.a = parameter(L, index, "a");
     prior.b = parameter(L, index, "b");
     prior.rho = parameter(L, index, "rho");

@@ -7,7 +7,8 @@
 /* BIC and AIC give the slopes a flat prior, so each slope uses up a degree, as in least squares. */
 static inline bool vs_slopes_use_degrees(const vs_problem *problem)
 {
-    return problem->g_prior && problem->g_prior->kind == VS_G_CRITERION;
+    const vs_g_prior *prior = problem->g_prior;
+    return prior && prior->kind == VS_G_CRITERION && !prior->degrees_ignore_rank;
 }
 
 static inline double vs_model_degrees(const vs_problem *problem, size_t rank)

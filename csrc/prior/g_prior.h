@@ -31,6 +31,7 @@ typedef struct {
     double scale;       /* hyper, Zellner-Siow */
     const vs_density *densities; /* tabulated: for k = 1, 2, ...; the last serves all larger k */
     size_t density_count;
+    bool degrees_ignore_rank; /* criterion, in a fit saved in format 1: estimates keep N degrees */
 } vs_g_prior;
 
 /* log of the integral of B(g) (1 + g)^-power p(g), at VS_INTEGRALS values of Q in (0, 1]. It is

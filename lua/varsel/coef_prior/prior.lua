@@ -18,6 +18,7 @@ local object = require "varsel.object"
 ---@field n integer
 ---@field k0 integer
 ---@field max_columns integer larger models have no mass
+---@field degrees_ignore_rank? true under BIC or AIC, in a fit from a file of format 1
 
 ---A prior on the coefficients of each model, which fixes its Bayes factor.
 ---@class varsel.CoefPrior

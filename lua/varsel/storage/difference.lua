@@ -113,6 +113,9 @@ local function in_settings(a, b)
   local first, second = a.problem, b.problem
   if not same(first.log_prior, second.log_prior, PRIOR_ROUNDING) or not same(first.cost, second.cost, 0) then
     return versus("the model prior", a.model_prior.description, b.model_prior.description)
+  elseif first.coef_prior.kind == second.coef_prior.kind
+    and first.coef_prior.degrees_ignore_rank ~= second.coef_prior.degrees_ignore_rank then
+    return "the degrees of freedom under BIC or AIC (only one comes from a file of format 1)"
   elseif not same(without(first.coef_prior, "label"), without(second.coef_prior, "label"), PRIOR_ROUNDING) then
     return versus("the coefficient prior", first.coef_prior.label, second.coef_prior.label)
   elseif not same(without(a.search, "shard", "description"), without(b.search, "shard", "description"), 0) then

@@ -55,7 +55,7 @@ fields.density = record { "lower", "segments", "breaks" }
 
 fields.coef_prior = record {
   "kind", "label", "n", "k0", "max_columns",
-  "g", "a", "b", "rho", "scale", "penalty",
+  "g", "a", "b", "rho", "scale", "penalty", "degrees_ignore_rank",
   densities = each(fields.density),
 }
 

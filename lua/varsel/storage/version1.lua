@@ -4,7 +4,7 @@
 local shape = require "varsel.storage.shape"
 
 -- The schema checks the record afterwards. This is only what the migration itself relies on.
-local READ_HERE = shape.having { reduction = shape.table }
+local READ_HERE = shape.having { reduction = shape.table, coef_prior = shape.table }
 
 ---Changes the record in place.
 ---@param saved any
@@ -16,4 +16,8 @@ return function(saved)
   end
   -- Its search gave no mass to a model with dependent columns, whatever the model's rank.
   saved.reduction.full_rank_only = true
+  -- Under BIC and AIC its estimates gave every model the null model's degrees of freedom.
+  if saved.coef_prior.kind == "criterion" then
+    saved.coef_prior.degrees_ignore_rank = true
+  end
 end

@@ -89,7 +89,7 @@ local SCALE = number(1e-100, 1e100)
 local KINDS = {
   fixed = { g = SCALE },
   empirical_bayes = {},
-  criterion = { penalty = number(0, 100) },
+  criterion = { penalty = number(0, 100), degrees_ignore_rank = optional(shape.one_of(true)) },
   robust = { a = number(1e-6, 1e6), b = SCALE, rho = optional(SCALE) },
   hyper = { a = number(2, 1e6), scale = POSITIVE },
   zellner_siow = { scale = number(1e-20, 1e20) },
