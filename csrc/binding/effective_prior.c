@@ -9,9 +9,11 @@ static bool is_sound(const vs_problem *problem)
     bool sound = true;
     for (size_t term = 0; term < problem->terms; term++) {
         sound = sound && fabs(vs_term_cost(problem, term)) <= 1000;
-        for (size_t i = problem->first_parent[term], least = 0; i < problem->first_parent[term + 1];
-             least = problem->parents[i++] + 1)
-            sound = sound && problem->parents[i] >= least && problem->parents[i] < term;
+        for (size_t i = problem->heredity.first_parent[term], least = 0;
+             i < problem->heredity.first_parent[term + 1];
+             least = problem->heredity.parents[i++] + 1)
+            sound = sound && problem->heredity.parents[i] >= least &&
+                    problem->heredity.parents[i] < term;
     }
     return sound;
 }
@@ -24,8 +26,8 @@ static int effective_prior(lua_State *L)
     if (!is_sound(&problem))
         vs_lua_fail(L, "the problem's costs or parents are damaged");
     const vs_stated_prior stated = {problem.terms,
-                                    {problem.first_parent, problem.parents},
-                                    problem.weak_heredity,
+                                    {problem.heredity.first_parent, problem.heredity.parents},
+                                    problem.heredity.weak,
                                     problem.log_prior,
                                     problem.cost};
     vs_effective_prior effective;

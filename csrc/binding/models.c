@@ -114,18 +114,15 @@ static int score_models(lua_State *L)
     lua_newtable(L);
     for (lua_Integer i = 1; lua_rawgeti(L, 2, i) != LUA_TNIL; i++) {
         size_t size = 0, *terms = vs_lua_check_model(L, -1, job, &problem, &size);
-        double log_bf = 0, log_prior = problem.log_prior[size];
+        double log_bf = 0;
         vs_lua_check(job, vs_fit_model(&fit, terms, size));
         vs_lua_check(job, vs_model_log_bf(&fit, &log_bf));
-        for (size_t j = 0; j < size; j++)
-            log_prior -= vs_term_cost(&problem, terms[j]);
         lua_pop(L, 1);
         lua_createtable(L, 0, 3);
         vs_lua_set_number(L, "q", fit.q);
         vs_lua_set_number(L, "log_bf", log_bf);
         vs_lua_set_number(L, "log_prior",
-                          vs_model_is_legal(&problem, terms, size, present) ? log_prior
-                                                                            : -INFINITY);
+                          problem.log_prior[size] - vs_model_cost(&problem, terms, size, present));
         lua_rawseti(L, -2, i);
         vs_free(job, terms);
         vs_lua_check(job, vs_poll(job));

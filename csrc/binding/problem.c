@@ -42,9 +42,11 @@ static void read_parents(lua_State *L, int index, vs_job *job, vs_problem *probl
             vs_free(job, list);
             lua_pop(L, 1);
         }
-    problem->first_parent = first;
-    problem->parents = parents;
-    problem->weak_heredity = vs_lua_choice_field(L, index, "heredity", RULES) == 0;
+    problem->heredity = (vs_heredity){.terms = problem->terms,
+                                      .weak = vs_lua_choice_field(L, index, "heredity", RULES) == 0,
+                                      .first_parent = first,
+                                      .parents = parents};
+    vs_lua_check(job, vs_complete_heredity(job, &problem->heredity));
     lua_pop(L, 1);
 }
 
@@ -80,6 +82,22 @@ static void read_model_prior(lua_State *L, int index, vs_problem *problem)
     }
 }
 
+static void read_by_order(lua_State *L, int index, vs_job *job, vs_problem *problem)
+{
+    if (!vs_lua_has_field(L, index, "first_order"))
+        return;
+    size_t parentless = 0;
+    for (size_t term = 0; term < problem->terms; term++)
+        parentless += problem->heredity.order[term] == 0;
+    const double *log_first = vs_lua_matrix_field(L, index, "first_order", parentless + 1, 1).data;
+    for (size_t k = 0; k <= parentless; k++)
+        require_that(L, log_first[k] < INFINITY, "priors");
+
+    vs_by_order *by_order = vs_lua_alloc(job, 1, sizeof *by_order);
+    vs_lua_check(job, vs_by_order_start(job, &problem->heredity, log_first, by_order));
+    problem->by_order = by_order;
+}
+
 vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
 {
     vs_problem problem = {0};
@@ -99,6 +117,7 @@ vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
     read_parents(L, index, job, &problem);
     read_coef_prior(L, index, job, &problem);
     read_model_prior(L, index, &problem);
+    read_by_order(L, index, job, &problem);
     return problem;
 }
 

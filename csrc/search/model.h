@@ -20,19 +20,24 @@ typedef struct {
     size_t count;
     size_t *columns; /* of z, in the order of the terms */
     vs_matrix r;     /* those columns and then the response, triangularised as far as rows allow */
-    size_t rank;     /* the columns whose pivot is above their min_pivot */
-    double q;        /* not below the problem's floor */
+    size_t rank;
+    size_t *basis; /* the places in `columns` of the `rank` whose pivot is above their min_pivot */
+    bool singular; /* a term adds no rank to the rest, or full rank is needed and lacking */
+    double q;      /* not below the problem's floor */
     size_t room;
+    double *work; /* for search/overlap.c */
+    size_t work_room;
 } vs_model_fit;
 
-/* With rank = count, the leading count x count block of r is the model's triangle R, and the top
- * of its last column is Q'y. */
+/* The first `rank` rows of r's basis columns are the model's triangle R, and those of its last
+ * column are Q'y. With rank = count, R is the leading block. */
 vs_status vs_fit_model(vs_model_fit *fit, const size_t *terms, size_t size);
 
 /* Of the model last fitted; -infinity if it has no mass. */
 vs_status vs_model_log_bf(vs_model_fit *fit, double *log_bf);
 
-/* Whether heredity allows the model. `present` is scratch: a flag for each term, all false. */
-bool vs_model_is_legal(const vs_problem *problem, const size_t *terms, size_t size, bool *present);
+/* As search/problem.h defines it, or infinity if heredity forbids the model. `present` is scratch:
+ * a flag for each term, all false. */
+double vs_model_cost(const vs_problem *problem, const size_t *terms, size_t size, bool *present);
 
 #endif

@@ -27,11 +27,8 @@ static void add_column(const vs_problem *problem, size_t column, double slope, d
 
 static bool has_prior_mass(const seeker *self, vs_terms model)
 {
-    double log_prior = self->problem->log_prior[model.size];
-    for (size_t i = 0; i < model.size; i++)
-        log_prior -= vs_term_cost(self->problem, model.terms[i]);
-    return log_prior > -INFINITY &&
-           vs_model_is_legal(self->problem, model.terms, model.size, self->present);
+    const double cost = vs_model_cost(self->problem, model.terms, model.size, self->present);
+    return self->problem->log_prior[model.size] - cost > -INFINITY;
 }
 
 /* A floor under the mean of g / (1 + g) in the model last fitted. Under any density on g that mean

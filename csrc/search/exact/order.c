@@ -47,8 +47,9 @@ static vs_status project_out(vs_job *job, selection *state, size_t term)
 static bool is_ready(const selection *state, size_t term)
 {
     const vs_problem *problem = state->problem;
-    for (size_t i = problem->first_parent[term]; i < problem->first_parent[term + 1]; i++)
-        if (!state->settled[problem->parents[i]])
+    for (size_t i = problem->heredity.first_parent[term];
+         i < problem->heredity.first_parent[term + 1]; i++)
+        if (!state->settled[problem->heredity.parents[i]])
             return false;
     return !state->settled[term];
 }
@@ -61,7 +62,8 @@ static bool can_enter(const selection *state, size_t term)
     for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
         if (problem->min_pivot[j] >= 1 && needs_full_rank)
             return false;
-    return vs_term_cost(problem, term) < INFINITY && vs_parents_allow(problem, term, state->placed);
+    return vs_term_cost(problem, term) < INFINITY &&
+           vs_parents_allow(&problem->heredity, term, state->placed);
 }
 
 /* The best term that is ready, or problem->terms if there is none. */
@@ -93,9 +95,9 @@ vs_status vs_order_terms(vs_job *job, const vs_problem *problem, size_t tail, si
     selection state = {problem,      vs_packed(copy, z.rows, z.columns + 1), 0, flags, flags + d,
                        flags + 2 * d};
     size_t childless = d;
-    for (size_t i = 0; i < problem->first_parent[d]; i++) {
-        childless -= !state.is_parent[problem->parents[i]];
-        state.is_parent[problem->parents[i]] = true;
+    for (size_t i = 0; i < problem->heredity.first_parent[d]; i++) {
+        childless -= !state.is_parent[problem->heredity.parents[i]];
+        state.is_parent[problem->heredity.parents[i]] = true;
     }
 
     *count = 0;

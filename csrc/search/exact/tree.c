@@ -24,12 +24,13 @@ static bool reserve(vs_job *job, const vs_node *root, vs_triangle *triangle)
 
 static size_t count_tied(const vs_problem *problem, const vs_node *node)
 {
-    for (size_t parent = 0; parent < node->free_terms && problem->first_parent[problem->terms] > 0;
-         parent++)
+    for (size_t parent = 0;
+         parent < node->free_terms && problem->heredity.first_parent[problem->terms] > 0; parent++)
         for (size_t child = 0; child < parent; child++) {
             const size_t term = node->free.terms[child];
-            for (size_t i = problem->first_parent[term]; i < problem->first_parent[term + 1]; i++)
-                if (problem->parents[i] == node->free.terms[parent])
+            for (size_t i = problem->heredity.first_parent[term];
+                 i < problem->heredity.first_parent[term + 1]; i++)
+                if (problem->heredity.parents[i] == node->free.terms[parent])
                     return node->free_terms - parent;
         }
     return 0;
@@ -177,7 +178,7 @@ static vs_node without_orphans(vs_tree *tree, const vs_node *node)
     rest.free.columns[0] = node->free.columns[0];
     for (size_t i = node->free_terms; i-- > 0;)
         tree->present[node->free.terms[i]] =
-            vs_parents_allow(problem, node->free.terms[i], tree->present);
+            vs_parents_allow(&problem->heredity, node->free.terms[i], tree->present);
     for (size_t i = 0; i < node->free_terms; i++) {
         const size_t term = node->free.terms[i];
         if (!tree->present[term])

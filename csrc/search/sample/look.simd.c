@@ -132,7 +132,7 @@ vs_status VS_PER_ISA(vs_walker_look)(vs_walker *walker)
     }
     VS_TRY(space->has_factors ? locate_terms(walker) : locate_columns(walker));
     const vs_model *model = &walker->state.model;
-    const double cost = vs_model_cost(space->problem, model->terms, model->size);
+    const double cost = vs_sum_of_term_costs(space->problem, model->terms, model->size);
     const double *toll = walker->toll;
     const vs_bf_place *places = walker->places;
     vs_vec sum = {0};

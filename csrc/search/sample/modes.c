@@ -111,7 +111,7 @@ static vs_status drop_banned(vs_walker *walker)
     for (size_t i = 0; i < state->model.size;) {
         const size_t term = state->model.terms[i++];
         if (walker->banned[term] ||
-            !vs_parents_allow(walker->space->problem, term, state->present)) {
+            !vs_parents_allow(&walker->space->problem->heredity, term, state->present)) {
             VS_TRY(vs_walker_flip(walker, term));
             i = 0;
         }

@@ -126,8 +126,10 @@ static vs_status score_change(vs_scorer *scorer, const vs_state *state, vs_chang
     size_t *columns = scorer->columns + batch->count * scorer->room;
     const size_t k = list_columns(scorer, size, columns);
     *log_weight = -INFINITY;
-    if (size >= space->sizes || k > problem->max_columns ||
-        (space->has_parents && !vs_model_is_legal(problem, scorer->sorted, size, scorer->flags)))
+    if (size >= space->sizes || (k > problem->max_columns && !problem->may_overlap))
+        return VS_OK;
+    const double cost = vs_model_cost(problem, scorer->sorted, size, scorer->flags);
+    if (cost == INFINITY)
         return VS_OK;
     double log_bf = 0;
     if (k > 0 && problem->g_prior) {
@@ -137,7 +139,7 @@ static vs_status score_change(vs_scorer *scorer, const vs_state *state, vs_chang
         batch->columns[batch->count] = columns;
         batch->log_weight[batch->count++] = log_weight;
     }
-    *log_weight = log_bf - vs_model_cost(problem, scorer->sorted, size);
+    *log_weight = log_bf - cost;
     return VS_OK;
 }
 

@@ -30,7 +30,6 @@ typedef struct {
 /* A model's key is this, exclusive-or its terms' keys. Models are told apart by key alone: two
  * share one with probability 2^-64. */
 #define VS_NULL_KEY UINT64_C(0x9e3779b97f4a7c15)
-#define VS_NO_TERM SIZE_MAX
 
 typedef struct {
     size_t *terms, size; /* in no order */
@@ -76,7 +75,8 @@ static inline double vs_log_posterior(const vs_space *space, const vs_model *mod
     return model->log_weight + space->log_prior[model->size];
 }
 
-static inline double vs_model_cost(const vs_problem *problem, const size_t *terms, size_t size)
+static inline double vs_sum_of_term_costs(const vs_problem *problem, const size_t *terms,
+                                          size_t size)
 {
     double cost = 0;
     for (size_t i = 0; problem->cost && i < size; i++)

@@ -158,16 +158,18 @@ static void apply_heredity(vs_walker *walker)
     const vs_problem *problem = walker->space->problem;
     const vs_state *state = &walker->state;
     for (size_t term = 0; term < problem->terms; term++)
-        walker->toll[term] =
-            vs_parents_allow(problem, term, state->present) ? toll_of(walker, term) : -INFINITY;
+        walker->toll[term] = vs_parents_allow(&problem->heredity, term, state->present)
+                                 ? toll_of(walker, term)
+                                 : -INFINITY;
     for (size_t i = 0; i < state->model.size; i++) {
-        const size_t *first = problem->first_parent + state->model.terms[i];
+        const size_t *first = problem->heredity.first_parent + state->model.terms[i];
         size_t present = 0;
         for (size_t j = first[0]; j < first[1]; j++)
-            present += state->present[problem->parents[j]];
+            present += state->present[problem->heredity.parents[j]];
         for (size_t j = first[0]; j < first[1]; j++)
-            if (state->present[problem->parents[j]] && (!problem->weak_heredity || present == 1))
-                walker->toll[problem->parents[j]] = -INFINITY;
+            if (state->present[problem->heredity.parents[j]] &&
+                (!problem->heredity.weak || present == 1))
+                walker->toll[problem->heredity.parents[j]] = -INFINITY;
     }
 }
 

@@ -12,6 +12,7 @@ local core = {}
 ---@field coef_prior varsel.ResolvedCoefPrior
 ---@field log_prior varsel.Vector of one model of each size, from 0
 ---@field cost? varsel.Vector by term
+---@field first_order? varsel.Vector under the prior by order: of one set of terms without parents, by size from 0
 
 ---What every search finds, as plain data. Nothing in it depends on the prior on size.
 ---@class varsel.Found
