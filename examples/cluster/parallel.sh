@@ -2,16 +2,15 @@
 # Usage: parallel.sh ANALYSIS COUNT FOLDER [options of GNU parallel]
 # Runs the shards that are missing, one for each processor, and then merges them all.
 set -euo pipefail
-usage="usage: $0 ANALYSIS COUNT FOLDER [options of GNU parallel]"
-here=$(realpath "$(dirname "$0")") lua=${LUA:-lua5.4}
-analysis=$(realpath "${1:?$usage}") count=${2:?$usage} folder=$(realpath -m "${3:?$usage}")
-shift 3
+here=$(dirname "$(realpath "$0")")
+# shellcheck source-path=SCRIPTDIR
+source "$here/prepare.sh"
 
-"$here/pending.sh" "$analysis" "$count" "$folder" |
-    parallel --no-run-if-empty --quote "$@" \
-        env OPENBLAS_NUM_THREADS=1 "$lua" "$here/shard.lua" "$analysis" "$count" "$folder" 1 {} ||
-    {
-        echo "Not every shard is done. The same command runs only those that are missing." >&2
-        exit 1
-    }
+# All the words go as arguments: in the command, parallel would replace a {} in a path.
+if [ -s "$folder/pending" ] &&
+    ! parallel "$@" env ::: "$lua" ::: "$here/shard.lua" ::: "$analysis" ::: "$count" ::: "$folder" ::: 1 \
+        :::: "$folder/pending"; then
+    echo "Not every shard is done. The same command runs only those that are missing." >&2
+    exit 1
+fi
 "$lua" "$here/merge.lua" "$count" "$folder"

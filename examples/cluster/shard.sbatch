@@ -2,8 +2,8 @@
 #SBATCH --job-name=varsel-shard
 #SBATCH --nodes=1
 #SBATCH --ntasks=1
-# One task of the array that slurm.sh submits: the given command, with its threads and its index.
-
-# The last bits of a QR depend on the BLAS's threads, and every shard should see the same ones.
-export OPENBLAS_NUM_THREADS=1
-exec "$@" "${SLURM_CPUS_PER_TASK:-1}" "$SLURM_ARRAY_TASK_ID"
+# Usage: shard.sbatch OFFSET COMMAND...
+# One task of an array that slurm.sh submits: the command, with its threads and its shard's index.
+offset=$1
+shift
+exec "$@" "${SLURM_CPUS_PER_TASK:-1}" "$((offset + SLURM_ARRAY_TASK_ID))"
