@@ -100,7 +100,7 @@ local function order_shards(parts, names)
   for index, part in ipairs(ordered) do
     if part.found.plan ~= ordered[1].found.plan then
       check.fail("%s and %s cut the search into shards differently, so they would not add up; run every shard with "
-        .. "the same build of varsel, instruction_set and BLAS", name_of[index], name_of[1])
+        .. "the same build of varsel and instruction_set", name_of[index], name_of[1])
     end
   end
   return ordered
