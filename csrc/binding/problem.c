@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "binding/g_prior.h"
+#include "search/overlap.h"
 
 static void require_that(lua_State *L, bool holds, const char *what)
 {
@@ -112,12 +113,15 @@ vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
                  "data");
     problem.min_pivot =
         vs_lua_matrix_field(L, reduction, "min_pivot", problem.z.columns - 1, 1).data;
+    const bool needs_full_rank = vs_lua_has_field(L, reduction, "full_rank_only");
     lua_pop(L, 1);
     read_widths(L, index, job, &problem);
     read_parents(L, index, job, &problem);
     read_coef_prior(L, index, job, &problem);
     read_model_prior(L, index, &problem);
     read_by_order(L, index, job, &problem);
+    if (problem.g_prior && !needs_full_rank)
+        vs_lua_check(job, vs_allow_overlaps(job, &problem));
     return problem;
 }
 

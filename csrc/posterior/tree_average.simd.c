@@ -191,7 +191,7 @@ static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch
         for (size_t index = 0; index < batch->lanes; index++)
             offset[added][index] =
                 averager->plan->problem->log_prior[batch->lane[index].size + added] -
-                batch->lane[index].cost - averager->log_evidence;
+                batch->lane[index].cost[added] - averager->log_evidence;
     }
     for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
         const vs_vec score = self->by_power[0][leaf],

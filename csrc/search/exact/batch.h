@@ -19,10 +19,10 @@
 enum { VS_GROUP_TERMS = 4, VS_GROUP = 1 << VS_GROUP_TERMS };
 
 typedef struct {
-    size_t size, columns; /* included already */
-    double cost;
-    size_t *terms;     /* the included ones, then the free ones */
-    size_t *positions; /* z's column at each position of the triangle */
+    size_t size, columns;               /* included already; the columns are their rank */
+    double cost[VS_MAX_STUB_TERMS + 1]; /* by the free terms added, without their own costs */
+    size_t *terms;                      /* the included ones, then the free ones */
+    size_t *positions;                  /* z's column at each position of the triangle */
 } vs_lane;
 
 typedef struct {

@@ -9,7 +9,7 @@
 #define VS_SEARCH_EXACT_BOUND_H
 
 #include "prior/bf_table.h"
-#include "search/exact/tree.h"
+#include "search/exact/order_bound.h"
 
 /* What all threads share. Arrays by size are padded for whole vectors. */
 typedef struct {
@@ -29,6 +29,7 @@ vs_status vs_bound_tables_start(vs_job *job, const vs_problem *problem, const vs
 typedef struct {
     vs_job *job;
     const vs_problem *problem;
+    const vs_tree *tree;
     const vs_bound_tables *tables;
     vs_bf_table *bayes_factors;
     double *share; /* the last node's bounds by size, from its own on, as shares of the threshold */

@@ -15,6 +15,7 @@ typedef struct {
     vs_bf_lanes *rows; /* rows[c] serves c, c + 1, ... columns; unset until first used */
     chain *chains;     /* by size */
     double *by_columns, *at_least_q, *products, *exponents;
+    vs_order_bounder by_order;
 } scratch;
 
 static scratch *make_scratch(vs_bounder *bounder)
@@ -26,8 +27,13 @@ static scratch *make_scratch(vs_bounder *bounder)
     chain *chains = VS_NEW(bounder->job, chain, stride);
     if (!chains)
         return NULL;
-    *made =
-        (scratch){rows, chains, memory, memory + stride, memory + 2 * stride, memory + 3 * stride};
+    *made = (scratch){.rows = rows,
+                      .chains = chains,
+                      .by_columns = memory,
+                      .at_least_q = memory + stride,
+                      .products = memory + 2 * stride,
+                      .exponents = memory + 3 * stride,
+                      .by_order = {.tree = bounder->tree, .stride = stride}};
     bounder->share = memory + 4 * stride;
     return bounder->scratch = made;
 }
@@ -63,7 +69,8 @@ static bool log_bf_by_terms(vs_bounder *bounder, const vs_node *node, double q, 
     for (size_t j = 0; j <= m; j++) {
         const size_t left_out = vs_least((m - j) * bounder->tables->widest_term, columns);
         const size_t fewest = j * bounder->tables->narrowest_term;
-        log_bf[j] = by_columns[columns - left_out > fewest ? columns - left_out : fewest];
+        const size_t least = columns - left_out > fewest ? columns - left_out : fewest;
+        log_bf[j] = by_columns[node->may_overlap ? j : least];
     }
     return true;
 }
@@ -148,21 +155,31 @@ static size_t enclosing_terms(const vs_bound_tables *tables, const vs_node *node
     return count;
 }
 
+static vs_set_bounds bound_sets(vs_bounder *bounder, const vs_node *node)
+{
+    const vs_bound_tables *tables = bounder->tables;
+    if (bounder->problem->by_order)
+        return vs_bound_by_order(&((scratch *)bounder->scratch)->by_order, node);
+    const size_t among = bounder->problem->cost ? enclosing_terms(tables, node) : node->free_terms;
+    return (vs_set_bounds){.log_sum = tables->log_count + among * tables->stride};
+}
+
 static double sum_shares(vs_bounder *bounder, const vs_node *node, const chain *run,
-                         double log_threshold)
+                         vs_set_bounds sets, double log_threshold)
 {
     const vs_bound_tables *tables = bounder->tables;
     const size_t m = node->free_terms;
-    const size_t among = bounder->problem->cost ? enclosing_terms(tables, node) : m;
     const double *at_least_q = ((scratch *)bounder->scratch)->at_least_q;
     vs_vec total = {0};
     for (size_t j = 0; j <= m; j += VS_LANES) {
-        vs_vec log_weight =
-            vs_load(at_least_q + j) + vs_load(tables->log_count + among * tables->stride + j);
+        vs_vec log_weight = vs_load(at_least_q + j) + vs_load(sets.log_sum + j) + sets.log_bonus;
         if (run->usable) {
             const vs_vec sums =
                 vs_max(vs_load(run->sums + m * tables->stride + j), vs_splat(1e-300));
-            log_weight = vs_min(log_weight, vs_load(run->log_bf + j) + vs_log(sums));
+            vs_vec by_terms = vs_load(run->log_bf + j) + vs_log(sums);
+            if (sets.log_largest)
+                by_terms += vs_load(sets.log_largest + j);
+            log_weight = vs_min(log_weight, by_terms);
         }
         const vs_vec log_share =
             log_weight + vs_load(tables->log_prior + node->size + j) - (node->cost + log_threshold);
@@ -179,12 +196,15 @@ double VS_PER_ISA(vs_bound_node)(vs_bounder *bounder, const vs_node *node, doubl
     if (!work || !log_bf_by_terms(bounder, node, node->free.pivots[0], work->at_least_q))
         return INFINITY;
     vs_store(work->at_least_q + node->free_terms + 1, vs_splat(-INFINITY));
+    const vs_set_bounds sets = bound_sets(bounder, node);
+    if (!sets.log_sum)
+        return INFINITY;
     chain *run = &work->chains[node->size];
     if (node->new_model)
         run->usable = false;
-    const double bound = sum_shares(bounder, node, run, log_threshold);
+    const double bound = sum_shares(bounder, node, run, sets, log_threshold);
     if (bound < 1 || !node->new_model || bounder->tables->least_eigenvalue == 0)
         return bound;
     start_chain(bounder, node, run);
-    return run->usable ? sum_shares(bounder, node, run, log_threshold) : bound;
+    return run->usable ? sum_shares(bounder, node, run, sets, log_threshold) : bound;
 }

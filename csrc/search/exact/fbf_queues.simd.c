@@ -65,7 +65,7 @@ static vs_status score_leaf(vs_fbf_queues *queues, const vs_batch *stubs, const 
         vs_fbf_leaf *leaf = saturated ? &queues->saturated.leaf[queues->saturated.lanes.used]
                                       : &queues->unsaturated.leaf[index];
         describe_leaf(lane, at->leaf, places, k, leaf);
-        leaf->cost = lane->cost + at->cost[index];
+        leaf->cost = lane->cost[vs_leaf_size(at->leaf)] + at->cost[index];
         if (saturated) {
             VS_TRY(vs_fbf_take_columns(&queues->saturated.lanes, leaf->columns, k));
             if (queues->saturated.lanes.used == VS_LANES)

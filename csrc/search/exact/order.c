@@ -10,7 +10,9 @@ typedef struct {
     const vs_problem *problem;
     vs_matrix residual; /* z, with the chosen columns projected out from row `rank` down */
     size_t rank;
-    bool *placed, *settled, *is_parent; /* settled: placed, or left out */
+    bool *placed;
+    bool *settled;     /* placed, or left out */
+    bool *blocks_stub; /* while it is undecided */
 } selection;
 
 /* The fall in Q per column, as if the term's columns were orthogonal. */
@@ -54,25 +56,64 @@ static bool is_ready(const selection *state, size_t term)
     return !state->settled[term];
 }
 
-static bool can_enter(const selection *state, size_t term)
+static bool has_enough_columns(const vs_problem *problem, size_t term)
+{
+    size_t constant = 0;
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
+        constant += problem->min_pivot[j] >= 1;
+    if (vs_may_overlap(problem, term))
+        return constant < vs_term_width(problem, term);
+    /* FBF alone gives mass to models with a useless column, once they span all the rows. */
+    return constant == 0 || problem->max_columns > problem->n - problem->k0;
+}
+
+static bool belongs_in_tree(const selection *state, size_t term)
 {
     const vs_problem *problem = state->problem;
-    /* FBF alone gives mass to models with a useless column, once they span all the rows. */
-    const bool needs_full_rank = problem->max_columns <= problem->n - problem->k0;
-    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
-        if (problem->min_pivot[j] >= 1 && needs_full_rank)
-            return false;
-    return vs_term_cost(problem, term) < INFINITY &&
-           vs_parents_allow(&problem->heredity, term, state->placed);
+    if (!vs_parents_allow(&problem->heredity, term, state->placed))
+        return false;
+    /* The prior by order counts a term as allowed even if it cannot enter, which ties its parents.
+     */
+    if (problem->by_order && problem->heredity.order[term] > 0)
+        return true;
+    return has_enough_columns(problem, term) && vs_term_cost(problem, term) < INFINITY;
+}
+
+/* The order with the most childless terms, which the stubs are to hold under the prior by order. */
+static size_t commonest_order(const vs_heredity *heredity)
+{
+    size_t childless[VS_MAX_ORDERS] = {0};
+    for (size_t term = 0; term < heredity->terms; term++)
+        childless[heredity->order[term]] += !vs_has_children(heredity, term);
+    size_t commonest = 0;
+    for (size_t order = 1; order < heredity->orders; order++)
+        if (childless[order] > childless[commonest])
+            commonest = order;
+    return commonest;
+}
+
+/* Returns how many terms are not flagged. */
+static size_t flag_stub_blockers(const vs_problem *problem, bool *blocks_stub)
+{
+    const vs_heredity *heredity = &problem->heredity;
+    const size_t stub_order = problem->by_order ? commonest_order(heredity) : 0;
+    size_t others = 0;
+    for (size_t term = 0; term < problem->terms; term++) {
+        const bool has_other_order = problem->by_order && heredity->order[term] != stub_order;
+        blocks_stub[term] =
+            vs_has_children(heredity, term) || vs_may_overlap(problem, term) || has_other_order;
+        others += !blocks_stub[term];
+    }
+    return others;
 }
 
 /* The best term that is ready, or problem->terms if there is none. */
-static size_t choose(const selection *state, bool parents_only)
+static size_t choose(const selection *state, bool blockers_only)
 {
     size_t best = state->problem->terms;
     double best_gain = -1;
     for (size_t term = 0; term < state->problem->terms; term++) {
-        if (!is_ready(state, term) || (parents_only && !state->is_parent[term]))
+        if (!is_ready(state, term) || (blockers_only && !state->blocks_stub[term]))
             continue;
         const double gain = gain_of(state, term);
         if (gain > best_gain * VS_CLEAR_WIN + VS_NO_GAIN) {
@@ -94,21 +135,15 @@ vs_status vs_order_terms(vs_job *job, const vs_problem *problem, size_t tail, si
     memcpy(copy + z.rows, z.data, z.rows * z.columns * sizeof *copy);
     selection state = {problem,      vs_packed(copy, z.rows, z.columns + 1), 0, flags, flags + d,
                        flags + 2 * d};
-    size_t childless = d;
-    for (size_t i = 0; i < problem->heredity.first_parent[d]; i++) {
-        childless -= !state.is_parent[problem->heredity.parents[i]];
-        state.is_parent[problem->heredity.parents[i]] = true;
-    }
+    size_t others = flag_stub_blockers(problem, state.blocks_stub);
 
     *count = 0;
     for (size_t settled = 0; settled < d; settled++) {
-        size_t term = childless <= tail ? choose(&state, true) : d;
+        size_t term = others <= tail ? choose(&state, true) : d;
         term = term < d ? term : choose(&state, false);
-        if (term == d)
-            return vs_fail(job, "a term is its own ancestor");
         state.settled[term] = true;
-        childless -= !state.is_parent[term];
-        if (can_enter(&state, term)) {
+        others -= !state.blocks_stub[term];
+        if (belongs_in_tree(&state, term)) {
             state.placed[term] = true;
             order[(*count)++] = term;
             VS_TRY(project_out(job, &state, term));

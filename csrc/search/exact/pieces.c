@@ -77,6 +77,7 @@ vs_status vs_cut_into_pieces(vs_plan *plan)
         shards * (size_t)exp2(floor(
                      log2(fmin(fmax(plan->seconds / TASK_SECONDS / (double)shards, 1), most))));
     const bool is_even = plan->log_threshold == -INFINITY && plan->root.tied_terms == 0 &&
+                         !plan->root.may_overlap &&
                          plan->problem->max_terms >= plan->root.free_terms;
     const size_t wanted = plan->tasks == 1 ? 0 : plan->tasks * (is_even ? 1 : PIECES_PER_TASK);
 

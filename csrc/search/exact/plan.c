@@ -16,13 +16,15 @@ vs_explorer *vs_plan_explorer(const vs_plan *plan, size_t worker)
         return plan->explorers[worker];
     const vs_problem *problem = plan->problem;
     vs_explorer *explorer = VS_NEW(plan->job, vs_explorer, 1);
-    if (!explorer || vs_tree_start(plan->job, problem, &plan->root, &explorer->tree) != VS_OK)
+    if (!explorer || vs_tree_start(plan->job, problem, &plan->root, plan->may_be_redundant,
+                                   &explorer->tree) != VS_OK)
         return NULL;
     if (problem->g_prior && vs_bf_table_start(plan->job, problem->g_prior, 0, plan->least_q,
                                               &explorer->bayes_factors) != VS_OK)
         return NULL;
     explorer->bounder = (vs_bounder){.job = plan->job,
                                      .problem = problem,
+                                     .tree = &explorer->tree,
                                      .tables = &plan->bounds,
                                      .bayes_factors = &explorer->bayes_factors};
     return plan->explorers[worker] = explorer;
@@ -41,7 +43,9 @@ static vs_verdict visit_greedily(void *data, vs_tree *tree, const vs_node *node)
         node->depth == node->size ? vs_bf_table_row(best->table, node->columns) : NULL;
     if (!row)
         return VS_TURN_BACK;
-    const double log_mass = vs_bf_table_at(best->table, row, vs_own_q(node)) - node->cost +
+    double cost = 0;
+    vs_node_costs(tree, node, 0, &cost);
+    const double log_mass = vs_bf_table_at(best->table, row, vs_own_q(node)) - cost +
                             tree->problem->log_prior[node->size];
     if (log_mass > best->log_mass + 1e-6) {
         best->size = node->size;
@@ -160,6 +164,11 @@ vs_status vs_plan_search(vs_job *job, const vs_problem *problem, const vs_exact_
     VS_TRY(vs_order_terms(
         job, problem, settings->tolerance > 0 ? VS_MAX_STUB_TERMS : problem->terms, order, &count));
     VS_TRY(vs_tree_root(job, problem, order, count, &plan->root));
+    if (problem->may_overlap) {
+        plan->may_be_redundant = VS_NEW(job, bool, problem->terms);
+        VS_TRY(vs_job_status(job));
+        VS_TRY(vs_flag_redundant_terms(job, problem, plan->may_be_redundant));
+    }
     plan->least_q = fmax(problem->q_floor, plan->root.free.pivots[0] / 2);
     VS_TRY(estimate_work(plan));
     plan->affordable = plan->seconds <= budget(plan);

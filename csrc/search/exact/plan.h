@@ -9,8 +9,8 @@
 
 #include "search/exact/bound.h"
 
-/* A *stub* is a node with so few free terms, none tied by heredity, that one lane of the vector
- * kernel scores all its models. */
+/* A *stub* is a node with so few free terms, none tied and none overlapping, that one lane of the
+ * vector kernel scores all its models. */
 enum { VS_MAX_STUB_TERMS = 12, VS_MAX_STUB_COLUMNS = 32 };
 
 enum { VS_MAX_EXACT_COLUMNS = 1000 };
@@ -33,6 +33,7 @@ typedef struct {
     const vs_problem *problem;
     vs_exact_settings settings;
     vs_node root;
+    bool *may_be_redundant; /* by term; NULL if no terms overlap */
     double least_q;
     vs_bound_tables bounds;
     vs_explorer **explorers; /* by worker; made on first use */
@@ -71,8 +72,8 @@ vs_status vs_plan_greedy_model(const vs_plan *plan, size_t *size, double *log_ma
 /* The node's free terms if it can be a stub, and otherwise more than any stub has. */
 static inline size_t vs_stub_terms(const vs_node *node)
 {
-    return node->tied_terms == 0 && node->free_columns <= VS_MAX_STUB_COLUMNS ? node->free_terms
-                                                                              : SIZE_MAX;
+    const bool is_free = node->tied_terms == 0 && !node->may_overlap;
+    return is_free && node->free_columns <= VS_MAX_STUB_COLUMNS ? node->free_terms : SIZE_MAX;
 }
 
 /* An upper bound on the mass below the node, over the threshold. Below 1, the node is dropped. */

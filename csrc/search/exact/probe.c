@@ -55,7 +55,9 @@ static void count_own_model(probe *self, const vs_node *node, double stands_for)
     vs_bf_table *table = &self->explorer->bayes_factors;
     const vs_bf_row *row = vs_bf_table_row(table, node->columns);
     if (row) {
-        const double log_weight = vs_bf_table_at(table, row, vs_own_q(node)) - node->cost;
+        double cost = 0;
+        vs_node_costs(&self->explorer->tree, node, 0, &cost);
+        const double log_weight = vs_bf_table_at(table, row, vs_own_q(node)) - cost;
         self->log_mass = vs_log_add(self->log_mass, log(stands_for) + log_weight +
                                                         self->plan->problem->log_prior[node->size]);
     }

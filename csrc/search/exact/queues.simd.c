@@ -60,7 +60,9 @@ static void fill_lane(const vs_queues *queues, vs_batch *batch, const vs_tree *t
     const vs_problem *problem = tree->problem;
     const size_t index = batch->lanes++;
     vs_lane *lane = &batch->lane[index];
-    *lane = (vs_lane){stub->size, stub->columns, stub->cost, lane->terms, lane->positions};
+    lane->size = stub->size;
+    lane->columns = stub->columns;
+    vs_node_costs(tree, stub, stub->free_terms, lane->cost);
     memcpy(lane->terms, tree->included, stub->size * sizeof *lane->terms);
     batch->columns = stub->free_columns;
     batch->plain = (index == 0 || batch->plain) && !problem->cost && batch->terms >= VS_GROUP_TERMS;

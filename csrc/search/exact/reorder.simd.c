@@ -6,6 +6,8 @@
 /* A column's worth is a blend of the fall in Q from adding it to the node's smallest model, and
  * the rise from dropping it from the largest. Either alone gives larger trees. */
 static const double SHARE_OF_GAIN = 0.3;
+/* More than any column is worth. There is no stub until the overlaps are decided. */
+static const double OVERLAP_FIRST = 2;
 
 /* `inverse` is scratch for the unit triangle's inverse, less its diagonal and in the same layout;
  * in place of multiplier 0 it has minus the slopes of the largest model. */
@@ -79,6 +81,8 @@ void VS_PER_ISA(vs_reorder)(const vs_tree *tree, const vs_node *node, vs_triangl
         double worth = 0;
         for (size_t j = 1; j <= width; j++)
             worth += column_worth[below + j] / (double)width;
+        if (node->may_overlap && vs_may_overlap(tree->problem, term))
+            worth += OVERLAP_FIRST;
         for (; place > 0 && term_worth[place - 1] > worth * VS_CLEAR_WIN + VS_NO_GAIN; place--) {
             to->terms[place] = to->terms[place - 1];
             term_worth[place] = term_worth[place - 1];

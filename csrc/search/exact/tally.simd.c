@@ -34,7 +34,7 @@ static vs_status offer_leaves(vs_tally *tally, const vs_batch *batch, size_t ind
     const vs_shelf *shelf = &tally->best.shelves[lane->size + added];
     for (size_t leaf = ((size_t)1 << added) - 1; leaf >> batch->terms == 0;
          leaf = next_of_size(leaf)) {
-        const double log_weight = self->scores[leaf][index] - lane->cost;
+        const double log_weight = self->scores[leaf][index] - lane->cost[added];
         if (log_weight >= shelf->threshold && log_weight > -INFINITY)
             VS_TRY(vs_best_offer(&tally->best, self->terms, vs_leaf_terms(lane, leaf, self->terms),
                                  log_weight));
@@ -56,7 +56,7 @@ static vs_status find_offsets(vs_tally *tally, const vs_batch *batch, const vs_v
     for (size_t index = 0; index < batch->lanes; index++) {
         const vs_lane *lane = &batch->lane[index];
         for (size_t added = 0; added <= room_in(tally, batch, index); added++) {
-            const double log_weight = largest[added][index] - lane->cost;
+            const double log_weight = largest[added][index] - lane->cost[added];
             vs_totals_make_room(tally->totals, lane->size + added, log_weight);
             if (log_weight >= tally->best.shelves[lane->size + added].threshold)
                 VS_TRY(offer_leaves(tally, batch, index, added));
@@ -66,8 +66,8 @@ static vs_status find_offsets(vs_tally *tally, const vs_batch *batch, const vs_v
         offset[added] = vs_splat(INFINITY);
     for (size_t index = 0; index < batch->lanes; index++)
         for (size_t added = 0; added <= room_in(tally, batch, index); added++)
-            offset[added][index] =
-                tally->totals->log_scale[batch->lane[index].size + added] + batch->lane[index].cost;
+            offset[added][index] = tally->totals->log_scale[batch->lane[index].size + added] +
+                                   batch->lane[index].cost[added];
     return VS_OK;
 }
 

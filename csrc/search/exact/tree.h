@@ -5,11 +5,12 @@
  * Position 0 is the response and the next term has the highest positions, so including it only
  * shortens the triangle. Excluding it is a rank-one update for each of its rows, by Gentleman's
  * (1973) rotations. Pivot 0 is the Q of the node's largest model; updates only add squares to it,
- * so it keeps the accuracy of QR however deep the tree is. */
+ * so it keeps the accuracy of QR however deep the tree is. A term that overlaps with the included
+ * ones comes in without its aliased columns, which are excluded instead. */
 #ifndef VS_SEARCH_EXACT_TREE_H
 #define VS_SEARCH_EXACT_TREE_H
 
-#include "search/problem.h"
+#include "search/overlap.h"
 
 /* Every pivot starts from this, as in a ridge regression far below rounding. Singular designs then
  * need no special case: nothing is divided by zero, and no weight can underflow. */
@@ -41,9 +42,11 @@ static inline size_t vs_row_start(size_t position)
 typedef struct {
     vs_triangle free;
     size_t free_terms, free_columns;
-    size_t tied_terms;    /* decisions to go before heredity ties no free term to another */
-    size_t size, columns; /* of what is included */
-    double cost;
+    size_t tied_terms; /* decisions to go before heredity and the prior leave all the rest alike */
+    bool may_overlap;  /* a model below may have more aliased columns than the node's own */
+    size_t size, columns; /* of what is included; the columns are its rank */
+    size_t aliased;
+    double cost;    /* of the included terms, without the prior by order */
     size_t depth;   /* decisions so far */
     bool new_model; /* the included or the free terms differ by more than an exclusion */
 } vs_node;
@@ -63,6 +66,10 @@ typedef struct {
     vs_node *ancestors; /* the node at which each came in */
     vs_step *path;      /* the decisions that led to it */
     vs_triangle *levels, spare;
+    vs_triangle *without_aliased; /* by size: an ancestor's triangle, if its term overlapped */
+    const bool *may_be_redundant; /* by term */
+    vs_alias_counter aliases;
+    vs_order_count *order_counts; /* under the prior by order: by size, then order */
     bool *present;
     double *moving_row;
     double *scratch;
@@ -79,7 +86,9 @@ typedef vs_verdict vs_visitor(void *data, vs_tree *tree, const vs_node *node);
 vs_status vs_tree_root(vs_job *job, const vs_problem *problem, const size_t *order, size_t count,
                        vs_node *root);
 
-vs_status vs_tree_start(vs_job *job, const vs_problem *problem, const vs_node *root, vs_tree *tree);
+/* `may_be_redundant` is from vs_flag_redundant_terms, or NULL if no terms overlap. */
+vs_status vs_tree_start(vs_job *job, const vs_problem *problem, const vs_node *root,
+                        const bool *may_be_redundant, vs_tree *tree);
 
 /* Visits the subtree that the first `depth` decisions of `path` lead to. Subtrees that are singular
  * or break heredity are never entered, and a node with no room for more terms has none free. */
@@ -88,7 +97,17 @@ vs_status vs_walk(vs_tree *tree, const vs_step *path, size_t depth, vs_visitor *
 /* The Q of the node's smallest model. */
 double vs_own_q(const vs_node *node);
 
-/* The triangle of the node's included columns as well as its free ones, which keep their positions.
+/* Under the prior by order, the counts of the node's smallest model. */
+static inline const vs_order_count *vs_own_counts(const vs_tree *tree, const vs_node *node)
+{
+    return tree->order_counts + node->size * tree->problem->heredity.orders;
+}
+
+/* Fills cost[0] to cost[most] with the cost of the node's smallest model and so many free terms
+ * more, leaving out those terms' own costs. If `most` is above 0, no free term may be tied. */
+void vs_node_costs(const vs_tree *tree, const vs_node *node, size_t most, double *cost);
+
+/* The triangle of the node's basis columns as well as its free ones, which keep their positions.
  * Row i has i multipliers and then its pivot, from element i (i + 1) / 2; element e goes to
  * packed[e * step], so that a vector lane can be filled. `columns` gets z's column by position. */
 void vs_whole_triangle(const vs_tree *tree, const vs_node *node, double *packed, size_t step,

@@ -50,13 +50,13 @@ static vs_status eliminate(vs_walker *walker)
     const vs_state *state = &walker->state;
     for (;;) {
         VS_TRY(vs_walker_prepare(walker));
-        const double degrees = (double)(problem->n - problem->k0 - state->columns);
+        const double degrees = (double)(problem->n - problem->k0 - walker->sweep.count);
         double least = LEAST_F * walker->sweep.q / degrees;
         size_t weakest = VS_NO_TERM;
         for (size_t i = 0; walker->swept && i < state->model.size; i++) {
             const size_t term = state->model.terms[i];
             const double loss =
-                vs_sweep_flipped_q(&walker->sweep, term, 0, walker->scratch) - walker->sweep.q;
+                vs_sweep_flipped(&walker->sweep, term, true, 1e-6).q - walker->sweep.q;
             if (walker->toll[term] > -INFINITY &&
                 loss < least * (double)vs_term_width(problem, term)) {
                 least = loss / (double)vs_term_width(problem, term);
@@ -70,15 +70,21 @@ static vs_status eliminate(vs_walker *walker)
     }
 }
 
-static bool may_enter(const vs_walker *walker, size_t term)
+static bool adds_full_rank(vs_walker *walker, size_t term)
+{
+    const vs_fit_summary fit = vs_sweep_flipped(&walker->sweep, term, false, 1e-6);
+    const size_t width = vs_term_width(walker->space->problem, term);
+    return !isnan(fit.q) && fit.rank == walker->sweep.count + width;
+}
+
+static bool may_enter(vs_walker *walker, size_t term)
 {
     const vs_problem *problem = walker->space->problem;
     const vs_state *state = &walker->state;
     return !state->present[term] && walker->toll[term] > -INFINITY &&
            walker->space->log_prior[state->model.size + 1] > -INFINITY &&
            state->columns + vs_term_width(problem, term) <= problem->max_columns &&
-           (!walker->swept ||
-            !isnan(vs_sweep_flipped_q(&walker->sweep, term, 1e-6, walker->scratch)));
+           (!walker->swept || adds_full_rank(walker, term));
 }
 
 vs_status vs_scatter(vs_walker *walker, vs_random *random, size_t count)

@@ -82,6 +82,8 @@ VS_INLINE void flip(vs_sweep *sweep, pivot on, bool adding)
 static vs_status add(vs_sweep *sweep, size_t column)
 {
     const vs_space *space = sweep->space;
+    if (sweep->count > space->problem->max_columns)
+        return VS_OK;
     if (sweep->count == sweep->made)
         VS_TRY(vs_sweep_make_row(sweep));
     const double *products = vs_gram_column(&sweep->cache, column, sweep->count);
@@ -95,10 +97,8 @@ static vs_status add(vs_sweep *sweep, size_t column)
         length -= row->product * row->multiple;
         largest = row->multiple * row->multiple > largest ? row->multiple * row->multiple : largest;
     }
-    if (!(length > largest * space->pivot_floor[column])) {
-        sweep->broken = true;
+    if (!(length > largest * space->pivot_floor[column]))
         return VS_OK;
-    }
     const double reciprocal = 1 / length, inflation = largest * reciprocal;
     flip(sweep, (pivot){products, end->values, column, reciprocal, 0}, true);
     sweep->inflation = inflation > sweep->inflation ? inflation : sweep->inflation;
@@ -127,8 +127,6 @@ static void drop(vs_sweep *sweep, size_t column)
 
 vs_status VS_PER_ISA(vs_sweep_flip)(vs_sweep *sweep, size_t column)
 {
-    if (sweep->broken)
-        return VS_OK;
     if (sweep->inside[column] == 0)
         return add(sweep, column);
     drop(sweep, column);

@@ -14,22 +14,34 @@ static doubts doubts_of(const vs_walker *walker)
     return (doubts){1e-10 * walker->sweep.inflation, q > problem->q_floor ? q : -INFINITY};
 }
 
-/* The columns that a flip would leave; past the limit if it is no flip to make. */
-static size_t columns_after(const vs_walker *walker, size_t term)
+static bool may_flip(const vs_walker *walker, size_t term)
 {
     const vs_space *space = walker->space;
     const vs_state *state = &walker->state;
-    if (walker->toll[term] == -INFINITY ||
-        (!state->present[term] && state->model.size + 1 >= space->sizes))
-        return space->problem->max_columns + 1;
-    const size_t width = vs_term_width(space->problem, term);
-    return state->present[term] ? state->columns - width : state->columns + width;
+    if (walker->toll[term] == -INFINITY)
+        return false;
+    if (state->present[term])
+        return true;
+    const size_t least_gain =
+        vs_may_overlap(space->problem, term) ? 1 : vs_term_width(space->problem, term);
+    return state->model.size + 1 < space->sizes &&
+           walker->sweep.count + least_gain <= space->problem->max_columns;
+}
+
+/* The rank that a flip would leave; past the limit if it is no flip to make. */
+static size_t rank_after(const vs_walker *walker, size_t term)
+{
+    if (walker->space->has_factors)
+        return walker->flipped_rank[term];
+    if (!may_flip(walker, term))
+        return SIZE_MAX;
+    return walker->state.present[term] ? walker->sweep.count - 1 : walker->sweep.count + 1;
 }
 
 static vs_status rows_of(vs_walker *walker, size_t first, vs_bf_lanes *lanes)
 {
     for (int lane = 0; lane < VS_LANES; lane++) {
-        const size_t k = columns_after(walker, first + (size_t)lane);
+        const size_t k = rank_after(walker, first + (size_t)lane);
         const vs_bf_row *row = vs_bf_table_row(&walker->scorer.table, k);
         if (!row)
             return vs_job_status(walker->space->job);
@@ -46,15 +58,43 @@ VS_INLINE vs_bf_place locate(const vs_bf_table *table, const vs_bf_lanes *lanes,
     return place;
 }
 
+static const vs_fit_summary NO_MASS = {.q = 1, .rank = SIZE_MAX};
+
+/* Cross products cannot tell an aliased column from a nearly collinear one, so QR has the last word
+ * on how many there are. */
+static vs_status confirm_overlap(vs_walker *walker, size_t term, vs_fit_summary *fit)
+{
+    const vs_state *state = &walker->state;
+    const size_t width = vs_term_width(walker->space->problem, term);
+    const size_t columns = state->present[term] ? state->columns - width : state->columns + width;
+    const size_t claimed = columns - fit->rank;
+    const size_t known = state->present[term] ? 0 : walker->sweep.aliased_count;
+    if (claimed == known || fit->rank > walker->space->problem->max_columns)
+        return VS_OK;
+
+    size_t aliased = 0;
+    VS_TRY(vs_count_aliased(&walker->scorer.aliases, state->model.terms, state->model.size, term,
+                            &aliased));
+    if (aliased == VS_REDUNDANT)
+        *fit = NO_MASS;
+    else if (aliased != claimed)
+        fit->q = NAN;
+    return VS_OK;
+}
+
 static vs_status locate_terms(vs_walker *walker)
 {
     const doubts doubt = doubts_of(walker);
     vs_bf_place *places = walker->places;
     for (size_t term = 0; term < walker->space->stride; term++) {
-        const bool allowed = columns_after(walker, term) <= walker->space->problem->max_columns;
-        const double q =
-            allowed ? vs_sweep_flipped_q(&walker->sweep, term, doubt.pivot, walker->scratch) : 1;
-        walker->flipped_q[term] = q > doubt.q ? q : NAN;
+        vs_fit_summary fit = NO_MASS;
+        if (may_flip(walker, term)) {
+            fit = vs_sweep_flipped(&walker->sweep, term, walker->state.present[term], doubt.pivot);
+            if (vs_may_overlap(walker->space->problem, term))
+                VS_TRY(confirm_overlap(walker, term, &fit));
+        }
+        walker->flipped_q[term] = fit.q > doubt.q ? fit.q : NAN;
+        walker->flipped_rank[term] = fit.rank;
     }
     for (size_t j = 0; j < walker->space->stride; j += VS_LANES) {
         vs_bf_lanes lanes = {0};

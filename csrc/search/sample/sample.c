@@ -243,10 +243,29 @@ static void finish(vs_sample_result *result)
     vs_best_finish(&ensemble->shared.known.best);
 }
 
+/* Bridges (search/sample/bridge.h) span gaps in a prior on the total size only. */
+static vs_status refuse_gaps_by_order(vs_job *job, const vs_by_order *prior)
+{
+    size_t size = 0;
+    for (size_t term = 0; term < prior->heredity.terms; term++) {
+        if (prior->heredity.order[term] > 0)
+            continue;
+        size++;
+        if (prior->log_first[size - 1] == -INFINITY && prior->log_first[size] > -INFINITY)
+            return vs_fail(job,
+                           "the prior `first` of by_order gives no mass to size %zu, but some to "
+                           "%zu, and a sampler cannot cross that gap; use search.exact()",
+                           size - 1, size);
+    }
+    return VS_OK;
+}
+
 vs_status vs_sample(vs_job *job, const vs_problem *problem, const vs_sample_settings *settings,
                     vs_sample_result *result)
 {
     *result = (vs_sample_result){0};
+    if (problem->by_order)
+        VS_TRY(refuse_gaps_by_order(job, problem->by_order));
     vs_ensemble *ensemble = &result->ensemble;
     run self = {settings, ensemble, 0, vs_now()};
     VS_TRY(vs_space_start(job, problem, &ensemble->space));

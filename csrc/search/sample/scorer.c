@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "math/cholesky.h"
 #include "search/best.h"
 
 /* An FBF score costs a hundred look-ups, even in a table that outgrows the fastest caches. */
@@ -16,6 +17,7 @@ vs_status vs_scorer_start(const vs_space *space, vs_scorer *scorer)
     *scorer = (vs_scorer){.space = space,
                           .fbf = {.job = job, .data = vs_fbf_data_of(problem)},
                           .fit = {.job = job, .problem = problem},
+                          .aliases = {.fit = {.job = job, .problem = problem}},
                           .memos = VS_NEW(job, vs_memo, memos),
                           .memo_mask = memos - 1,
                           .terms = VS_NEW(job, size_t, space->terms),
@@ -67,46 +69,57 @@ static size_t list_columns(const vs_scorer *scorer, size_t size, size_t *columns
     return count;
 }
 
-/* Q by Cholesky's method, without square roots; NaN if that cannot be trusted. */
-static double quick_q(const vs_scorer *scorer, const size_t *columns, size_t k)
+/* Q and the rank by Cholesky's method, passing over columns with small pivots. Q is NaN if it
+ * cannot be trusted. The response comes last, as column k. */
+static vs_fit_summary fit_cross_products(const vs_scorer *scorer, const size_t *columns, size_t k)
 {
     const vs_space *space = scorer->space;
-    double *scaled = scorer->triangle, *first_row = scaled + k + 1, *row = first_row, least = 1;
-    for (size_t a = 0;; row += ++a) {
-        const double *earlier = first_row;
-        double pivot = 1;
-        for (size_t b = 0; b < a; earlier += ++b) {
-            double product = a < k ? vs_gram_product(&space->gram, columns[a], columns[b])
-                                   : space->gram.response[columns[b]];
-            for (size_t i = 0; i < b; i++)
-                product -= scaled[i] * earlier[i];
-            scaled[b] = product;
-            row[b] = product * earlier[b];
-            pivot -= product * row[b];
-        }
-        if (a == k)
-            return pivot > vs_doubtful_q(space->problem, 1 / least) ? pivot : NAN;
-        if (!(pivot > SMALL_PIVOT && pivot > space->pivot_floor[columns[a]]))
-            return NAN;
-        least = pivot < least ? pivot : least;
-        row[a] = 1 / pivot;
+    double *products = scorer->triangle;
+    double *triangle = products + k + 1;
+    double least_pivot = 1;
+    size_t rank = 0;
+    for (size_t a = 0; a < k; a++) {
+        for (size_t b = 0; b < a; b++)
+            products[b] = vs_gram_product(&space->gram, columns[a], columns[b]);
+        const double pivot = vs_cholesky_row(triangle, a, products, 1);
+        const bool is_independent = pivot > SMALL_PIVOT && pivot > space->pivot_floor[columns[a]];
+        if (!is_independent && !space->problem->may_overlap)
+            return (vs_fit_summary){.q = NAN};
+        vs_cholesky_close_row(triangle, a, is_independent ? 1 / pivot : 0);
+        rank += is_independent;
+        if (is_independent && pivot < least_pivot)
+            least_pivot = pivot;
     }
+    for (size_t b = 0; b < k; b++)
+        products[b] = space->gram.response[columns[b]];
+    const double q = vs_cholesky_row(triangle, k, products, 1);
+    return (vs_fit_summary){q > vs_doubtful_q(space->problem, 1 / least_pivot) ? q : NAN, rank};
 }
 
 static vs_status log_bf_from_q(vs_scorer *scorer, size_t size, const size_t *columns, size_t k,
                                double *log_bf)
 {
-    double q = quick_q(scorer, columns, k);
     *log_bf = -INFINITY;
-    if (isnan(q)) {
-        VS_TRY(vs_fit_model(&scorer->fit, scorer->sorted, size));
-        if (scorer->fit.rank < k)
+    vs_fit_summary fit = fit_cross_products(scorer, columns, k);
+    if (!isnan(fit.q) && fit.rank > scorer->space->problem->max_columns)
+        return VS_OK;
+    if (!isnan(fit.q) && fit.rank < k) {
+        size_t aliased = 0;
+        VS_TRY(vs_count_aliased(&scorer->aliases, scorer->sorted, size, VS_NO_TERM, &aliased));
+        if (aliased == VS_REDUNDANT)
             return VS_OK;
-        q = scorer->fit.q;
+        if (aliased != k - fit.rank)
+            fit.q = NAN;
     }
-    const vs_bf_row *row = vs_bf_table_row(&scorer->table, k);
+    if (isnan(fit.q)) {
+        VS_TRY(vs_fit_model(&scorer->fit, scorer->sorted, size));
+        if (scorer->fit.singular)
+            return VS_OK;
+        fit = (vs_fit_summary){scorer->fit.q, scorer->fit.rank};
+    }
+    const vs_bf_row *row = vs_bf_table_row(&scorer->table, fit.rank);
     if (row)
-        *log_bf = vs_bf_table_at(&scorer->table, row, q);
+        *log_bf = vs_bf_table_at(&scorer->table, row, fit.q);
     return vs_poll(scorer->space->job);
 }
 

@@ -6,7 +6,7 @@
 
 #include "prior/bf_table.h"
 #include "prior/fbf.h"
-#include "search/model.h"
+#include "search/overlap.h"
 #include "search/sample/space.h"
 
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     vs_bf_table table;
     vs_fbf_scorer fbf;
     vs_model_fit fit;
+    vs_alias_counter aliases;
     vs_memo *memos;
     size_t memo_mask;
     size_t *terms, *sorted; /* of the model in hand */

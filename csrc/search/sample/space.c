@@ -48,7 +48,7 @@ vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space
                         .stride = vs_padded(d),
                         .sizes = sizes,
                         .has_factors = columns > d,
-                        .has_parents = vs_heredity_binds(&problem->heredity),
+                        .has_parents = vs_heredity_binds(&problem->heredity) || problem->by_order,
                         .least_q = least_q_of(problem),
                         .keys = VS_NEW(job, uint64_t, d),
                         .pivot_floor = VS_NEW(job, double, vs_padded(columns)),

@@ -13,7 +13,8 @@ typedef struct {
     vs_gram gram;
     size_t terms, stride; /* the stride is padded for vectors */
     size_t sizes;         /* models have 0 to sizes - 1 terms */
-    bool has_factors, has_parents;
+    bool has_factors;
+    bool has_parents;    /* or at least a prior by order */
     double deadline;     /* by vs_now */
     double least_q;      /* of any model */
     uint64_t *keys;      /* by term */
@@ -37,12 +38,18 @@ typedef struct {
     double log_weight; /* as search/problem.h defines it */
 } vs_model;
 
+/* What a model's Bayes factor depends on. */
+typedef struct {
+    double q;
+    size_t rank;
+} vs_fit_summary;
+
 /* A model that changes. */
 typedef struct {
     vs_model model;
-    size_t columns;
-    bool *present; /* by term */
-    size_t *slot;  /* by term, while present: its index in model.terms */
+    size_t columns; /* aliased ones too */
+    bool *present;  /* by term */
+    size_t *slot;   /* by term, while present: its index in model.terms */
 } vs_state;
 
 vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space);

@@ -3,7 +3,30 @@
 #include <math.h>
 #include <string.h>
 
+#include "math/cholesky.h"
 #include "math/householder.h"
+
+static vs_status make_block_room(vs_sweep *sweep, size_t columns)
+{
+    vs_job *job = sweep->space->job;
+    vs_free(job, sweep->block);
+    vs_free(job, sweep->block_slots);
+    sweep->block_room = columns;
+    sweep->block = VS_NEW(job, double, 2 * columns + vs_cholesky_start(columns));
+    sweep->block_slots = VS_NEW(job, size_t, columns);
+    return vs_job_status(job);
+}
+
+static size_t widest_term(const vs_problem *problem)
+{
+    size_t widest = 1;
+    for (size_t term = 0; term < problem->terms; term++) {
+        const size_t width = vs_term_width(problem, term);
+        if (width > widest && (width <= problem->max_columns || vs_may_overlap(problem, term)))
+            widest = width;
+    }
+    return widest;
+}
 
 vs_status vs_sweep_start(const vs_space *space, vs_sweep *sweep)
 {
@@ -17,8 +40,11 @@ vs_status vs_sweep_start(const vs_space *space, vs_sweep *sweep)
                         .blocks = VS_NEW(job, double, space->first_block[space->terms]),
                         .inside = VS_NEW(job, double, stride),
                         .pivot_row = VS_NEW(job, double, stride),
-                        .residual = VS_NEW(job, double, space->gram.z.rows)};
-    return vs_job_status(job);
+                        .residual = VS_NEW(job, double, space->gram.z.rows),
+                        .widest_term = widest_term(space->problem)};
+    if (space->problem->may_overlap)
+        sweep->aliased = VS_NEW(job, size_t, stride);
+    return make_block_room(sweep, sweep->widest_term);
 }
 
 void vs_sweep_clear(vs_sweep *sweep)
@@ -31,7 +57,7 @@ void vs_sweep_clear(vs_sweep *sweep)
     }
     memcpy(sweep->blocks, space->blocks, space->first_block[space->terms] * sizeof(double));
     sweep->q = sweep->largest_q = sweep->inflation = 1;
-    sweep->count = sweep->flips = 0;
+    sweep->count = sweep->aliased_count = sweep->flips = 0;
     sweep->broken = false;
 }
 
@@ -77,27 +103,149 @@ void vs_sweep_polish(vs_sweep *sweep)
     sweep->largest_q = sweep->q;
 }
 
-double vs_sweep_flipped_q(const vs_sweep *sweep, size_t term, double least_pivot, double *scratch)
+static bool is_column_of(const vs_problem *problem, size_t term, size_t column)
 {
-    const vs_space *space = sweep->space;
-    const size_t first = space->problem->first_column[term];
-    const size_t width = vs_term_width(space->problem, term);
-    const double *block = sweep->blocks + space->first_block[term];
-    const bool inside = sweep->inside[first] != 0;
-    double *scaled = scratch + width * width, *cross = scaled + width, q = sweep->q;
-    for (size_t a = 0; a < width; a++) {
-        double *row = scratch + a * width, pivot = sweep->diagonal[first + a];
-        cross[a] = sweep->cross[first + a];
-        for (size_t b = 0; b < a; b++) {
-            scaled[b] = *block++ - vs_dot(scaled, scratch + b * width, b);
-            row[b] = scaled[b] * scratch[b * width + b];
-            pivot -= scaled[b] * row[b];
-            cross[a] -= cross[b] * row[b];
-        }
-        if (inside ? !(pivot < 0) : !(pivot > least_pivot && pivot > space->pivot_floor[first + a]))
-            return NAN;
-        row[a] = 1 / pivot;
-        q -= cross[a] * cross[a] * row[a];
+    return column >= problem->first_column[term] && column < problem->first_column[term + 1];
+}
+
+static vs_status flip_column(vs_sweep *sweep, size_t column)
+{
+    return VS_DISPATCH(sweep->space->job->isa, vs_sweep_flip)(sweep, column);
+}
+
+static vs_status add_term(vs_sweep *sweep, size_t term)
+{
+    const vs_problem *problem = sweep->space->problem;
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++) {
+        VS_TRY(flip_column(sweep, j));
+        if (sweep->inside[j] != 0)
+            continue;
+        sweep->broken = !vs_may_overlap(problem, term);
+        if (sweep->broken)
+            return VS_OK;
+        sweep->aliased[sweep->aliased_count++] = j;
     }
-    return q;
+    if (sweep->widest_term + sweep->aliased_count > sweep->block_room)
+        return make_block_room(sweep, sweep->widest_term + 2 * sweep->aliased_count);
+    return VS_OK;
+}
+
+/* Other terms' columns that were aliased with this one's take their place. */
+static vs_status drop_term(vs_sweep *sweep, size_t term)
+{
+    const vs_problem *problem = sweep->space->problem;
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
+        if (sweep->inside[j] != 0)
+            VS_TRY(flip_column(sweep, j));
+    if (!vs_may_overlap(problem, term))
+        return VS_OK;
+
+    size_t kept = 0;
+    for (size_t i = 0; i < sweep->aliased_count; i++) {
+        const size_t column = sweep->aliased[i];
+        if (is_column_of(problem, term, column))
+            continue;
+        VS_TRY(flip_column(sweep, column));
+        if (sweep->inside[column] == 0)
+            sweep->aliased[kept++] = column;
+    }
+    sweep->aliased_count = kept;
+    return VS_OK;
+}
+
+vs_status vs_sweep_term(vs_sweep *sweep, size_t term, bool adds)
+{
+    if (sweep->broken)
+        return VS_OK;
+    return adds ? add_term(sweep, term) : drop_term(sweep, term);
+}
+
+/* The columns that flipping a term would sweep, one after another, on paper. */
+typedef struct {
+    const vs_sweep *sweep;
+    size_t count;
+    double *products; /* of the next column with the earlier ones */
+    double *triangle;
+    double least_pivot;
+    bool may_alias;
+    vs_fit_summary left;
+} trial;
+
+/* The first `count` products must be filled. Element i of `cross` is the i-th column's product with
+ * the response, given the earlier ones. */
+static inline void try_column(trial *self, size_t column, double *cross)
+{
+    const vs_sweep *sweep = self->sweep;
+    const size_t place = self->count++;
+    const double pivot =
+        vs_cholesky_row(self->triangle, place, self->products, sweep->diagonal[column]);
+    const double *multipliers = self->triangle + vs_cholesky_start(place);
+    cross[place] = sweep->cross[column];
+    for (size_t i = 0; i < place; i++)
+        cross[place] -= cross[i] * multipliers[i];
+
+    const bool leaves = sweep->inside[column] != 0;
+    const bool is_clear =
+        leaves ? pivot < 0 : pivot > self->least_pivot && pivot > sweep->space->pivot_floor[column];
+    const double reciprocal = is_clear ? 1 / pivot : 0;
+    vs_cholesky_close_row(self->triangle, place, reciprocal);
+    self->left.q -= cross[place] * cross[place] * reciprocal;
+    if (is_clear)
+        self->left.rank = leaves ? self->left.rank - 1 : self->left.rank + 1;
+    else if (leaves || !self->may_alias)
+        self->left.q = NAN;
+}
+
+static void try_whole_term(trial *self, size_t term, double *cross)
+{
+    const vs_space *space = self->sweep->space;
+    const double *block = self->sweep->blocks + space->first_block[term];
+    const size_t first = space->problem->first_column[term];
+    for (size_t i = 0; i < vs_term_width(space->problem, term); i++) {
+        for (size_t earlier = 0; earlier < i; earlier++)
+            self->products[earlier] = *block++;
+        try_column(self, first + i, cross);
+    }
+}
+
+/* The term's swept columns leave, and then the other terms' aliased columns try to enter. Two
+ * aliased columns have the product 0, since nothing is left of either. */
+static void try_dropping_overlap(trial *self, size_t term, size_t *slots, double *cross)
+{
+    const vs_sweep *sweep = self->sweep;
+    const vs_problem *problem = sweep->space->problem;
+    size_t leaving = 0;
+    for (size_t slot = 0; slot < sweep->count; slot++) {
+        const size_t column = sweep->rows[slot].column;
+        if (!is_column_of(problem, term, column))
+            continue;
+        for (size_t i = 0; i < leaving; i++)
+            self->products[i] = sweep->rows[slots[i]].values[column];
+        try_column(self, column, cross);
+        slots[leaving++] = slot;
+    }
+    for (size_t a = 0; a < sweep->aliased_count; a++) {
+        const size_t column = sweep->aliased[a];
+        if (is_column_of(problem, term, column))
+            continue;
+        for (size_t i = 0; i < self->count; i++)
+            self->products[i] = i < leaving ? sweep->rows[slots[i]].values[column] : 0;
+        try_column(self, column, cross);
+    }
+}
+
+vs_fit_summary vs_sweep_flipped(vs_sweep *sweep, size_t term, bool is_present, double least_pivot)
+{
+    double *cross = sweep->block + sweep->block_room;
+    trial self = {.sweep = sweep,
+                  .products = sweep->block,
+                  .triangle = cross + sweep->block_room,
+                  .least_pivot = least_pivot,
+                  .may_alias = vs_may_overlap(sweep->space->problem, term),
+                  .left = {sweep->q, sweep->count}};
+    if (is_present && self.may_alias && sweep->aliased_count > 0)
+        try_dropping_overlap(&self, term, sweep->block_slots, cross);
+    else
+        try_whole_term(&self, term, cross);
+    return self.left;
 }

@@ -5,6 +5,8 @@
  *
  *     Q - cross^2 / diagonal.
  *
+ * The model's aliased columns (search/overlap.h) are not swept, and look like columns outside it.
+ *
  * A flip costs O(columns x k). Rounding errors add up, so `inflation` and `largest_q` record how
  * large they may have become since the sweep was last cleared. */
 #ifndef VS_SEARCH_SAMPLE_SWEEP_H
@@ -23,11 +25,14 @@ typedef struct {
     vs_gram_cache cache;
     vs_swept_row *rows; /* `count` are in use, and `made` have their memory */
     size_t count, made;
+    size_t *aliased, aliased_count;
     double *diagonal, *cross, *blocks, q;
     double *inside;    /* by column, 1 or 0 */
     double *pivot_row; /* of the last flip */
     double *residual;  /* scratch, as long as a column of z */
-    double inflation;  /* the largest element of the inverse's diagonal so far */
+    double *block;     /* scratch, for the columns that a flip would sweep */
+    size_t *block_slots, block_room, widest_term;
+    double inflation; /* the largest element of the inverse's diagonal so far */
     double largest_q;
     size_t flips;
     bool broken; /* by a pivot too small to sweep on; only clearing mends it */
@@ -40,10 +45,14 @@ void vs_sweep_clear(vs_sweep *sweep);
  * Q however small it is. */
 void vs_sweep_polish(vs_sweep *sweep);
 
-/* The Q that flipping a term would leave; NaN if it would meet a pivot below `least_pivot`.
- * `scratch` holds the square of the term's width plus one. */
-double vs_sweep_flipped_q(const vs_sweep *sweep, size_t term, double least_pivot, double *scratch);
+/* What flipping a term would leave. If it may overlap, a column with a pivot below `least_pivot`
+ * counts as aliased; otherwise such a pivot makes Q NaN. */
+vs_fit_summary vs_sweep_flipped(vs_sweep *sweep, size_t term, bool is_present, double least_pivot);
 
+/* Adds a term to the sweep, or drops it. */
+vs_status vs_sweep_term(vs_sweep *sweep, size_t term, bool adds);
+
+/* For sweep.c: sweeps one column, or leaves it outside if its pivot is too small. */
 VS_DECLARE_PER_ISA(vs_status, vs_sweep_flip, (vs_sweep * sweep, size_t column));
 
 /* For vs_sweep_flip: finds memory for one more row, and updates the blocks from the pivot row. */

@@ -30,11 +30,6 @@ vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
 {
     vs_job *job = space->job;
     const size_t stride = space->stride;
-    size_t widest = 1;
-    for (size_t term = 0; term < space->terms; term++) {
-        const size_t width = vs_term_width(space->problem, term);
-        widest = width > widest && width <= space->problem->max_columns ? width : widest;
-    }
     *walker = (vs_walker){.space = space,
                           .banned = VS_NEW(job, bool, stride),
                           .inside = VS_NEW(job, double, stride),
@@ -43,13 +38,16 @@ vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
                           .log_weight = VS_NEW(job, double, stride),
                           .chance = VS_NEW(job, double, stride),
                           .rates = VS_NEW(job, double, stride),
-                          .places = VS_NEW(job, double, 2 * stride),
-                          .scratch = vs_alloc(job, widest + 1, (widest + 1) * sizeof(double))};
+                          .places = VS_NEW(job, double, 2 * stride)};
+    if (space->has_factors)
+        walker->flipped_rank = VS_NEW(job, size_t, stride);
     for (size_t i = 0; i < 3; i++)
         walker->former[i] = VS_NEW(job, double, stride);
     if (!space->gram.whole && space->problem->g_prior)
         walker->clocks = VS_NEW(job, double, stride);
     VS_TRY(vs_state_start(space, &walker->state));
+    if (space->has_parents)
+        VS_TRY(vs_lineage_start(job, space->problem, walker->state.present, &walker->lineage));
     VS_TRY(vs_scorer_start(space, &walker->scorer));
     VS_TRY(vs_sweep_start(space, &walker->sweep));
     for (size_t term = 0; term < stride; term++)
@@ -79,21 +77,17 @@ vs_status vs_walker_expect(vs_walker *walker, const size_t *terms, size_t count)
     return vs_gram_fetch(&walker->sweep.cache, columns, lacking, walker->state.columns);
 }
 
-static inline vs_status sweep_term(vs_walker *walker, size_t term)
-{
-    const size_t *first = walker->space->problem->first_column;
-    for (size_t j = first[term]; j < first[term + 1]; j++)
-        VS_TRY(VS_DISPATCH(walker->space->job->isa, vs_sweep_flip)(&walker->sweep, j));
-    return VS_OK;
-}
-
 vs_status vs_walker_flip(vs_walker *walker, size_t term)
 {
+    if (walker->space->has_parents)
+        vs_lineage_before_flip(&walker->lineage, term);
     vs_state_flip(walker->space, &walker->state, term);
+    if (walker->space->has_parents)
+        vs_lineage_after_flip(&walker->lineage, term);
     if (walker->space->problem->cost || walker->banned[term] || walker->toll[term] != 0)
         walker->toll[term] = toll_of(walker, term);
     if (walker->swept) {
-        VS_TRY(sweep_term(walker, term));
+        VS_TRY(vs_sweep_term(&walker->sweep, term, walker->state.present[term]));
         walker->swept = !walker->sweep.broken;
     }
     if (!walker->swept || walker->space->has_factors)
@@ -142,7 +136,7 @@ static vs_status rebuild(vs_walker *walker)
     vs_sweep_clear(&walker->sweep);
     for (size_t i = 0; i < model->size; i++) {
         VS_TRY(vs_walker_expect(walker, model->terms + i, model->size - i));
-        VS_TRY(sweep_term(walker, model->terms[i]));
+        VS_TRY(vs_sweep_term(&walker->sweep, model->terms[i], true));
         if (i % 16 == 15)
             VS_TRY(vs_poll(walker->space->job));
     }
@@ -152,25 +146,24 @@ static vs_status rebuild(vs_walker *walker)
     return VS_OK;
 }
 
-/* A term cannot come before its parents, nor leave while another needs it. */
+/* The sweep takes any column with a small pivot for aliased, though it may only be ill-conditioned.
+ */
+static vs_status confirm_aliased(vs_walker *walker)
+{
+    const vs_model *model = &walker->state.model;
+    size_t aliased = 0;
+    VS_TRY(
+        vs_count_aliased(&walker->scorer.aliases, model->terms, model->size, VS_NO_TERM, &aliased));
+    walker->swept = aliased == walker->sweep.aliased_count;
+    return VS_OK;
+}
+
 static void apply_heredity(vs_walker *walker)
 {
-    const vs_problem *problem = walker->space->problem;
-    const vs_state *state = &walker->state;
-    for (size_t term = 0; term < problem->terms; term++)
-        walker->toll[term] = vs_parents_allow(&problem->heredity, term, state->present)
-                                 ? toll_of(walker, term)
-                                 : -INFINITY;
-    for (size_t i = 0; i < state->model.size; i++) {
-        const size_t *first = problem->heredity.first_parent + state->model.terms[i];
-        size_t present = 0;
-        for (size_t j = first[0]; j < first[1]; j++)
-            present += state->present[problem->heredity.parents[j]];
-        for (size_t j = first[0]; j < first[1]; j++)
-            if (state->present[problem->heredity.parents[j]] &&
-                (!problem->heredity.weak || present == 1))
-                walker->toll[problem->heredity.parents[j]] = -INFINITY;
-    }
+    vs_lineage_flips(&walker->lineage, walker->toll);
+    for (size_t term = 0; term < walker->space->terms; term++)
+        if (walker->toll[term] > -INFINITY)
+            walker->toll[term] += toll_of(walker, term);
 }
 
 vs_status vs_walker_prepare(vs_walker *walker)
@@ -185,6 +178,8 @@ vs_status vs_walker_prepare(vs_walker *walker)
     const size_t allowed = is_fragile ? sweep->count : FLIPS_PER_COLUMN * (sweep->count + 1);
     if (!walker->swept || sweep->flips > allowed)
         VS_TRY(rebuild(walker));
+    if (walker->swept && sweep->aliased_count > 0)
+        VS_TRY(confirm_aliased(walker));
     const double least_q = 4 * vs_doubtful_q(problem, sweep->inflation) * sweep->largest_q;
     if (sweep->q < least_q && problem->q_floor < least_q && walker->swept)
         vs_sweep_polish(sweep);

@@ -3,31 +3,33 @@
 #ifndef VS_SEARCH_SAMPLE_WALKER_H
 #define VS_SEARCH_SAMPLE_WALKER_H
 
+#include "search/sample/lineage.h"
 #include "search/sample/scorer.h"
 #include "search/sample/sweep.h"
 
 typedef struct {
     const vs_space *space;
     vs_state state;
+    vs_lineage lineage; /* only where heredity binds */
     vs_scorer scorer;
     vs_sweep sweep;
     bool swept; /* whether the sweep follows the state */
 
     /* By term, and padded. */
-    bool *banned;       /* from being added; only while looking for modes */
-    double *inside;     /* 1 or 0 */
-    double *toll;       /* what a flip adds to the log weight besides its Bayes factor; -infinity
-                           if the flip is not allowed */
-    double *flipped_q;  /* NaN where the sweep cannot be trusted */
-    double *log_weight; /* of each neighbour, after vs_walker_look */
-    double *chance;     /* of the term being in, given the others */
-    double *rates;      /* running sums of the rates of flips, lane by lane */
-    double *former[3];  /* the last three, for the model before */
-    double *clocks;     /* of the tempered sampler, when z is large; else NULL */
-    bool clocks_wound;  /* since the walker was last placed */
-    void *places;       /* in the table of Bayes factors */
-    double *scratch;
-    double scored; /* models so far */
+    bool *banned;         /* from being added; only while looking for modes */
+    double *inside;       /* 1 or 0 */
+    double *toll;         /* what a flip adds to the log weight besides its Bayes factor; -infinity
+                             if the flip is not allowed */
+    double *flipped_q;    /* NaN where the sweep cannot be trusted */
+    size_t *flipped_rank; /* only with factors */
+    double *log_weight;   /* of each neighbour, after vs_walker_look */
+    double *chance;       /* of the term being in, given the others */
+    double *rates;        /* running sums of the rates of flips, lane by lane */
+    double *former[3];    /* the last three, for the model before */
+    double *clocks;       /* of the tempered sampler, when z is large; else NULL */
+    bool clocks_wound;    /* since the walker was last placed */
+    void *places;         /* in the table of Bayes factors */
+    double scored;        /* models so far */
 } vs_walker;
 
 vs_status vs_walker_start(const vs_space *space, vs_walker *walker);
