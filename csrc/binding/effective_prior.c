@@ -4,18 +4,18 @@
 #include "binding/problem.h"
 #include "prior/effective/effective.h"
 
+/* Whether the costs are in range, and each list of parents ascends. */
 static bool is_sound(const vs_problem *problem)
 {
-    bool sound = true;
+    const vs_heredity *heredity = &problem->heredity;
     for (size_t term = 0; term < problem->terms; term++) {
-        sound = sound && fabs(vs_term_cost(problem, term)) <= 1000;
-        for (size_t i = problem->heredity.first_parent[term], least = 0;
-             i < problem->heredity.first_parent[term + 1];
-             least = problem->heredity.parents[i++] + 1)
-            sound = sound && problem->heredity.parents[i] >= least &&
-                    problem->heredity.parents[i] < term;
+        if (!(fabs(vs_term_cost(problem, term)) <= 1000))
+            return false;
+        for (size_t i = heredity->first_parent[term] + 1; i < heredity->first_parent[term + 1]; i++)
+            if (heredity->parents[i] <= heredity->parents[i - 1])
+                return false;
     }
-    return sound;
+    return true;
 }
 
 /* core.effective_prior(problem) */
@@ -25,11 +25,10 @@ static int effective_prior(lua_State *L)
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
     if (!is_sound(&problem))
         vs_lua_fail(L, "the problem's costs or parents are damaged");
-    const vs_stated_prior stated = {problem.terms,
-                                    {problem.heredity.first_parent, problem.heredity.parents},
-                                    problem.heredity.weak,
-                                    problem.log_prior,
-                                    problem.cost};
+    const vs_stated_prior stated = {.heredity = problem.heredity,
+                                    .by_order = problem.by_order,
+                                    .log_prior = problem.log_prior,
+                                    .cost = problem.cost};
     vs_effective_prior effective;
     lua_newtable(L);
     effective.size_pmf = vs_lua_new_matrix(L, problem.terms + 1, 1);

@@ -4,25 +4,27 @@
 
 #include "math/matrix.h"
 #include "math/special.h"
+#include "prior/effective/childless.h"
 
 /* Steps are of about a nanosecond. With more choices in a row, there would be far too many. */
 enum { MAX_STEPS = 200000000, STEPS_PER_POLL = 1 << 20, MAX_DEPTH = 64 };
-enum { STEPS_PER_CHOICE = 30, STEPS_PER_PRODUCT = 500, STEPS_PER_COEFFICIENT = 25 };
+enum { STEPS_PER_CHOICE = 30 };
 
-/* Childless terms fall into *classes* by cost. A *state* is all that matters of a choice of
- * parents: how many they are, and then how many terms of each class they allow.
+/* Under a prior by order, draws are quick and so the census gives up sooner. The steps for each
+ * term leave room for all pairs of any number of variables. */
+enum { MAX_STEPS_BY_ORDER = 30000000, STEPS_PER_TERM_BY_ORDER = 500 };
+
+/* Choices of parents are grouped by their *state* (prior/effective/childless.h).
  *
  * Twins that no decision has told apart share a *cell*. Swaps within cells change no decision made
  * so far, which is why one choice can stand for all that they turn it into. */
 struct vs_census {
     vs_clan *clan;
-    size_t top;
-    size_t width;    /* of a state: the classes, and one */
-    size_t *class;   /* of each childless term, from 1; 0 for a parent */
-    double *cost;    /* by class */
+    vs_childless childless;
     size_t *parents; /* the terms that have children, and then clan->count */
 
     uint32_t *state;
+    size_t *place;      /* by term: where the state counts it while it is allowed */
     ptrdiff_t *lacking; /* by term: the parents that it still needs */
     bool *decided;
     size_t *cell, cells;
@@ -31,7 +33,7 @@ struct vs_census {
     vs_dictionary states;
     size_t room;
     double *log_weights; /* by state: of the choices that give it */
-    size_t steps, next_poll;
+    size_t steps, next_poll, max_steps;
     bool gave_up;
 
     /* The second enumeration alone has these. */
@@ -45,28 +47,16 @@ static bool goes_on(vs_census *self)
     if (self->steps >= self->next_poll) {
         self->next_poll = self->steps + STEPS_PER_POLL;
         self->gave_up |= vs_poll(self->clan->job) != VS_OK;
-        self->gave_up |= !self->by_orbit && self->steps > MAX_STEPS;
+        self->gave_up |= !self->by_orbit && self->steps > self->max_steps;
     }
     return !self->gave_up;
-}
-
-/* What multiplying out the state's classes will cost. */
-static size_t product_steps(const vs_census *self)
-{
-    size_t terms = 0, pairs = 0;
-    for (size_t c = 1; c < self->width; c++) {
-        const size_t degree = vs_least(self->state[c], self->top);
-        pairs += terms * degree;
-        terms += degree;
-    }
-    return STEPS_PER_PRODUCT + STEPS_PER_COEFFICIENT * (terms + 2 * self->width) + 4 * pairs;
 }
 
 static void record(vs_census *self, double log_weight, double *sums)
 {
     vs_job *job = self->clan->job;
     const size_t known = self->states.count;
-    const vs_text text = {(const char *)self->state, self->width * sizeof *self->state};
+    const vs_text text = {(const char *)self->state, self->childless.length * sizeof *self->state};
     size_t number = 0;
     self->steps += STEPS_PER_CHOICE + 2 * text.length;
     if (known == self->room) {
@@ -76,13 +66,13 @@ static void record(vs_census *self, double log_weight, double *sums)
     if (!self->log_weights || vs_intern(job, &self->states, text, &number) != VS_OK) {
         self->gave_up = true;
     } else if (self->by_orbit) {
-        const double *outcome = self->outcomes + number * self->width;
+        const double *outcome = self->outcomes + number * self->childless.width;
         sums[0] = exp(log_weight + outcome[0]);
-        for (size_t c = 1; c < self->width; c++)
+        for (size_t c = 1; c < self->childless.width; c++)
             sums[c] = sums[0] * outcome[c];
     } else if (number == known) {
         self->log_weights[number] = log_weight;
-        self->steps += product_steps(self);
+        self->steps += vs_state_steps(&self->childless, self->state);
     } else {
         self->log_weights[number] = vs_log_add(self->log_weights[number], log_weight);
     }
@@ -93,9 +83,11 @@ static void put_in(vs_census *self, size_t term)
     const vs_lists children = self->clan->children;
     self->decided[term] = true;
     self->state[0]++;
+    self->state[vs_chosen_parents_place(&self->childless, self->clan->order[term])]++;
     for (size_t i = children.first[term]; i < children.first[term + 1]; i++) {
         const size_t child = children.items[i];
-        self->state[self->class[child]] += (--self->lacking[child] == 0) & (self->class[child] > 0);
+        self->lacking[child]--;
+        self->state[self->place[child]] += self->lacking[child] == 0;
     }
     self->steps += 3 * vs_list_length(children, term);
 }
@@ -106,13 +98,16 @@ static void take_out(vs_census *self, size_t term, const double *sums)
     const vs_lists children = self->clan->children;
     const size_t *orbit = self->clan->orbit;
     self->state[0]--;
+    self->state[vs_chosen_parents_place(&self->childless, self->clan->order[term])]--;
     if (self->by_orbit)
         self->by_orbit[orbit[term]] += sums[0];
     for (size_t i = children.first[term]; i < children.first[term + 1]; i++) {
-        const size_t child = children.items[i], class = self->class[child];
-        const bool barred = (self->lacking[child]++ == 0) & (class > 0);
-        self->state[class] -= barred;
-        if (self->by_orbit && barred)
+        const size_t child = children.items[i];
+        const size_t class = self->childless.class[child];
+        const bool barred = self->lacking[child] == 0;
+        self->lacking[child]++;
+        self->state[self->place[child]] -= barred;
+        if (self->by_orbit && barred && class > 0)
             self->by_orbit[orbit[child]] += sums[class];
     }
 }
@@ -172,10 +167,11 @@ static void close_choice(vs_census *self, size_t term, const choice *made)
 static void descend(vs_census *self, const size_t *next, size_t depth, size_t *stack,
                     double log_weight)
 {
-    double *sums = self->sums + depth * self->width, *below = sums + self->width;
+    double *sums = self->sums + depth * self->childless.width,
+           *below = sums + self->childless.width;
     for (; *next < self->clan->count && (self->decided[*next] || self->lacking[*next] > 0); next++)
         self->steps++;
-    if (*next == self->clan->count || self->state[0] == self->top) {
+    if (*next == self->clan->count || self->state[0] == self->childless.top) {
         record(self, log_weight, sums);
         return;
     }
@@ -187,13 +183,13 @@ static void descend(vs_census *self, const size_t *next, size_t depth, size_t *s
     self->gave_up |= vs_job_status(self->clan->job) != VS_OK;
     for (size_t i = 0; !self->gave_up && i < made.count; i++)
         put_in(self, made.members[2 * i]);
-    memset(sums, 0, self->width * sizeof *sums);
+    memset(sums, 0, self->childless.width * sizeof *sums);
     double log_ways = 0;
     for (size_t in = made.count; goes_on(self); in--) {
-        if (self->state[0] <= self->top) {
+        if (self->state[0] <= self->childless.top) {
             descend(self, next + 1, depth + 1, made.members + 2 * made.count,
                     log_weight + log_ways - (double)in * self->clan->cost[*next]);
-            for (size_t c = 0; self->by_orbit && c < self->width; c++)
+            for (size_t c = 0; self->by_orbit && c < self->childless.width; c++)
                 sums[c] += below[c];
         }
         if (in == 0)
@@ -206,41 +202,21 @@ static void descend(vs_census *self, const size_t *next, size_t depth, size_t *s
         close_choice(self, *next, &made);
 }
 
-/* Copies a recorded state to `allowed`, and multiplies out its classes. */
-static vs_status expand_state(const vs_census *self, size_t number, size_t *allowed,
-                              vs_product *product)
-{
-    memcpy(self->state, vs_text_at(&self->states, number).bytes, self->width * sizeof *self->state);
-    for (size_t c = 0; c < self->width; c++)
-        allowed[c] = self->state[c];
-    memset(self->state, 0, self->width * sizeof *self->state);
-    VS_TRY(vs_product_start(self->clan->job, allowed + 1, self->width - 1, self->top - allowed[0],
-                            product));
-    for (size_t c = 1; c < self->width; c++)
-        vs_set_binomial(&product->factors[c - 1], allowed[c], self->cost[c]);
-    VS_TRY(vs_multiply_out(product));
-    return vs_poll(self->clan->job);
-}
-
-static vs_status classify(vs_census *self)
+/* Sets the census to the choice of no parents. */
+static void list_parents(vs_census *self)
 {
     const vs_clan *clan = self->clan;
-    vs_dictionary costs = {0};
     size_t *next_parent = self->parents;
     for (size_t term = 0; term < clan->count; term++) {
-        self->lacking[term] = (ptrdiff_t)vs_parents_needed(clan, term);
-        if (vs_list_length(clan->children, term) > 0) {
+        self->place[term] = self->childless.class[term];
+        if (self->place[term] == 0) {
+            self->place[term] = vs_allowed_parents_place(&self->childless, clan->order[term]);
             *next_parent++ = term;
-            continue;
         }
-        const vs_text cost = {(const char *)&clan->cost[term], sizeof(double)};
-        VS_TRY(vs_intern(clan->job, &costs, cost, &self->class[term]));
-        self->cost[++self->class[term]] = clan->cost[term];
+        self->lacking[term] = (ptrdiff_t)vs_parents_needed(clan, term);
+        self->state[self->place[term]] += self->lacking[term] == 0;
     }
     *next_parent = clan->count;
-    self->width = costs.count + 1;
-    vs_clear_dictionary(clan->job, &costs);
-    return VS_OK;
 }
 
 static vs_status start(vs_clan *clan, size_t top, vs_census *self)
@@ -248,19 +224,21 @@ static vs_status start(vs_clan *clan, size_t top, vs_census *self)
     vs_job *job = clan->job;
     const size_t count = clan->count;
     *self = (vs_census){.clan = clan,
-                        .top = top,
-                        .class = VS_NEW(job, size_t, count),
-                        .cost = VS_NEW(job, double, count + 1),
+                        .max_steps = MAX_STEPS,
                         .parents = VS_NEW(job, size_t, count + 1),
-                        .state = VS_NEW(job, uint32_t, count + 1),
+                        .place = VS_NEW(job, size_t, count),
                         .lacking = VS_NEW(job, ptrdiff_t, count),
                         .decided = VS_NEW(job, bool, count),
                         .cell = VS_NEW(job, size_t, count),
                         .stack = VS_NEW(job, size_t, 2 * count + clan->roots.first[count])};
+    if (clan->by_order)
+        self->max_steps = MAX_STEPS_BY_ORDER + STEPS_PER_TERM_BY_ORDER * count;
+    VS_TRY(vs_classify_childless(clan, top, &self->childless));
+    self->state = VS_NEW(job, uint32_t, self->childless.length + 2);
+    self->sums = VS_NEW(job, double, (vs_least(count, MAX_DEPTH) + 2) * self->childless.width);
     VS_TRY(vs_job_status(job));
-    VS_TRY(classify(self));
-    self->sums = VS_NEW(job, double, (vs_least(count, MAX_DEPTH) + 2) * self->width);
-    return vs_job_status(job);
+    list_parents(self);
+    return VS_OK;
 }
 
 vs_status vs_take_census(vs_clan *clan, const vs_factor *factor, vs_census **census)
@@ -272,38 +250,32 @@ vs_status vs_take_census(vs_clan *clan, const vs_factor *factor, vs_census **cen
     *census = self->gave_up ? NULL : self;
     for (size_t k = 0; k <= factor->degree; k++)
         factor->inside[k] = -INFINITY;
-    for (size_t number = 0; !self->gave_up && number < self->states.count; number++) {
-        vs_product product;
-        VS_TRY(expand_state(self, number, self->stack, &product));
-        double *inside = factor->inside + self->stack[0];
-        for (size_t k = 0; k <= product.whole->degree; k++)
-            inside[k] = vs_log_add(inside[k], self->log_weights[number] + product.whole->inside[k]);
-        vs_product_free(&product);
-    }
+    for (size_t number = 0; !self->gave_up && number < self->states.count; number++)
+        VS_TRY(vs_add_state(&self->childless, vs_text_at(&self->states, number),
+                            self->log_weights[number], factor));
     return vs_job_status(clan->job);
 }
 
 vs_status vs_census_inclusion(vs_census *census, const vs_factor *factor, double *by_orbit)
 {
-    vs_job *job = census->clan->job;
+    const vs_clan *clan = census->clan;
+    const size_t width = census->childless.width;
     const double log_total = vs_log_total(factor);
-    size_t *allowed = census->stack;
     census->by_orbit = by_orbit;
-    census->outcomes = VS_NEW(job, double, census->states.count * census->width);
-    VS_TRY(vs_job_status(job));
+    census->outcomes = VS_NEW(clan->job, double, census->states.count *width);
+    VS_TRY(vs_job_status(clan->job));
     for (size_t number = 0; number < census->states.count; number++) {
-        vs_product product;
-        VS_TRY(expand_state(census, number, allowed, &product));
-        memcpy(product.whole->outside, factor->outside + allowed[0],
-               (product.whole->degree + 1) * sizeof(double));
-        VS_TRY(vs_pass_down(&product));
-        double *outcome = census->outcomes + number * census->width;
-        outcome[0] = vs_log_total(product.whole) - log_total;
-        for (size_t c = 1; c < census->width; c++)
-            outcome[c] = vs_binomial_inclusion(&product.factors[c - 1], allowed[c]);
-        vs_product_free(&product);
+        const vs_text state = vs_text_at(&census->states, number);
+        double *outcome = census->outcomes + number * width;
+        VS_TRY(vs_state_outcome(&census->childless, state, factor, outcome));
+        outcome[0] -= log_total;
     }
     descend(census, census->parents, 0, census->stack, 0);
-    vs_free(job, census->outcomes);
-    return vs_job_status(job);
+
+    /* A root without children is allowed by every choice. */
+    for (size_t root = 0; root < clan->count && clan->order[root] == 0; root++)
+        if (census->childless.class[root] > 0)
+            by_orbit[clan->orbit[root]] += census->sums[census->childless.class[root]];
+    vs_free(clan->job, census->outcomes);
+    return vs_job_status(clan->job);
 }

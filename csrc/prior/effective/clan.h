@@ -1,4 +1,5 @@
-/* A *clan* is a set of terms that heredity ties to each other, and to no others.
+/* A *clan* is a set of terms that heredity ties to each other, and to no others. A prior by order
+ * ties them all.
  *
  * Its *roots* are its terms without parents, which in a formula are the variables. Two roots are
  * *twins* if swapping them throughout changes nothing, costs included. Terms that such swaps carry
@@ -7,6 +8,7 @@
 #define VS_PRIOR_EFFECTIVE_CLAN_H
 
 #include "data/dictionary.h"
+#include "prior/model/by_order.h"
 
 /* List i is items[first[i]] to items[first[i + 1] - 1]. */
 typedef struct {
@@ -22,13 +24,15 @@ static inline size_t vs_list_length(vs_lists lists, size_t i)
 vs_status vs_invert_lists(vs_job *job, vs_lists lists, size_t count, size_t range,
                           vs_lists *inverse);
 
-/* Terms are numbered within the clan, parents before their children. The job owns its memory. */
+/* Terms are numbered within the clan, lower orders first. The job owns its memory. */
 typedef struct {
     vs_job *job;
     size_t count;
     bool weak;
     const double *cost;
+    const size_t *order;
     vs_lists parents;
+    const vs_by_order *by_order; /* or NULL */
 
     vs_lists children;
     vs_lists roots;    /* that each term descends from, ascending; a root lists itself */

@@ -2,17 +2,17 @@
  *
  * Terms fall into groups that only the prior on size links: clans (prior/effective/clan.h), and
  * free terms of equal cost. The product of the groups' generating polynomials gives the law of the
- * size, and the way back down that product gives each group's own. */
+ * size, and the way back down that product gives each group's own. Under a prior by order
+ * all the terms are one clan. */
 #ifndef VS_PRIOR_EFFECTIVE_EFFECTIVE_H
 #define VS_PRIOR_EFFECTIVE_EFFECTIVE_H
 
 #include "prior/effective/clan.h"
 
 typedef struct {
-    size_t terms;
-    vs_lists parents; /* each of which comes before its child */
-    bool weak_heredity;
-    const double *log_prior; /* of one model, for sizes 0 to terms */
+    vs_heredity heredity;
+    const vs_by_order *by_order; /* or NULL */
+    const double *log_prior; /* of one model, for sizes 0 to terms. By order: 0, up to some size */
     const double *cost;      /* by term, within 1000 of zero; or NULL */
 } vs_stated_prior;
 
