@@ -3,9 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "base/hash.h"
 #include "math/householder.h"
 #include "search/best.h"
 
@@ -188,7 +186,7 @@ vs_status vs_count_aliased(vs_alias_counter *counter, const size_t *terms, size_
     VS_TRY(vs_job_status(fit->job));
 
     const size_t count = list_overlapping(counter, terms, size, flipped);
-    const uint64_t key = XXH64(counter->sorted, count * sizeof(size_t), 0);
+    const uint64_t key = vs_hash_list(VS_EMPTY_HASH, counter->sorted, count);
     memo *known = &counter->memos[key % MEMOS];
     if (known->key != key) {
         VS_TRY(vs_fit_model(fit, counter->sorted, count));

@@ -1,9 +1,6 @@
 #include "search/exact/order_bound.h"
 
-#include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "base/hash.h"
 
 enum { REMEMBERED_DOUBLES = 1 << 17 };
 
@@ -95,6 +92,16 @@ static double take_stock(const vs_tree *tree, const vs_node *node, stock *stocks
     return log_bonus;
 }
 
+static uint64_t key_of(const stock *stocks, size_t orders)
+{
+    uint64_t key = VS_EMPTY_HASH;
+    for (const stock *own = stocks; own < stocks + orders; own++) {
+        const size_t counts[] = {own->count.chosen, own->count.allowed, own->allowed, own->waiting};
+        key = vs_hash_list(key, counts, sizeof counts / sizeof *counts);
+    }
+    return key;
+}
+
 static bool reserve(vs_order_bounder *bounder)
 {
     vs_job *job = bounder->tree->job;
@@ -114,8 +121,7 @@ vs_set_bounds vs_bound_by_order(vs_order_bounder *bounder, const vs_node *node)
     stock stocks[VS_MAX_ORDERS];
     const double log_bonus = take_stock(bounder->tree, node, stocks);
 
-    const size_t orders = bounder->tree->problem->heredity.orders;
-    const uint64_t key = XXH64(stocks, orders * sizeof *stocks, 0);
+    const uint64_t key = key_of(stocks, bounder->tree->problem->heredity.orders);
     const size_t place = key % bounder->places;
     double *log_sum = bounder->remembered + 2 * place * bounder->stride;
     double *log_largest = log_sum + bounder->stride;
