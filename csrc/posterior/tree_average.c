@@ -1,6 +1,9 @@
 #include "posterior/tree_average.h"
 
-#include "math/householder.h"
+#include <string.h>
+
+#include "math/elementwise.h"
+#include "posterior/pseudo_inverse.h"
 #include "search/exact/run.h"
 #include "search/model.h"
 
@@ -25,14 +28,20 @@ static vs_status find_reference(const vs_plan *plan, const vs_average_settings *
     const vs_problem *problem = plan->problem;
     vs_model_fit fit = {.job = plan->job, .problem = problem};
     VS_TRY(vs_fit_model(&fit, settings->best, settings->best_size));
-    if (fit.rank < fit.count)
+    if (fit.singular) /* as FBF allows */
         return VS_OK;
-    double *slopes = vs_at(fit.r, 0, fit.count);
-    vs_back_substitute(fit.r, fit.count, slopes);
-    for (size_t i = 0, j = 0; i < settings->best_size; i++)
-        for (size_t end = j + vs_term_width(problem, settings->best[i]); j < end; j++)
-            reference[fit.columns[j]] =
-                settings->inclusion[settings->best[i]] > NEARLY_CERTAIN ? slopes[j] : 0;
+    const vs_matrix inverse = vs_new_matrix(plan->job, fit.count, fit.rank);
+    VS_TRY(vs_job_status(plan->job));
+    VS_TRY(vs_pseudo_inverse(&fit, inverse));
+    for (size_t i = 0; i < fit.rank; i++)
+        for (size_t j = 0; j < fit.count; j++)
+            reference[fit.columns[j]] += *vs_at(inverse, j, i) * *vs_at(fit.r, i, fit.count);
+    vs_free(plan->job, inverse.data);
+
+    for (size_t term = 0; term < problem->terms; term++)
+        if (!(settings->inclusion[term] > NEARLY_CERTAIN))
+            memset(reference + problem->first_column[term], 0,
+                   vs_term_width(problem, term) * sizeof *reference);
     return VS_OK;
 }
 

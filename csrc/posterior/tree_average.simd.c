@@ -4,16 +4,10 @@
  * of a whole subtree gain that column at once, and the cost per model is constant. */
 #include "posterior/tree_average.h"
 
+#include "posterior/stub_overlap.h"
 #include "search/exact/batch.h"
 
 enum { POWERS = 3 };
-
-/* Moments of order m are an array: first the sum of E(s sigma^2), and then for each position i up
- * to m a row, with its `cross` and its `second` against positions 0 to i. */
-VS_INLINE size_t moment_row(size_t position)
-{
-    return 1 + position * (position + 3) / 2;
-}
 
 typedef struct {
     vs_queues queues;
@@ -25,22 +19,24 @@ typedef struct {
     vs_vec q_floor;
     size_t *terms;
     bool *present;
+    vs_projector *projector; /* NULL if no terms overlap */
+    double *moved_reference; /* by column: that of a lane whose terms do */
 } kernel;
 
 /* Adds position m, whose e is link[0] + link[1] e[1] + ..., and whose variance given the others is
  * sigma^2 times `spread`. */
 VS_INLINE void lift(vs_vec *moments, size_t m, const vs_vec *link, vs_vec spread)
 {
-    vs_vec *top = moments + moment_row(m), cross = {0}, square = moments[0] * spread;
+    vs_vec *top = moments + vs_moment_row(m), cross = {0}, square = moments[0] * spread;
 #pragma GCC unroll 4
     for (size_t i = 0; i < m; i++) {
         vs_vec sum = {0};
 #pragma GCC unroll 4
         for (size_t l = 0; l < m; l++)
-            sum += link[l] * moments[l > i ? moment_row(l) + 1 + i : moment_row(i) + 1 + l];
+            sum += link[l] * moments[l > i ? vs_moment_row(l) + 1 + i : vs_moment_row(i) + 1 + l];
         top[1 + i] = sum;
         square += link[i] * sum;
-        cross += link[i] * moments[moment_row(i)];
+        cross += link[i] * moments[vs_moment_row(i)];
     }
     top[0] = cross;
     top[1 + m] = square;
@@ -62,18 +58,18 @@ VS_INLINE void lift_included(vs_vec *moments, size_t m, const vs_vec *row, const
 /* An excluded column's slope is 0, so its e is the constant -r. */
 VS_INLINE void lift_excluded(vs_vec *moments, size_t m, vs_vec r)
 {
-    vs_vec *top = moments + moment_row(m);
-    top[0] = -r * moments[moment_row(0)];
+    vs_vec *top = moments + vs_moment_row(m);
+    top[0] = -r * moments[vs_moment_row(0)];
 #pragma GCC unroll 4
     for (size_t i = 0; i < m; i++)
-        top[1 + i] = -r * moments[moment_row(i) + 1];
+        top[1 + i] = -r * moments[vs_moment_row(i) + 1];
     top[1 + m] = -r * top[1];
 }
 
 VS_INLINE void add_moments(vs_vec *moments, const vs_vec *more, size_t order)
 {
 #pragma GCC unroll 16
-    for (size_t i = 0; i < moment_row(order + 1); i++)
+    for (size_t i = 0; i < vs_moment_row(order + 1); i++)
         moments[i] += more[i];
 }
 
@@ -128,7 +124,7 @@ static void gather(const kernel *self, const vs_batch *batch, branch at, vs_vec 
                     at.leaf + ((size_t)1 << (at.terms - 1)),
                     at.rows,
                     at.free_rows + vs_packed_row(rest + 1),
-                    at.free_moments + moment_row(at.order + 1)};
+                    at.free_moments + vs_moment_row(at.order + 1)};
     vs_exclude_term(at.rows, at.order, width, vs_splat(0), at.free_rows);
     gather(self, batch, child, moments);
     child.leaf = at.leaf;
@@ -213,24 +209,28 @@ static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch
     return pick_models(averager, batch, mass, largest);
 }
 
-/* Lists after the lane's own columns those that have a reference but are in none of its models, and
- * fills in the references. Returns the highest position. */
-static size_t complete_lane(const vs_averager *averager, const vs_batch *batch, size_t index)
+/* Lists after the lane's own columns the aliased ones, and those that have a reference but are in
+ * none of its models. Fills in the references. */
+static vs_status complete_lane(const vs_averager *averager, size_t index, vs_stub_columns *stub)
 {
     const kernel *self = averager->scratch;
     const size_t p = vs_response_column(averager->plan->problem);
-    size_t *positions = batch->lane[index].positions,
-           top = batch->columns + batch->lane[index].columns;
-    for (size_t i = 1; i <= top; i++)
-        self->present[positions[i]] = true;
+    const double *reference = averager->reference;
+    if (vs_stub_overlaps(averager->plan->problem, stub)) {
+        memcpy(self->moved_reference, reference, p * sizeof *reference);
+        VS_TRY(vs_add_aliased(self->projector, stub, self->moved_reference));
+        reference = self->moved_reference;
+    }
+    for (size_t i = 1; i <= stub->top; i++)
+        self->present[stub->positions[i]] = true;
     for (size_t j = 0; j < p; j++) {
-        if (!self->present[j] && averager->reference[j] != 0)
-            positions[++top] = j;
+        if (!self->present[j] && reference[j] != 0)
+            stub->positions[++stub->top] = j;
         self->present[j] = false;
     }
-    for (size_t i = 1; i <= top; i++)
-        self->reference[i][index] = averager->reference[positions[i]];
-    return top;
+    for (size_t i = 1; i <= stub->top; i++)
+        self->reference[i][index] = reference[stub->positions[i]];
+    return VS_OK;
 }
 
 /* Above its own included columns a lane gets rows of zeros, which is how an excluded one looks. */
@@ -255,7 +255,7 @@ static void add_lane(const vs_vec *moments, size_t index, const size_t *position
                      vs_moment_sums *sums)
 {
     for (size_t i = 0; i <= top; i++) {
-        const vs_vec *row = moments + moment_row(i);
+        const vs_vec *row = moments + vs_moment_row(i);
         double *column = vs_at(sums->second, 0, positions[i]);
         sums->cross[positions[i]] += row[0][index];
         for (size_t j = 0; j <= i; j++)
@@ -279,18 +279,30 @@ static vs_status process(void *data, vs_batch *batch)
         find_degrees(averager, batch);
     VS_TRY(weigh_leaves(averager, batch));
 
-    size_t tops[VS_LANES], order = 0;
+    vs_stub_columns stubs[VS_LANES];
+    size_t order = 0;
     for (size_t index = 0; index < batch->lanes; index++) {
-        tops[index] = complete_lane(averager, batch, index);
-        order = tops[index] > order ? tops[index] : order;
+        const vs_lane *lane = &batch->lane[index];
+        stubs[index] = (vs_stub_columns){.terms = lane->terms,
+                                         .size = lane->size,
+                                         .rank = lane->columns,
+                                         .positions = lane->positions,
+                                         .top = batch->columns + lane->columns};
+        VS_TRY(complete_lane(averager, index, &stubs[index]));
+        order = stubs[index].top > order ? stubs[index].top : order;
     }
     gather(self, batch,
            (branch){batch->terms, batch->columns, 0, batch->triangle, self->queues.scratch,
                     self->spare},
            self->moments);
     lift_above_stubs(self, batch, order);
-    for (size_t index = 0; index < batch->lanes; index++)
-        add_lane(self->moments, index, batch->lane[index].positions, tops[index], averager->sums);
+    for (size_t index = 0; index < batch->lanes; index++) {
+        const vs_stub_columns *stub = &stubs[index];
+        if (vs_stub_overlaps(averager->plan->problem, stub))
+            VS_TRY(vs_project_moments(self->projector, stub, (double *)self->moments + index,
+                                      VS_LANES));
+        add_lane(self->moments, index, stub->positions, stub->top, averager->sums);
+    }
     return VS_OK;
 }
 
@@ -300,12 +312,12 @@ static vs_status start(vs_averager *averager)
     vs_job *job = plan->job;
     const size_t side = plan->problem->z.columns, leaves = (size_t)1 << plan->stub_terms;
     const size_t spare =
-        plan->stub_terms * moment_row(vs_least(side, VS_MAX_STUB_COLUMNS + 1)) + side;
+        plan->stub_terms * vs_moment_row(vs_least(side, VS_MAX_STUB_COLUMNS + 1)) + side;
     kernel *self = averager->scratch = VS_NEW(job, kernel, 1);
     VS_TRY(vs_job_status(job));
     *self = (kernel){.queues = {.plan = plan, .process = process, .data = averager, .whole = true},
                      .q = VS_NEW(job, vs_vec, (POWERS + 1) * leaves),
-                     .moments = VS_NEW(job, vs_vec, moment_row(side)),
+                     .moments = VS_NEW(job, vs_vec, vs_moment_row(side)),
                      .spare = VS_NEW(job, vs_vec, spare),
                      .reference = VS_NEW(job, vs_vec, side),
                      .row = VS_NEW(job, vs_vec, side),
@@ -316,6 +328,11 @@ static vs_status start(vs_averager *averager)
     for (int power = 1; power < POWERS; power++)
         VS_TRY(vs_bf_table_start(job, plan->problem->g_prior, power, plan->least_q,
                                  &self->shrinkage[power - 1]));
+    if (plan->problem->may_overlap) {
+        self->projector = vs_new_projector(job, plan->problem, averager->reference);
+        self->moved_reference = VS_NEW(job, double, side);
+    }
+    VS_TRY(vs_job_status(job));
     for (size_t power = 0; power < POWERS; power++)
         self->by_power[power] = self->q + (power + 1) * leaves;
     for (size_t leaf = 0; leaf < leaves; leaf++)

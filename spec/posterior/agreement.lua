@@ -8,13 +8,14 @@ local near = support.near
 
 local agreement = {}
 
--- Moments are held to a share of the interval's width, and limits to a probability.
+-- Moments are held to a share of the interval's width, or of 4 SDs, and limits to a probability.
 agreement.EXACT = { moments = 1e-8, limits = 1e-6 }
 agreement.EXACT_MOMENTS = { moments = 1e-8, limits = 0.002 }
 agreement.SAMPLED = { moments = 0.01, limits = 0.005 }
 
 local function summary_agrees(mixture, row, tolerance, where)
-  local width = math.max(row.upper - row.lower, math.abs(row.mean), 1e-6)
+  local finite_sd = row.sd < math.huge and row.sd or 0
+  local width = math.max(row.upper - row.lower, 4 * finite_sd, 1e-6)
   near(oracle.mean(mixture), row.mean, tolerance.moments * width, where .. " mean")
   near(oracle.sd(mixture), row.sd, tolerance.moments * width, where .. " sd")
   for limit, probability in pairs { lower = 0.025, upper = 0.975 } do

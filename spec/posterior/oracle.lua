@@ -191,6 +191,34 @@ function oracle.intercept(self)
   return oracle.prediction(self, map(self.columns, function() return 0 end), 0)
 end
 
+local function fitted_values(self, model)
+  return map(self.y.unit, function(_, i)
+    local sum = 0
+    for _, direction in ipairs(model.directions) do
+      sum = sum + direction.left[i] * direction.slope
+    end
+    return self.y.centre + self.y.length * model.shrinkage * sum
+  end)
+end
+
+-- The fitted values of the model whose own are nearest the average's.
+function oracle.nearest_fitted(self)
+  local by_model = map(self.models, function(model) return fitted_values(self, model) end)
+  local weights = map(self.models, function(model) return model.weight end)
+  local target = map(self.y.unit, function(_, i)
+    return dot(weights, map(by_model, function(fitted) return fitted[i] end))
+  end)
+  local nearest, least = nil, math.huge
+  for _, fitted in ipairs(by_model) do
+    local gap = map(fitted, function(value, i) return value - target[i] end)
+    if dot(gap, gap) < least then
+      nearest = fitted
+      least = dot(gap, gap)
+    end
+  end
+  return nearest
+end
+
 function oracle.mean(mixture)
   local mean = 0
   for _, part in ipairs(mixture) do

@@ -6,7 +6,7 @@
 #include "math/elementwise.h"
 #include "math/householder.h"
 #include "math/linear.h"
-#include "math/triangle.h"
+#include "posterior/pseudo_inverse.h"
 
 size_t vs_place_member(const vs_problem *problem, vs_terms model, void *memory, vs_member *member)
 {
@@ -26,18 +26,14 @@ size_t vs_place_member(const vs_problem *problem, vs_terms model, void *memory, 
 
 static vs_status invert_triangle(const vs_model_fit *fit, vs_member *member)
 {
-    const size_t k = fit->count;
-    member->triangular = true;
+    member->triangular = fit->rank == fit->count;
+    member->basis.columns = fit->rank;
     member->gain = 1 - fit->q;
-    for (size_t j = 0; j < k; j++) {
-        member->score[j] = *vs_at(fit->r, j, k);
+    for (size_t j = 0; j < fit->rank; j++) {
+        member->score[j] = *vs_at(fit->r, j, fit->count);
         member->share[j] = 1;
     }
-    const vs_matrix triangle = vs_part(fit->r, 0, 0, k, k);
-    if (!vs_is_invertible(triangle))
-        return vs_fail(fit->job, "the model is singular");
-    vs_invert_upper(fit->job->isa, triangle, member->basis);
-    return VS_OK;
+    return vs_pseudo_inverse(fit, member->basis);
 }
 
 static vs_status decompose(const vs_model_fit *fit, vs_member *member)
@@ -69,14 +65,14 @@ vs_status vs_fit_member(vs_fitter *fitter, vs_terms model, vs_member *member)
     VS_TRY(vs_fit_model(fit, model.terms, model.size));
     const size_t k = fit->count, degrees = problem->n - problem->k0;
     const bool saturated = !problem->g_prior && k >= degrees;
-    if (!saturated && fit->rank < k)
+    if (!saturated && fit->singular)
         return vs_fail(fit->job, "the model is singular");
     memcpy(member->columns, fit->columns, k * sizeof *member->columns);
     member->q = saturated ? 0 : fit->q;
     member->degrees = vs_model_degrees(problem, fit->rank);
     if (problem->g_prior || k == 0) {
         VS_TRY(invert_triangle(fit, member));
-        VS_TRY(vs_shrinkage_under_g(&fitter->shrinkage, problem->g_prior, k, member->q));
+        VS_TRY(vs_shrinkage_under_g(&fitter->shrinkage, problem->g_prior, fit->rank, member->q));
     } else {
         VS_TRY(decompose(fit, member));
         VS_TRY(vs_shrinkage_under_fbf(&fitter->shrinkage, degrees, k, member->q, member->gain));

@@ -4,7 +4,8 @@
  *     sigma^2 ~ Inverse-Gamma(degrees / 2, (q + t gain) / 2)
  *     slopes  = sum over i of basis_i ((1 - t share_i) score_i + sigma sqrt(1 - t share_i) e_i)
  *
- * Under a g-prior the basis is the inverse of the model's triangle, and every share is 1. Under FBF
+ * Under a g-prior the basis is the inverse of the model's triangle, or its pseudo-inverse where
+ * terms overlap, and every share is 1. Under FBF
  * it is the right singular vectors over their values s, and share_i = (s_min / s_i)^2. An FBF model
  * with over n - k0 columns also has the variance sigma^2 free (1 - t) / t across its null space. */
 #ifndef VS_POSTERIOR_ESTIMATE_MEMBER_H

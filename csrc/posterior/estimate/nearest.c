@@ -11,8 +11,8 @@ typedef struct {
     const vs_problem *problem;
     vs_fitter fitter;
     double *target, *gap; /* by row of z */
-    double *slopes;       /* scratch, by row of z: a model of full rank has no more columns */
-    double *multiples;    /* by count of columns, then step of Q; 0 until needed */
+    double *slopes;       /* scratch, by row of z: no model has a higher rank */
+    double *multiples;    /* by rank, then step of Q; 0 until needed */
     bool *present;        /* scratch, by term */
     vs_terms best, trial;
     double least;
@@ -37,9 +37,9 @@ static vs_status least_multiple(seeker *self, double *multiple)
 {
     const vs_model_fit *fit = &self->fitter.fit;
     const size_t step = vs_least((size_t)(fit->q * Q_STEPS), Q_STEPS - 1);
-    double *known = &self->multiples[fit->count * Q_STEPS + step];
+    double *known = &self->multiples[fit->rank * Q_STEPS + step];
     if (*known == 0) {
-        VS_TRY(vs_shrinkage_under_g(&self->fitter.shrinkage, self->problem->g_prior, fit->count,
+        VS_TRY(vs_shrinkage_under_g(&self->fitter.shrinkage, self->problem->g_prior, fit->rank,
                                     (double)(step + 1) / Q_STEPS));
         *known = 1 - self->fitter.shrinkage.mean;
     }
@@ -53,18 +53,18 @@ static vs_status bound_distance(seeker *self, double *bound)
 {
     const vs_model_fit *fit = &self->fitter.fit;
     const vs_g_prior *prior = self->problem->g_prior;
-    const size_t rows = self->problem->z.rows, k = fit->count;
+    const size_t rows = self->problem->z.rows, k = fit->rank;
     double multiple = *bound = 0;
-    if (!prior || k == 0 || k > prior->max_columns || fit->rank < k)
+    if (!prior || k == 0 || k > prior->max_columns || fit->singular)
         return VS_OK;
     VS_TRY(least_multiple(self, &multiple));
     memset(self->gap, 0, rows * sizeof *self->gap);
     for (size_t j = k; j-- > 0;) {
-        double rest = *vs_at(fit->r, j, k);
+        double rest = *vs_at(fit->r, j, fit->count);
         for (size_t later = j + 1; later < k; later++)
-            rest -= *vs_at(fit->r, j, later) * self->slopes[later];
-        self->slopes[j] = rest / *vs_at(fit->r, j, j);
-        add_column(self->problem, fit->columns[j], self->slopes[j], self->gap);
+            rest -= *vs_at(fit->r, j, fit->basis[later]) * self->slopes[later];
+        self->slopes[j] = rest / *vs_at(fit->r, j, fit->basis[j]);
+        add_column(self->problem, fit->columns[fit->basis[j]], self->slopes[j], self->gap);
     }
     multiple =
         fmax(multiple, vs_dot(self->gap, self->target, rows) / vs_dot(self->gap, self->gap, rows));
