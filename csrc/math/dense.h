@@ -4,7 +4,7 @@
  * math/triangle.h has solves and Cholesky's factor on top of them.
  *
  * They stand in for the BLAS, which a guest cannot use safely. OpenBLAS hands work to threads of
- * its own (for dtrmv, dtrtri and dtrtrs at any size), its last bits depend on their number, that
+ * its own (for dtrmv at any size), its last bits depend on their number, that
  * number belongs to the host, and it retries for ever when it cannot map its 128 MB buffer.
  *
  * A matrix must have a row_step of 1, unless it "may have any steps". An output must not overlap
@@ -26,7 +26,6 @@ VS_DECLARE_PER_ISA(void, vs_add_cross_product,
 typedef struct {
     double tau;
     const double *tail;
-    size_t length; /* of the tail */
 } vs_reflection;
 
 /* The reflection that takes the vector (head, tail) to (r, 0, ..., 0). Leaves r in `head`, and the
@@ -34,7 +33,7 @@ typedef struct {
 VS_DECLARE_PER_ISA(vs_reflection, vs_make_reflection, (double *head, double *tail, size_t length));
 
 /* Applies `count` reflections in turn to each column. Reflection i acts on the column's value in
- * row i of `heads` followed by all its values in `tails`. */
+ * row i of `heads` followed by all its values in `tails`, whose rows number as many as its tail. */
 VS_DECLARE_PER_ISA(void, vs_apply_reflections,
                    (const vs_reflection *reflections, size_t count, vs_matrix heads,
                     vs_matrix tails));

@@ -37,48 +37,71 @@ VS_INLINE void add_dots(size_t columns, const double *v, vs_matrix a, double *do
         dots[j] += vs_sum_by_halves(even[j] + odd[j]);
 }
 
+/* Takes multiples of v off some lanes of each column. Unless `next` is NULL, adds to `sums` the
+ * products of what is left with it. */
 VS_INLINE void subtract_in_lanes(size_t columns, const double *v, const double *multiples,
-                                 vs_matrix a, size_t i, size_t lanes)
+                                 vs_matrix a, size_t i, size_t lanes, const double *next,
+                                 vs_vec *sums)
 {
     const vs_vec x = vs_load_some(v + i, lanes);
+    const vs_vec y = next ? vs_load_some(next + i, lanes) : vs_splat(0);
     VS_UNROLLED
     for (size_t j = 0; j < columns; j++) {
         double *to = vs_at(a, 0, j) + i;
-        vs_store_some(to, vs_load_some(to, lanes) - multiples[j] * x, lanes);
+        const vs_vec left = vs_load_some(to, lanes) - multiples[j] * x;
+        vs_store_some(to, left, lanes);
+        if (next)
+            sums[j] += y * left;
     }
 }
 
+/* `dots` holds the columns' dot products with the reflection's tail. Unless `next` is NULL, it gets
+ * those with `next`, which saves the next reflection a pass. */
 VS_INLINE void reflect_group(size_t columns, vs_reflection reflection, vs_matrix heads,
-                             vs_matrix tails)
+                             vs_matrix tails, const double *next, double *dots)
 {
-    double multiples[GROUP] = {0};
-    add_dots(columns, reflection.tail, tails, multiples);
+    double multiples[GROUP];
     VS_UNROLLED
     for (size_t j = 0; j < columns; j++) {
         double *head = vs_at(heads, 0, j);
-        multiples[j] = reflection.tau * (*head + multiples[j]);
+        multiples[j] = reflection.tau * (*head + dots[j]);
         *head -= multiples[j];
     }
+    const double *v = reflection.tail;
+    vs_vec sums[GROUP] = {0};
     size_t i = 0;
     for (; i + VS_LANES <= tails.rows; i += VS_LANES)
-        subtract_in_lanes(columns, reflection.tail, multiples, tails, i, VS_LANES);
+        subtract_in_lanes(columns, v, multiples, tails, i, VS_LANES, next, sums);
     if (i < tails.rows)
-        subtract_in_lanes(columns, reflection.tail, multiples, tails, i, tails.rows % VS_LANES);
+        subtract_in_lanes(columns, v, multiples, tails, i, tails.rows % VS_LANES, next, sums);
+    VS_UNROLLED
+    for (size_t j = 0; j < columns; j++)
+        dots[j] = vs_sum_by_halves(sums[j]);
 }
 
 /* A group stays in the first-level cache while all the reflections pass over it. */
 VS_INLINE void reflect_in_turn(size_t columns, const vs_reflection *reflections, size_t count,
                                vs_matrix heads, vs_matrix tails, size_t first)
 {
-    for (size_t i = 0; i < count; i++)
-        if (reflections[i].tau != 0)
-            reflect_group(columns, reflections[i], vs_part(heads, i, first, 1, columns),
-                          vs_part(tails, 0, first, reflections[i].length, columns));
+    tails = vs_part(tails, 0, first, tails.rows, columns);
+    double dots[GROUP] = {0};
+    add_dots(columns, reflections[0].tail, tails, dots);
+    for (size_t i = 0; i < count; i++) {
+        const vs_matrix head = vs_part(heads, i, first, 1, columns);
+        const double *next = i + 1 < count ? reflections[i + 1].tail : NULL;
+        /* Two calls, so that the compiler settles the test of `next` outside the loops. */
+        if (next)
+            reflect_group(columns, reflections[i], head, tails, next, dots);
+        else
+            reflect_group(columns, reflections[i], head, tails, NULL, dots);
+    }
 }
 
 void VS_PER_ISA(vs_apply_reflections)(const vs_reflection *reflections, size_t count,
                                       vs_matrix heads, vs_matrix tails)
 {
+    if (count == 0)
+        return;
     size_t j = 0;
     for (; j + GROUP <= tails.columns; j += GROUP)
         reflect_in_turn(GROUP, reflections, count, heads, tails, j);
@@ -132,5 +155,5 @@ vs_reflection VS_PER_ISA(vs_make_reflection)(double *head, double *tail, size_t 
     const bool out_of_range = tail_square == 0 || square < LEAST_SQUARE || square > MOST_SQUARE;
     const double tau = out_of_range ? find_rescaled_reflection(head, tail, length)
                                     : find_reflection(head, tail, length, square);
-    return (vs_reflection){tau, tail, length};
+    return (vs_reflection){tau, tail};
 }
