@@ -40,11 +40,38 @@ static bool open_source(lua_State *L, vs_csv_reader *reader)
     return true;
 }
 
+static void read_layout_options(lua_State *L, vs_csv_reader *reader)
+{
+    if (vs_lua_has_field(L, 1, "header"))
+        reader->header = vs_lua_boolean_field(L, 1, "header") ? VS_CSV_HEADER : VS_CSV_NO_HEADER;
+    reader->skip_is_given = vs_lua_has_field(L, 1, "skip");
+    if (reader->skip_is_given)
+        reader->skip = vs_lua_size_field(L, 1, "skip", 0, INT32_MAX);
+}
+
+/* Without a header the columns take the request's names, and past those V1, V2 and so on. */
+static void push_headings(lua_State *L, const vs_csv_reader *reader)
+{
+    if (reader->headings) {
+        vs_lua_push_texts(L, reader->headings, reader->width);
+        return;
+    }
+    const int names = vs_lua_table_field(L, 1, "names");
+    vs_lua_new_sequence(L, reader->width);
+    for (size_t j = 0; j < reader->width; j++) {
+        if (lua_rawgeti(L, names, (lua_Integer)j + 1) == LUA_TNIL) {
+            lua_pop(L, 1);
+            lua_pushfstring(L, "V%d", (int)j + 1);
+        }
+        vs_lua_append(L, j);
+    }
+}
+
 /* Pushes the headings, and a sequence of vectors for the reader to fill. */
 static void push_storage(lua_State *L, vs_csv_reader *reader)
 {
     const int categorical = vs_lua_table_field(L, 1, "categorical");
-    vs_lua_push_texts(L, reader->headings, reader->width);
+    push_headings(L, reader);
     lua_createtable(L, (int)reader->width, 0);
     for (size_t j = 0; j < reader->width; j++) {
         lua_rawgeti(L, -2, (lua_Integer)j + 1);
@@ -101,7 +128,7 @@ static void finish_column(lua_State *L, vs_csv_reader *reader, size_t j)
     lua_pop(L, 1);
 }
 
-/* core.read_csv(request): headings, columns and the header's line; nothing if `name` is not a
+/* core.read_csv(request): headings, columns and some lines' numbers; nothing if `name` is not a
  * regular file, so that the caller must bring its `text`. */
 static int read_csv(lua_State *L)
 {
@@ -109,7 +136,8 @@ static int read_csv(lua_State *L)
     vs_csv_reader reader = {.job = vs_lua_job(L, 1),
                             .separator = character_field(L, "separator"),
                             .decimal = character_field(L, "decimal"),
-                            .na_is_missing = vs_lua_boolean_field(L, 1, "na_is_missing")};
+                            .marks_are_gaps = vs_lua_boolean_field(L, 1, "marks_are_gaps")};
+    read_layout_options(L, &reader);
     reader.missing =
         vs_lua_texts(L, vs_lua_table_field(L, 1, "missing"), reader.job, &reader.missing_count);
     if (!open_source(L, &reader))
@@ -119,7 +147,10 @@ static int read_csv(lua_State *L)
     vs_lua_check(reader.job, vs_csv_read(&reader));
     for (size_t j = 0; j < reader.width; j++)
         finish_column(L, &reader, j);
-    lua_pushinteger(L, (lua_Integer)reader.header_line);
+    lua_createtable(L, 0, 3);
+    vs_lua_set_size(L, "skipped", reader.skipped);
+    vs_lua_set_size(L, "header", reader.header_line);
+    vs_lua_set_size(L, "last", reader.rows > 0 ? reader.lines[reader.rows - 1] : 0);
     return 3;
 }
 

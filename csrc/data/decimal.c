@@ -11,8 +11,9 @@
 __extension__ typedef unsigned __int128 uint128;
 
 enum {
-    WORD_DIGITS = 19,     /* always fit in 64 bits */
-    WORD_POWER = 27,      /* the last power of five that does */
+    WORD_DIGITS = 19, /* always fit in 64 bits */
+    WORD_POWER = 27,  /* the last power of five that does */
+    LONGEST_GROUPED = 64,
     EXACT_POWER = 22,     /* the last power of ten that is a double */
     DECIDING_DIGITS = 768 /* no midpoint of two doubles has more */
 };
@@ -55,10 +56,15 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static int lower_case(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
 bool vs_spells(const char *text, size_t length, const char *word)
 {
     size_t i = 0;
-    while (i < length && word[i] && (text[i] | ('a' - 'A')) == word[i])
+    while (i < length && word[i] && lower_case(text[i]) == lower_case(word[i]))
         i++;
     return i == length && !word[i];
 }
@@ -165,18 +171,25 @@ static bool fit_in_word(const char *text, long count)
     return count <= WORD_DIGITS;
 }
 
-bool vs_read_decimal(const char *text, size_t length, vs_decimal *result)
+/* Gives what follows the sign of a text that is not empty. */
+static inline const char *read_sign(const char *text, size_t length, bool *negative)
 {
     static const char MINUS_SIGN[] = "\xe2\x88\x92"; /* U+2212, as typeset tables have it */
+    *negative = *text == '-';
+    if (*text == MINUS_SIGN[0] && length > 3 && memcmp(text, MINUS_SIGN, 3) == 0) {
+        *negative = true;
+        text += 2;
+    }
+    return text + (*negative | (*text == '+'));
+}
+
+bool vs_read_decimal(const char *text, size_t length, vs_decimal *result)
+{
     if (length == 0)
         return false;
     const char *end = text + length;
-    bool negative = *text == '-';
-    if (*text == MINUS_SIGN[0] && length > 3 && memcmp(text, MINUS_SIGN, 3) == 0) {
-        negative = true;
-        text += 2;
-    }
-    text += negative | (*text == '+');
+    bool negative = false;
+    text = read_sign(text, length, &negative);
     *result = (vs_decimal){.value = 1 - 2 * negative};
 
     uint64_t digits = 0;
@@ -198,6 +211,78 @@ bool vs_read_decimal(const char *text, size_t length, vs_decimal *result)
     result->value *= labs(exponent) <= WORD_POWER && fit_in_word(text, whole + decimals)
                          ? scale_exactly(digits, exponent)
                          : scale_by_library(text, next, exponent);
+    return true;
+}
+
+/* The bytes in the sign of grouping at `text`, or 0 if there is none. */
+static size_t grouping_length(const char *text, const char *end)
+{
+    /* The last four are the no-break, narrow and thin spaces, and the curly apostrophe. */
+    static const char *const SIGNS[] = {
+        ",", ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89", "\xe2\x80\x99"};
+    for (size_t i = 0; i < sizeof SIGNS / sizeof *SIGNS && text < end; i++) {
+        if (*text != SIGNS[i][0])
+            continue;
+        const size_t length = strlen(SIGNS[i]);
+        if (length <= (size_t)(end - text) && memcmp(text, SIGNS[i], length) == 0)
+            return length;
+    }
+    return 0;
+}
+
+static const char *skip_digits(const char *text, const char *end)
+{
+    while (text < end && is_digit(*text))
+        text++;
+    return text;
+}
+
+/* Gives the end of the groups that start with the sign at `text`, or NULL if one has the wrong
+ * size. The last has three digits. So do the others, or with `in_pairs` two, as in India. */
+static const char *skip_groups(const char *text, const char *end, bool in_pairs)
+{
+    const char *sign = text;
+    const size_t sign_length = grouping_length(sign, end);
+    while (sign_length > 0) {
+        const char *group = text + sign_length;
+        text = skip_digits(group, end);
+        const bool is_last =
+            (size_t)(end - text) < sign_length || memcmp(text, sign, sign_length) != 0;
+        if (text - group != (in_pairs && !is_last ? 2 : 3))
+            return NULL;
+        if (is_last)
+            return text;
+    }
+    return NULL;
+}
+
+bool vs_read_grouped(const char *text, size_t length, vs_decimal *result)
+{
+    char plain[LONGEST_GROUPED] = "";
+    if (length == 0 || length > sizeof plain)
+        return false;
+    const char *end = text + length;
+    bool negative = false;
+    const char *first = read_sign(text, length, &negative);
+    const char *sign = skip_digits(first, end);
+    if (sign == first || sign == end || sign - first > 3 || *first == '0')
+        return false;
+    const char *fraction = skip_groups(sign, end, false);
+    if (!fraction && *sign == ',' && sign - first <= 2)
+        fraction = skip_groups(sign, end, true);
+    if (!fraction || (fraction < end && *fraction != '.' && *fraction != ','))
+        return false;
+
+    size_t count = 0;
+    for (const char *next = text; next < end; next++)
+        if (next < first || next >= fraction || is_digit(*next))
+            plain[count++] = *next;
+    if (!vs_read_decimal(plain, count, result))
+        return false;
+    if (*sign == ',' || *sign == '.') {
+        result->mark = *sign == ',' ? '.' : ',';
+        result->ambiguous = end - sign == 4;
+    }
     return true;
 }
 

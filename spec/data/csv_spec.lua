@@ -43,6 +43,19 @@ describe("a file as people save it", function()
     ["pandas' index, saved twice"] = "Unnamed: 0,y,x,g\n0,1.5,2.0,a\n1,-3.0,,b c\n2,4.25,6.0,a\n",
     ["a separator after each line"] = "y,x,g,\n1.5,2,a,\n-3,,b c,\n4.25,6,a,\n",
     ["a separator after each row"] = "y,x,g\n1.5,2,a,\n-3,,b c,\n4.25,6,a,\n",
+    ["a column of rownames"] = "rownames,y,x,g\n1,1.5,2,a\n2,-3,,b c\n3,4.25,6,a\n",
+    ["a column of row.names"] = "row.names,y,x,g\nu,1.5,2,a\nv,-3,,b c\nw,4.25,6,a\n",
+    ["two row counters"] = ",Unnamed: 0,y,x,g\n0,7,1.5,2.0,a\n1,8,-3.0,,b c\n2,9,4.25,6.0,a\n",
+    ["write.table's defaults"] = '"y" "x" "g"\n"1" 1.5 2 "a"\n"2" -3 NA "b c"\n"3" 4.25 6 "a"\n',
+    ["write.table's decimal commas"] = '"y" "x" "g"\n"1" 1,5 2 "a"\n"2" -3 NA "b c"\n"3" 4,25 6 "a"\n',
+    ["write.table's bare row names"] = "y\tx\tg\n85\t1.5\t2\ta\n7\t-3\tNA\tb c\n86\t4.25\t6\ta\n",
+    ["aligned columns"] = '    y   x  g \r\n 1.50   2  a\r\n   \r\n-3.00   .  "b c"  \r\n 4.25   6  a',
+    ["aligned columns under a title"] = 'The trial of last spring\ny    x g\n1.5  2 a\n-3   ? "b c"\n4.25 6 a\n',
+    ["bars"] = "y|x|g\n1.5|2|a\n-3||b c\n4.25|6|a\n",
+    ["a wide title above another"] = "Trial 7, spring, 2024\nSource: A\n\ny,x,g\n1.5,2,a\n-3,,b c\n4.25,6,a\n",
+    ["a title wider than the table"] = "A, B, C, and D\ny,x,g\n1.5,2,a\n-3,,b c\n4.25,6,a\n",
+    ["labelled titles"] = "Source,Lab\nYear,2024\nBy,A\n\ny,x,g\n1.5,2,a\n-3,,b c\n4.25,6,a\n",
+    ["a title padded past the table"] = "Trial 7,,,,,,\ny,x,g,,,,\n1.5,2,a,,,,\n-3,,b c,,,,\n4.25,6,a,,,,\n",
     ["other spellings"] = "y,x,g\n15E-1,+2.,a\n\226\136\1463,,b c\n.425e+1,006,a\n",
   }
   for name, content in pairs(saved) do
@@ -154,13 +167,13 @@ describe("a numeric column with other cells", function()
   it("is an error to use, which shows the cell", function()
     unusable("y,x\n1,7.0\n\n2,7.1o\n3,7.2\n", "text:4:", '"7.1o"')
     unusable('y,x\n1.5,"$1,200"\n2,"$3,400"\n', "text:2:", "$1,200")
-    unusable("x\n1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n" .. (".\n"):rep(30), "text:12:", "na")
+    unusable("x\n1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n" .. ("none\n"):rep(30), "text:12:", "na")
   end)
 
   it("is not guessed at when a mark may set thousands apart", function()
     unusable('y,x\n1,"1,234"\n2,"5,678"\n', '"1,234"', "decimal")
     unusable("y;x\n1;1.234\n2;567\n", '"1.234"', "decimal")
-    unusable("y;x\n1,5;1.234\n2,5;567\n", '"1.234"')
+    unusable("y;x;z\n1,5;1.234;0.5\n2,5;567;2\n", '"1.234"', "thousands")
     assert.same({ 1.234, 567 }, parse("y;x\n1;1.234\n2;567\n", { decimal = "." }):column "x")
     assert.same({ 1.234, 0.567 }, parse("y;x\n1;1.234\n2;0.567\n"):column "x")
   end)

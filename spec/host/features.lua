@@ -93,6 +93,11 @@ feature("reading and writing CSV", function()
   return { frame, frame:to_csv(), varsel.parse_csv("a;b\n1,5;x\n", { separator = ";", decimal = "," }):row(1) }
 end)
 
+feature("titles and row labels", function()
+  local frame = varsel.parse_csv "Trial 7\nrownames,x\na,1.5\n"
+  return { frame:skipped(), frame:row_labels() }
+end)
+
 feature("making frames", function()
   local frame = varsel.frame({ x = { 1.5, 0 / 0 }, kind = { "b", "a" } }, { names = { "x", "kind" } })
   return { frame:names(), frame:rows(), frame:column "x", frame:row(2), frame:levels "kind", #frame,

@@ -24,52 +24,70 @@ typedef struct {
     bool filled, after_return, failed;
 } splitter;
 
-static bool is_missing(const vs_csv_reader *reader, vs_text cell)
+static bool is_missing(const vs_csv_reader *reader, vs_text cell, bool quoted)
 {
     for (size_t i = 0; i < reader->missing_count; i++)
-        if (reader->missing[i].length == cell.length &&
-            memcmp(reader->missing[i].bytes, cell.bytes, cell.length) == 0)
+        if (vs_csv_are_equal(reader->missing[i], cell))
             return true;
-    return cell.length == 0 ||
-           (reader->na_is_missing && (vs_spells(cell.bytes, cell.length, "na") ||
-                                      vs_spells(cell.bytes, cell.length, "nan")));
+    if (cell.length == 0)
+        return true;
+    if (!reader->marks_are_gaps || !vs_csv_is_gap(cell))
+        return false;
+    /* Quotes make a mark text. Where all text has them, they do so only for Namibia. */
+    return !quoted || (reader->quotes_all_text && !vs_csv_are_equal(cell, (vs_text){"NA", 2}));
+}
+
+/* Counts the number's vote for its decimal mark. False if the file's mark is the other one. */
+static inline bool accept_number(splitter *self, const vs_decimal *number, double *value)
+{
+    const vs_csv_reader *reader = self->reader;
+    *value = number->value;
+    for (size_t i = 0; i < reader->missing_count; i++)
+        if (number->value == self->all->missing[i])
+            *value = NAN;
+    if (!number->mark)
+        return !isnan(number->value); /* Nan is a name, unless its column is numeric */
+    vs_csv_votes *votes = number->mark == '.' ? &self->piece.point : &self->piece.comma;
+    votes->seen++;
+    votes->clear += !number->ambiguous;
+    return !reader->decimal || number->mark == reader->decimal;
 }
 
 static inline bool read_number(splitter *self, vs_text cell, double *value)
 {
-    const vs_csv_reader *reader = self->reader;
     vs_decimal number;
-    if (!vs_read_decimal(cell.bytes, cell.length, &number))
-        return false;
-    *value = number.value;
-    for (size_t i = 0; i < reader->missing_count; i++)
-        if (number.value == self->all->missing[i])
-            *value = NAN;
-    if (!number.mark)
-        return true;
-    vs_csv_votes *votes = number.mark == '.' ? &self->piece.point : &self->piece.comma;
-    votes->seen++;
-    votes->clear += !number.ambiguous;
-    return !reader->decimal || number.mark == reader->decimal;
+    return vs_read_decimal(cell.bytes, cell.length, &number) && accept_number(self, &number, value);
 }
 
-/* A cell that was not a number as it stood. libcsv leaves spaces around it only inside quotes,
- * where they belong to a text. */
-static double read_other(splitter *self, vs_csv_column *column, vs_text cell)
+static bool read_grouped(splitter *self, vs_text cell, double *value)
+{
+    vs_decimal number;
+    return vs_read_grouped(cell.bytes, cell.length, &number) &&
+           (!number.ambiguous || self->reader->decimal_is_sure) &&
+           accept_number(self, &number, value);
+}
+
+/* A cell that was not a plain number as it stood. libcsv leaves spaces around it only inside
+ * quotes, where they belong to a text. */
+static double read_other(splitter *self, vs_csv_column *column, vs_text cell, bool quoted)
 {
     const vs_text trimmed = vs_csv_trim(cell);
-    double value = NAN;
-    size_t number = 0;
-    self->line_breaks += vs_csv_count_lines(cell);
-    if (is_missing(self->reader, trimmed))
+    if (quoted)
+        self->line_breaks += vs_csv_count_lines(cell);
+    if (is_missing(self->reader, trimmed, quoted))
         return NAN;
-    if (trimmed.length < cell.length && column->kind != VS_CSV_TEXT &&
-        read_number(self, trimmed, &value))
-        return value;
+    double value = NAN;
+    if (column->kind != VS_CSV_TEXT) {
+        if (trimmed.length < cell.length && read_number(self, trimmed, &value))
+            return value;
+        if (read_grouped(self, trimmed, &value))
+            return value;
+    }
     if (!atomic_load_explicit(&column->has_text, memory_order_relaxed))
         atomic_store_explicit(&column->has_text, true, memory_order_relaxed);
-    const bool was_quoted = cell.bytes[0] == ' ' || cell.bytes[cell.length - 1] == ' ';
-    const vs_text text = vs_csv_unguard(was_quoted ? cell : trimmed);
+    const bool is_padded = cell.bytes[0] == ' ' || cell.bytes[cell.length - 1] == ' ';
+    const vs_text text = vs_csv_unguard(is_padded ? cell : trimmed);
+    size_t number = 0;
     if (!self->failed && vs_intern(self->reader->job, &self->piece.texts, text, &number) != VS_OK)
         self->failed = true;
     return vs_csv_box(number);
@@ -77,16 +95,20 @@ static double read_other(splitter *self, vs_csv_column *column, vs_text cell)
 
 static void add_cell(void *bytes, size_t length, void *data)
 {
+    if (!bytes)
+        return;
     splitter *self = data;
     const vs_text cell = {bytes, length};
     const size_t j = self->cells++;
     self->filled = self->filled || vs_csv_trim(cell).length > 0;
-    if (j >= self->writable)
-        return;
-    vs_csv_column *column = &self->reader->columns[j];
-    double *value = &column->values[self->row];
-    if (column->kind == VS_CSV_TEXT || !read_number(self, cell, value))
-        *value = read_other(self, column, cell);
+    if (j < self->writable) {
+        vs_csv_column *column = &self->reader->columns[j];
+        double *value = &column->values[self->row];
+        if (column->kind == VS_CSV_TEXT || !read_number(self, cell, value))
+            *value = read_other(self, column, cell, vs_csv_was_quoted(bytes, length));
+    }
+    if (vs_csv_was_quoted(bytes, length))
+        vs_csv_wipe(bytes, length);
 }
 
 static void fail_row(splitter *self, int code)
@@ -136,6 +158,7 @@ static vs_status split_piece(void *data, size_t task, size_t worker)
                      .piece = reader->pieces[task],
                      .line = reader->pieces[task].line};
     self.piece.rows = 0;
+    self.piece.point = self.piece.comma = (vs_csv_votes){0};
     start_row(&self);
     vs_csv_start_parser(&self.parser, reader->separator, true, buffer + all->buffer_room,
                         cell_room);
@@ -152,18 +175,29 @@ static vs_status split_piece(void *data, size_t task, size_t worker)
     return vs_job_status(reader->job);
 }
 
+static const char *advice_on_width(const vs_csv_reader *reader, const vs_csv_piece *piece)
+{
+    const bool is_wider = piece->bad_width > reader->width;
+    if (reader->separator == ' ')
+        return is_wider ? "; spaces separate the cells, so one that holds a space must be in quotes"
+                        : "; spaces separate the cells, so a missing value must be written as NA";
+    return is_wider ? "; a cell that holds the separator must be in quotes" : "";
+}
+
 static vs_status reject_piece(const vs_csv_reader *reader, const vs_csv_piece *piece)
 {
     if (piece->bad_code != CSV_SUCCESS)
         return vs_csv_reject(reader, piece->bad_line, piece->bad_code);
+    const bool is_near_top = reader->rows + piece->rows <= (reader->header == VS_CSV_NO_HEADER);
     return vs_fail(
         reader->job,
-        "%s:%zu: this row has %zu cell%s, but the table has %zu column%s (its header is on line "
-        "%zu)%s",
+        "%s:%zu: this row has %zu cell%s, but the table has %zu column%s (its %s is on line "
+        "%zu)%s%s",
         reader->name, piece->bad_line, piece->bad_width, piece->bad_width == 1 ? "" : "s",
-        reader->width, reader->width == 1 ? "" : "s", reader->header_line,
-        piece->bad_width > reader->width ? "; a cell that holds the separator must be in quotes"
-                                         : "");
+        reader->width, reader->width == 1 ? "" : "s",
+        reader->header == VS_CSV_NO_HEADER ? "first row" : "header", reader->header_line,
+        advice_on_width(reader, piece),
+        is_near_top ? "; if the table starts lower, pass skip = the number of lines above it" : "");
 }
 
 static vs_status append_piece(vs_csv_reader *reader, vs_csv_piece *piece)

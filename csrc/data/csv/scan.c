@@ -39,8 +39,9 @@ vs_status vs_csv_check_start(vs_csv_reader *reader, vs_text text)
     size_t good = 0;
     while (good < text.length && continues_utf8(&self, (uint8_t)text.bytes[good]))
         good++;
-    if (good < text.length || (self.due > 0 && text.length == reader->size))
-        return reject_encoding(reader, 1 + vs_csv_count_lines((vs_text){text.bytes, good}));
+    if (good < text.length || (self.due > 0 && reader->start + text.length == reader->size))
+        return reject_encoding(reader,
+                               1 + reader->skip + vs_csv_count_lines((vs_text){text.bytes, good}));
     return vs_poll(reader->job);
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "data/csv/stages.h"
+#include "data/decimal.h"
 
 enum { POLL_ROWS = 1 << 14, FEW_TEXTS = 3, MANY_NUMBERS = 10 };
 
@@ -20,30 +21,22 @@ static bool settle_decimal(vs_csv_reader *reader)
     const bool commas =
         comma.clear == point.clear ? reader->separator == ';' : comma.clear > point.clear;
     reader->decimal = commas ? ',' : '.';
-    return (commas ? point : comma).seen > 0;
-}
-
-/* Digits among signs of grouping, money or percent, as in $1,200.50. Ranges and dates have an
- * inner hyphen. */
-static bool resembles_number(vs_text text)
-{
-    /* The bytes of the euro, pound and yen signs, no-break spaces and the curly apostrophe too. */
-    static const char DRESSING[] = " .,'%$()\xe2\x82\xac\xc2\xa3\xa5\xa0\x80\xaf\x99";
-    bool has_digit = false;
-    for (size_t i = 0; i < text.length; i++) {
-        const char c = text.bytes[i];
-        if (c >= '0' && c <= '9')
-            has_digit = true;
-        else if (c == '-' || c == '+' ? has_digit : !strchr(DRESSING, c))
-            return false;
-    }
-    return has_digit;
+    const vs_csv_votes chosen = commas ? comma : point;
+    const vs_csv_votes other = commas ? point : comma;
+    reader->decimal_is_sure = chosen.clear > 0 && other.clear == 0;
+    return other.seen > 0;
 }
 
 typedef struct {
-    size_t cells, numbers, infinities, lookalikes;
-    double distinct_numbers[MANY_NUMBERS], distinct_texts[FEW_TEXTS + 1];
-    size_t number_count, text_count;
+    size_t numbers;
+    size_t infinities;
+    size_t texts; /* besides the gaps */
+    size_t gaps;  /* texts that would be missing values among numbers */
+    size_t lookalikes;
+    double distinct_numbers[MANY_NUMBERS];
+    size_t number_count;
+    double distinct_texts[FEW_TEXTS + 1];
+    size_t text_count;
 } census;
 
 static void remember(double *seen, size_t *count, size_t room, double value)
@@ -55,46 +48,111 @@ static void remember(double *seen, size_t *count, size_t room, double value)
         seen[(*count)++] = value;
 }
 
+static bool is_gap_among_numbers(const vs_csv_reader *reader, size_t number)
+{
+    const vs_text text = vs_csv_trim(vs_text_at(&reader->texts, number));
+    return reader->marks_are_gaps ? vs_csv_is_gap_among_numbers(text)
+                                  : vs_spells(text.bytes, text.length, "nan");
+}
+
+static void count_text(const vs_csv_reader *reader, size_t number, census *seen)
+{
+    if (reader->roles[number] == VS_CSV_GAP) {
+        seen->gaps++;
+        return;
+    }
+    seen->texts++;
+    seen->lookalikes += reader->roles[number] == VS_CSV_NUMBER;
+    remember(seen->distinct_texts, &seen->text_count, FEW_TEXTS + 1, (double)number);
+}
+
+static vs_status take_census(const vs_csv_reader *reader, const double *values, census *seen)
+{
+    for (size_t i = 0; i < reader->rows; i++) {
+        size_t number = 0;
+        if (vs_csv_unbox(values[i], &number)) {
+            count_text(reader, number, seen);
+        } else if (isfinite(values[i])) {
+            seen->numbers++;
+            remember(seen->distinct_numbers, &seen->number_count, MANY_NUMBERS, values[i]);
+        }
+        seen->infinities += isinf(values[i]) != 0;
+        if (i % POLL_ROWS == 0)
+            VS_TRY(vs_poll(reader->job));
+    }
+    return VS_OK;
+}
+
+static vs_csv_kind kind_of(const census *seen)
+{
+    if (seen->texts == 0)
+        return seen->gaps > 0 && seen->numbers + seen->infinities == 0 ? VS_CSV_TEXT
+                                                                       : VS_CSV_NUMBERS;
+    if (2 * (seen->numbers + seen->lookalikes) >= seen->numbers + seen->texts)
+        return VS_CSV_STRAYS;
+    /* Many different numbers among a few different words are measurements with gaps. */
+    const bool is_measured = seen->text_count <= FEW_TEXTS && seen->number_count == MANY_NUMBERS;
+    return is_measured ? VS_CSV_STRAYS : VS_CSV_TEXT;
+}
+
 /* Sets the kind of a column that holds text. `again` is set if its numbers are levels after all. */
 static vs_status settle_kind(vs_csv_reader *reader, vs_csv_column *column, bool *again)
 {
     census seen = {0};
-    for (size_t i = 0, number = 0; i < reader->rows; i++) {
-        const double value = column->values[i];
-        if (vs_csv_unbox(value, &number)) {
-            seen.cells++;
-            seen.lookalikes += resembles_number(vs_text_at(&reader->texts, number));
-            remember(seen.distinct_texts, &seen.text_count, FEW_TEXTS + 1, (double)number);
-        } else if (isfinite(value)) {
-            seen.cells++;
-            seen.numbers++;
-            remember(seen.distinct_numbers, &seen.number_count, MANY_NUMBERS, value);
-        }
-        seen.infinities += isinf(value) != 0;
-        if (i % POLL_ROWS == 0)
+    VS_TRY(take_census(reader, column->values, &seen));
+    column->kind = kind_of(&seen);
+    if (column->kind == VS_CSV_TEXT) {
+        *again |= seen.numbers + seen.infinities > 0;
+        return VS_OK;
+    }
+    for (size_t i = 0; i < reader->rows && seen.gaps > 0; i++) {
+        size_t number = 0;
+        if (vs_csv_unbox(column->values[i], &number) && reader->roles[number] == VS_CSV_GAP)
+            column->values[i] = NAN;
+    }
+    return VS_OK;
+}
+
+/* What each text would be in a column of numbers. */
+static vs_status assign_roles(vs_csv_reader *reader)
+{
+    reader->roles = vs_grow(reader->job, reader->roles, 0, reader->texts.count, 1);
+    VS_TRY(vs_job_status(reader->job));
+    for (size_t number = 0; number < reader->texts.count; number++) {
+        if (is_gap_among_numbers(reader, number))
+            reader->roles[number] = VS_CSV_GAP;
+        else if (vs_csv_resembles_number(vs_text_at(&reader->texts, number)))
+            reader->roles[number] = VS_CSV_NUMBER;
+        else
+            reader->roles[number] = VS_CSV_WORD;
+        if (number % POLL_ROWS == 0)
             VS_TRY(vs_poll(reader->job));
     }
-    /* Many different numbers among a few different words are measurements with gaps. */
-    const bool numeric = 2 * (seen.numbers + seen.lookalikes) >= seen.cells ||
-                         (seen.text_count <= FEW_TEXTS && seen.number_count == MANY_NUMBERS);
-    column->kind = numeric ? VS_CSV_STRAYS : VS_CSV_TEXT;
-    *again |= !numeric && seen.numbers + seen.infinities > 0;
+    return VS_OK;
+}
+
+/* Runs twice at most, since the second pass changes only columns that are known to be text. */
+static vs_status read_columns(vs_csv_reader *reader)
+{
+    for (bool again = true; again;) {
+        again = false;
+        VS_TRY(vs_csv_parse(reader));
+        VS_TRY(assign_roles(reader));
+        for (size_t j = 0; j < reader->width; j++)
+            if (reader->columns[j].has_text && reader->columns[j].kind != VS_CSV_TEXT)
+                VS_TRY(settle_kind(reader, &reader->columns[j], &again));
+    }
     return VS_OK;
 }
 
 vs_status vs_csv_read(vs_csv_reader *reader)
 {
     reader->lines = VS_NEW(reader->job, uint32_t, reader->capacity);
-    VS_TRY(vs_csv_parse(reader));
+    reader->decimal_is_sure = reader->decimal != 0;
+    VS_TRY(read_columns(reader));
     if (!reader->decimal && settle_decimal(reader))
-        VS_TRY(vs_csv_parse(reader));
-    bool again = false;
-    for (vs_csv_column *column = reader->columns; column < reader->columns + reader->width;
-         column++)
-        if (column->has_text && column->kind != VS_CSV_TEXT)
-            VS_TRY(settle_kind(reader, column, &again));
-    if (again)
-        VS_TRY(vs_csv_parse(reader));
+        VS_TRY(read_columns(reader));
+    VS_TRY(vs_csv_check_header(reader));
     reader->codes = VS_NEW(reader->job, size_t, reader->texts.count);
     reader->used = VS_NEW(reader->job, size_t, reader->texts.count);
     return vs_job_status(reader->job);

@@ -23,7 +23,8 @@ vs_status vs_csv_fetch(const vs_csv_reader *reader, size_t offset, size_t length
 
 size_t vs_csv_cell_room(const vs_csv_reader *reader)
 {
-    return vs_least(reader->size, VS_CSV_MAX_CELL) + 2; /* libcsv stores a closing quote too */
+    return vs_least(reader->size, VS_CSV_MAX_CELL) +
+           3; /* for a closing quote, and one to look at */
 }
 
 static void *refuse_memory(void *block, size_t bytes)
@@ -36,12 +37,17 @@ static void *refuse_memory(void *block, size_t bytes)
 void vs_csv_start_parser(struct csv_parser *parser, char separator, bool strict, char *cell,
                          size_t room)
 {
-    csv_init(parser, CSV_REPALL_NL | (strict ? CSV_STRICT | CSV_STRICT_FINI : 0));
+    unsigned char options = CSV_REPALL_NL;
+    if (strict)
+        options |= CSV_STRICT | CSV_STRICT_FINI;
+    if (separator == ' ')
+        options |= CSV_EMPTY_IS_NULL;
+    csv_init(parser, options);
     csv_set_delim(parser, (unsigned char)separator);
     /* libcsv's allocator takes no context, so it could not charge the job. */
     csv_set_realloc_func(parser, refuse_memory);
-    parser->entry_buf = (unsigned char *)cell;
-    parser->entry_size = room;
+    parser->entry_buf = memset(cell, 0, room);
+    parser->entry_size = room - 1;
 }
 
 vs_status vs_csv_reject(const vs_csv_reader *reader, size_t line, int code)

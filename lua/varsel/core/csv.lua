@@ -9,14 +9,17 @@ local core = {}
 ---@field text? string
 ---@field separator? string
 ---@field decimal? string
+---@field header? boolean
+---@field names string[] for the first columns, without a header
+---@field skip? integer
 ---@field missing string[]
----@field na_is_missing boolean
+---@field marks_are_gaps boolean
 ---@field categorical table<string, any> any value but nil marks a column
 
 ---@param request varsel.CsvRequest
 ---@return string[]? headings nil unless there is `text`, or `name` is a regular file
 ---@return varsel.Column[] columns
----@return integer header_line
+---@return { skipped: integer, header: integer, last: integer } lines the last skipped, the header's and the last row's
 function core.read_csv(request) end
 
 ---@param rows integer

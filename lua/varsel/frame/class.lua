@@ -12,19 +12,31 @@ local POLL_CELLS = 1 << 14
 ---@field count integer of rows
 ---@field headings string[]
 ---@field columns table<string, varsel.Column>
----@field labels? varsel.Column of the rows, from a file's unnamed first column
+---@field labels? varsel.Column of the rows, from a file's first column
+---@field label_heading? string what the file called that column
+---@field skipped_lines? integer at the top of that file
 ---@field file? string the real path of the file that it was read from
 ---@field doubt_list? string[] about the fit that it was made from
 local Frame = {}
 
 local class = object.class("frame", Frame)
 
+---What to tell a user who asks for a column that is not there.
+---@param self varsel.Frame
+---@param name string
+---@return string
+local function explain_absence(self, name)
+  local advice = name == self.label_heading
+      and "it was read as the row labels, which are never a predictor; pass row_labels = false to keep it as a column"
+    or check.suggest(name, self.headings)
+  return "there is no column " .. text.show(name) .. "; " .. advice
+end
+
 ---@param self varsel.Frame
 ---@param name any
 ---@return varsel.Column
 local function find(self, name)
-  return self.columns[check.type(name, "name", "string")]
-    or check.fail("there is no column %s; %s", text.show(name), check.suggest(name, self.headings))
+  return self.columns[check.type(name, "name", "string")] or check.fail("%s", explain_absence(self, name))
 end
 
 ---The fields of a frame, from columns whose names and lengths are yet to be checked.
@@ -65,6 +77,8 @@ end
 ---@return varsel.Frame
 local function derive(self, fields)
   fields.file = self.file
+  fields.label_heading = self.label_heading
+  fields.skipped_lines = self.skipped_lines
   fields.doubt_list = self.doubt_list
   return class.seal(fields)
 end
@@ -141,6 +155,18 @@ end
 ---@return integer count
 function Frame:rows()
   return self.count
+end
+
+---The labels of the rows, if the file had them.
+---@return (number|string)[]?
+function Frame:row_labels()
+  return self.labels and column.cells(self.labels)
+end
+
+---How many lines at the top of the file were left out, as titles or by `skip`.
+---@return integer
+function Frame:skipped()
+  return self.skipped_lines or 0
 end
 
 ---@param name string
@@ -243,7 +269,7 @@ end
 function Frame:drop(names, ...)
   local dropped, kept = {}, {}
   for _, name in ipairs(check.names(names, "names", ...)) do
-    dropped[name] = find(self, name)
+    dropped[name] = name == self.label_heading or find(self, name)
   end
   for _, name in ipairs(self.headings) do
     kept[#kept + 1] = not dropped[name] and name or nil
@@ -274,9 +300,22 @@ end
 
 ---@return string
 function Frame:__tostring()
-  return require("varsel.frame.layout").render(self)
+  local rendered = require("varsel.frame.layout").render(self)
+  local skipped = self:skipped()
+  if skipped == 0 then
+    return rendered
+  end
+  local lines = skipped == 1 and "line 1" or "lines 1 to " .. skipped
+  return rendered .. "\nSkipped " .. lines .. " of the file, above the table."
 end
 
 Frame.__len = Frame.rows
 
-return { Frame = Frame, class = class, from_columns = from_columns, assemble = assemble, find = find }
+return {
+  Frame = Frame,
+  class = class,
+  from_columns = from_columns,
+  assemble = assemble,
+  find = find,
+  explain_absence = explain_absence,
+}

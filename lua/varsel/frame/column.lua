@@ -24,6 +24,7 @@ column.LOGICALS = { TRUE = true, True = true, ["true"] = true, FALSE = false, Fa
 ---@field cells varsel.Column categorical, and missing in the other rows
 ---@field lines varsel.Vector of the file, for each row
 ---@field source string
+---@field are_totals? boolean they are numbers after all, and the values keep them, but their row is no observation
 
 ---@param self varsel.Column
 ---@return integer
@@ -201,8 +202,12 @@ function column.take(self, numbers)
   local strays = self.strays
   if strays then
     local cells = column.take(strays.cells, numbers)
-    strays = core.find_value({ cells.values }, "present")
-      and { cells = cells, lines = core.take_rows(strays.lines, numbers), source = strays.source }
+    strays = core.find_value({ cells.values }, "present") and {
+      cells = cells,
+      lines = core.take_rows(strays.lines, numbers),
+      source = strays.source,
+      are_totals = strays.are_totals,
+    }
   end
   return {
     values = core.take_rows(self.values, numbers),
@@ -211,6 +216,24 @@ function column.take(self, numbers)
     decimals = self.decimals,
     strays = strays,
   }
+end
+
+---@param cell string that is no number
+---@param row integer
+---@return string
+local function remedy_for(cell, row)
+  local mark, decimals = cell:match "^[-+]?%d*([.,])(%d+)$"
+  if mark and #decimals == 3 then
+    return ("set decimal = %q if that is the decimal mark or %q if it sets thousands apart"):format(mark,
+      mark == "." and "," or ".")
+  elseif mark then
+    return ("set decimal = %q if that is the decimal mark"):format(mark)
+  elseif cell:find "^[^A-Za-z]*%d[^A-Za-z]*$" then
+    return "write numbers without units and with one decimal mark"
+  elseif row == 1 then
+    return "remove the row if it holds units or more names, list the cell in na if it marks a missing value"
+  end
+  return "list it in na if it marks a missing value"
 end
 
 ---Raises if the column is numeric but for some cells.
@@ -223,13 +246,15 @@ function column.refuse_strays(self, name)
   end
   local _, row = core.find_value({ strays.cells.values }, "present")
   local cell = column.cell(strays.cells, row) --[[@as string]]
-  local mark = cell:match "^[-+]?%d*([.,])%d+$"
-  local remedy = mark and ("set decimal = %q if that is the decimal mark"):format(mark)
-    or cell:find "^[^A-Za-z]*%d[^A-Za-z]*$" and "write numbers without units or thousands separators"
-    or "list it in na if it marks a missing value"
-  check.fail("%s:%s: column %s is numeric, but this row holds %s; correct the cell, %s, name the column in "
-    .. "categorical, or drop the column", strays.source, core.get(strays.lines, row), text.show(name), text.show(cell),
-    remedy)
+  local place = strays.source .. ":" .. text.fixed(core.get(strays.lines, row), 0)
+  if strays.are_totals then
+    check.fail("%s: this row (%s) holds the totals of those above; remove it, or take data:head(#data - 1)", place,
+      text.show(cell))
+  elseif cell:gsub("^\u{FEFF}", "") == name then
+    check.fail("%s: this row repeats the header, as where two files were joined; remove the row", place)
+  end
+  check.fail("%s: column %s is numeric, but this row holds %s; correct the cell, %s, name the column in "
+    .. "categorical, or drop the column", place, text.show(name), text.show(cell), remedy_for(cell, row))
 end
 
 return column

@@ -1,21 +1,27 @@
--- Frames from and to CSV. The cells are read in C (csrc/data/csv); the header is judged here.
+-- Frames from and to CSV. The cells are read in C (csrc/data/csv).
 
 local check = require "varsel.check"
 local core = require "varsel.core"
 local frame = require "varsel.frame"
 local frames = require "varsel.frame.class"
-local text = require "varsel.text"
+local headings = require "varsel.frame.headings"
+local totals = require "varsel.frame.totals"
 
 local csv = {}
 
-local OPTIONS = { "categorical", "levels", "na", "separator", "decimal" }
+local OPTIONS = { "categorical", "levels", "na", "separator", "decimal", "header", "names", "skip", "row_labels" }
+local MOST_LINES = (1 << 31) - 1
 
 ---@class varsel.CsvOptions
 ---@field categorical? string|string[] columns whose cells are levels, even if they are numbers
 ---@field levels? table<string, (string|number)[]> a column's levels in order, the reference first
 ---@field na? string|number|(string|number)[] further cells that are missing; {} leaves only the empty cell
----@field separator? string one character; by default comma, semicolon or tab, as the file has it
+---@field separator? string one character; " " is any run of spaces; by default as the file has it
 ---@field decimal? "."|"," by default as the file has it
+---@field header? boolean whether the first row names the columns; by default it must, and is checked
+---@field names? string[] of the columns, with header = false; V1, V2, ... by default
+---@field skip? integer the lines above the table; by default its titles are found
+---@field row_labels? boolean false keeps a column of row labels as an ordinary one
 
 ---@param na any
 ---@return string[] cells
@@ -37,27 +43,30 @@ local function check_separator(separator)
   return separator
 end
 
----Sets aside a first column without a name, which labels the rows, and unnamed empty ones.
----@param headings string[]
----@param columns varsel.Column[]
----@param place string the header's file and line
----@return varsel.Frame
-local function name_columns(headings, columns, place)
-  local names, named, position, labels = {}, {}, {}, nil
-  for j, name in ipairs(headings) do
-    local source = columns[j]
-    if position[name] then
-      check.fail("%s: the header has a duplicate: columns %s and %s are both named %s", place, position[name], j,
-        text.show(name))
-    elseif name ~= "" and not (j == 1 and name == "Unnamed: 0") then
-      names[#names + 1], named[#named + 1], position[name] = name, source, j
-    elseif source.strays or core.find_value({ source.values }, "present") then
-      labels = j == 1 and source or check.fail("%s: column %s holds values, but the header gives it no name", place, j)
-    end
+---@param value any
+---@param name string
+---@return boolean?
+local function optional_boolean(value, name)
+  if value ~= nil then
+    return check.type(value, name, "boolean")
   end
-  local fields = frames.assemble(names, named)
-  fields.labels = names[1] and labels
-  return fields
+end
+
+---@param options table<string, any>
+---@return string[]
+local function check_names(options)
+  if options.names ~= nil and options.header ~= false then
+    check.fail "names is for a file without a header, so pass header = false; to replace a header, add skip = 1"
+  end
+  local names = options.names ~= nil and check.names(options.names, "names") or {}
+  local seen = {}
+  for j, name in ipairs(names) do
+    if seen[name] or name == "" then
+      check.reject(name, "names[" .. j .. "]", "a name of its own")
+    end
+    seen[name] = true
+  end
+  return names
 end
 
 ---@param name string
@@ -73,15 +82,25 @@ local function read(name, content, options)
     text = content,
     separator = check_separator(options.separator),
     decimal = options.decimal ~= nil and check.choice(options.decimal, "decimal", { ".", "," }) or nil,
+    header = optional_boolean(options.header, "header"),
+    names = check_names(options),
+    skip = options.skip ~= nil and check.integer(options.skip, "skip", 0, MOST_LINES) or nil,
     missing = missing,
-    na_is_missing = options.na == nil or #missing > 0,
+    marks_are_gaps = options.na == nil or #missing > 0,
     categorical = levels,
   }
-  local headings, columns, line = core.read_csv(request)
-  if not headings then
+  local finds_labels = optional_boolean(options.row_labels, "row_labels") ~= false
+  local found, columns, lines = core.read_csv(request)
+  if not found then
     return read(name, core.read_file(name), options)
   end
-  local fields = name_columns(headings, columns, name .. ":" .. line)
+  totals.mark(columns, name, lines.last)
+  local file = { headings = found, columns = columns, place = name .. ":" .. lines.header }
+  if options.header == false then
+    headings.fit_names(file, request.names)
+  end
+  local fields = headings.to_frame(file, finds_labels, levels)
+  fields.skipped_lines = lines.skipped
   frame.declare(fields, declared, levels)
   return fields
 end
@@ -119,7 +138,7 @@ function csv.format(fields)
   for j = fields.labels and 0 or 1, #fields.headings do
     local heading = fields.headings[j] or ""
     local source = fields.columns[heading] or fields.labels --[[@as varsel.Column]]
-    local coded = source.strays and source.strays.cells or source
+    local coded = source.strays and not source.strays.are_totals and source.strays.cells or source
     columns[#columns + 1] = {
       heading = heading,
       numbers = not source.levels and source.values or nil,
