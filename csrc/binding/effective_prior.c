@@ -18,9 +18,10 @@ static bool is_sound(const vs_problem *problem)
     return true;
 }
 
-/* core.effective_prior(problem) */
+/* core.effective_prior(problem, rough) */
 static int effective_prior(lua_State *L)
 {
+    const bool rough = lua_toboolean(L, 2);
     vs_job *job = vs_lua_job(L, 0);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
     if (!is_sound(&problem))
@@ -28,7 +29,8 @@ static int effective_prior(lua_State *L)
     const vs_stated_prior stated = {.heredity = problem.heredity,
                                     .by_order = problem.by_order,
                                     .log_prior = problem.log_prior,
-                                    .cost = problem.cost};
+                                    .cost = problem.cost,
+                                    .rough = rough};
     vs_effective_prior effective;
     lua_newtable(L);
     effective.size_pmf = vs_lua_new_matrix(L, problem.terms + 1, 1);

@@ -13,6 +13,7 @@ enum { STEPS_PER_CHOICE = 30 };
 /* Under a prior by order, draws are quick and so the census gives up sooner. The steps for each
  * term leave room for all pairs of any number of variables. */
 enum { MAX_STEPS_BY_ORDER = 30000000, STEPS_PER_TERM_BY_ORDER = 500 };
+enum { MAX_STEPS_IF_ROUGH = 1000000 };
 
 /* Choices of parents are grouped by their *state* (prior/effective/childless.h).
  *
@@ -233,6 +234,8 @@ static vs_status start(vs_clan *clan, size_t top, vs_census *self)
                         .stack = VS_NEW(job, size_t, 2 * count + clan->roots.first[count])};
     if (clan->by_order)
         self->max_steps = MAX_STEPS_BY_ORDER + STEPS_PER_TERM_BY_ORDER * count;
+    if (clan->rough)
+        self->max_steps = MAX_STEPS_IF_ROUGH;
     VS_TRY(vs_classify_childless(clan, top, &self->childless));
     self->state = VS_NEW(job, uint32_t, self->childless.length + 2);
     self->sums = VS_NEW(job, double, (vs_least(count, MAX_DEPTH) + 2) * self->childless.width);

@@ -29,6 +29,7 @@ typedef struct {
     vs_job *job;
     size_t count;
     bool weak;
+    bool rough; /* a quick estimate will do */
     const double *cost;
     const size_t *order;
     vs_lists parents;

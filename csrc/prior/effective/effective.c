@@ -112,6 +112,7 @@ static vs_status make_clan(const analysis *self, group *own)
     *own->clan = (vs_clan){.job = self->job,
                            .count = own->count,
                            .weak = heredity->weak,
+                           .rough = self->stated->rough,
                            .cost = cost,
                            .order = order,
                            .parents = {first, items},
@@ -251,6 +252,8 @@ static vs_status run(const analysis *self, size_t replicate, double *size_pmf, d
     const double log_total = vs_log_total(product->whole);
     for (size_t k = 0; k <= product->whole->degree; k++)
         size_pmf[k] = exp(product->whole->inside[k] + product->whole->outside[k] - log_total);
+    if (self->stated->rough)
+        return VS_OK;
 
     for (size_t i = 0; i < product->count; i++) {
         const group *own = &self->groups[i];
@@ -308,6 +311,9 @@ vs_status vs_find_effective_prior(vs_job *job, const vs_stated_prior *stated,
     }
     analysis self = {.job = job, .stated = stated};
     VS_TRY(start(&self, top, &effective->exact));
-    return effective->exact ? run(&self, 0, effective->size_pmf, effective->inclusion)
-                            : run_replicates(&self, effective);
+    if (!effective->exact && !stated->rough)
+        return run_replicates(&self, effective);
+    if (!effective->exact && stated->by_order)
+        return run_draws(&self, 0, effective->size_pmf, effective->inclusion);
+    return run(&self, 0, effective->size_pmf, effective->inclusion);
 }

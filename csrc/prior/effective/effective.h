@@ -14,6 +14,7 @@ typedef struct {
     const vs_by_order *by_order; /* or NULL */
     const double *log_prior; /* of one model, for sizes 0 to terms. By order: 0, up to some size */
     const double *cost;      /* by term, within 1000 of zero; or NULL */
+    bool rough; /* spends a few milliseconds on a tangle, and then only the sizes are of use */
 } vs_stated_prior;
 
 /* The arrays are the caller's. */

@@ -5,7 +5,7 @@
 #include "math/special.h"
 
 /* A walk spreads so many swaps over the sizes, and makes a few more at each. */
-enum { SWAPS = 100000, LEAST_SWAPS = 8, SWAPS_PER_POLL = 256 };
+enum { SWAPS = 100000, ROUGH_SWAPS = 4000, LEAST_SWAPS = 8, SWAPS_PER_POLL = 256 };
 
 /* Roots are held while all strata have no more sizes than this, and if their costs are so far from
  * the roots' mean. */
@@ -238,7 +238,8 @@ static size_t swaps_at(const vs_walks *walks, const walker *self, size_t size)
     const double sizes = (double)(self->high - self->low + 2);
     const double from_end = (double)(1 + vs_least(size - self->low, self->high - size));
     const double share = 1 / (4 * log(sizes) * from_end) + 1 / (2 * sizes);
-    return LEAST_SWAPS + ((size_t)(SWAPS * share) >> walks->held);
+    const double swaps = walks->clan->rough ? ROUGH_SWAPS : SWAPS;
+    return LEAST_SWAPS + ((size_t)(swaps * share) >> walks->held);
 }
 
 static vs_status measure_stratum(const vs_walks *walks, size_t stratum, means *seen, double *inside)

@@ -10,5 +10,6 @@ local core = {}
 ---@field error number
 
 ---@param problem varsel.Problem
+---@param rough? boolean a quick estimate will do, and only `size_pmf` and `exact` are wanted
 ---@return varsel.EffectivePrior
-function core.effective_prior(problem) end
+function core.effective_prior(problem, rough) end
