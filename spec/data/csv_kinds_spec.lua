@@ -283,6 +283,9 @@ describe("row labels", function()
     fails(function()
       frame:column "rownames"
     end, "row_labels = false")
+    fails(function()
+      varsel.select { data = frame, formula = "y ~ . - rownames" }
+    end, "row_labels = false")
     assert.same({ "rownames", "y", "x" }, parse(content, { row_labels = false }):names())
     assert.same({ "rownames", "y", "x" }, parse(content, { categorical = "rownames" }):names())
     assert.same({ 7 }, cells(",y\n7,1\n", "rownames", { row_labels = false }))

@@ -3,6 +3,7 @@
 local algebra = require "varsel.formula.algebra"
 local check = require "varsel.check"
 local expression = require "varsel.formula.expression"
+local frames = require "varsel.frame.class"
 local limit = require "varsel.formula.limit"
 local parser = require "varsel.formula.parser"
 local text = require "varsel.text"
@@ -42,8 +43,7 @@ end
 ---@return string
 local function column_name(node, source, frame)
   if not frame.columns[node.name] then
-    parser.fail(source, node.at,
-      "there is no column " .. text.show(node.name) .. "; " .. check.suggest(node.name, frame.headings))
+    parser.fail(source, node.at, frames.explain_absence(frame, node.name))
   end
   return node.name
 end
