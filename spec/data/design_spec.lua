@@ -76,9 +76,18 @@ describe("a factor", function()
     local result = fit("bwt ~ race", { data = birthwt:filter(function(row)
       return row.race ~= "1"
     end) })
-    prints(result, 'empty level "1" of race')
+    prints(result, "Dropped 1 empty level of race.")
     local model, n = result:model { "race" }, result:diagnostics().rows_used
     near((n - 2) / 2 * math.log(1 + n) - (n - 1) / 2 * math.log(1 + n * (1 - model.r2)), model.log_bf, 1e-9)
+  end)
+
+  it("does not name the levels that no used row has", function()
+    local withdrawn = changed("race", { "Ann Other", "Bea Other" }):with("lwt", changed("lwt", { [2] = NAN }):column "lwt")
+    local result = fit("bwt ~ race * lwt", { data = withdrawn:filter(function(_, i)
+      return i > 1
+    end) })
+    prints(result, "Dropped 2 empty levels of race.")
+    assert.not_matches("Other", tostring(result))
   end)
 
   it("loses the columns of an interaction's empty cells", function()
@@ -227,6 +236,45 @@ describe("missing values", function()
   it("do not include infinities", function()
     local data = gaps:with("bwt", changed("bwt", { [9] = 1 / 0 }):column "bwt")
     refused("bwt ~ age + lwt", { data = data }, '"bwt"', "row 9")
+  end)
+
+  -- birthwt with gaps in one column, from row `first` to row `last`.
+  local function with_gaps(data, name, first, last)
+    return data:with(name, function(row, i)
+      return i >= first and i <= last and NAN or row[name]
+    end)
+  end
+
+  it("in the candidates may cost half of the rows, but no more", function()
+    local even = birthwt:head(100)
+    assert.equal(50, fit("bwt ~ age + lwt", { data = with_gaps(even, "lwt", 1, 50) }):diagnostics().rows_used)
+    local sparse = with_gaps(even, "lwt", 1, 51)
+    refused("bwt ~ age + log(lwt)", { data = sparse }, "51 of 100 rows", '"lwt" lacks 51', "- lwt", 'missing = "drop"')
+    assert.equal(49, fit("bwt ~ age + lwt", { data = sparse, missing = "drop" }):diagnostics().rows_used)
+    assert.equal(100, fit("bwt ~ . - lwt", { data = sparse }):diagnostics().rows_used)
+  end)
+
+  it("are summed over the candidates, and the worst is named first", function()
+    local data = with_gaps(with_gaps(birthwt, "age", 1, 40), "lwt", 41, 100)
+    refused("bwt ~ .", { data = data }, '100 of 189 rows: "lwt" lacks 60 values and "age" lacks 40 values;')
+  end)
+
+  it("that no model could do without do not count against the candidates", function()
+    assert.equal(39, fit("bwt ~ age", { data = with_gaps(birthwt, "bwt", 1, 150) }):diagnostics().rows_used)
+    local data = with_gaps(birthwt, "lwt", 1, 150)
+    assert.equal(39, fit("bwt ~ age * lwt", { data = data, always = "lwt" }):diagnostics().rows_used)
+    assert.equal(39, fit("bwt ~ age", { data = data, weights = "lwt" }):diagnostics().rows_used)
+    refused("bwt ~ age", { data = with_gaps(data, "age", 141, 170), always = "lwt" }, '20 of 39 rows: "age" lacks 20')
+  end)
+
+  it("that fill a column take it out of the dot", function()
+    local data = with_gaps(birthwt:select { "bwt", "race", "age", "lwt" }, "age", 1, 189)
+    local result = fit("bwt ~ .", { data = data })
+    near(fit("bwt ~ race + lwt"):inclusion(), result:inclusion(), 1e-12)
+    prints(result, 'no values: "age"')
+    refused("bwt ~ age + lwt", { data = data }, '"age" lacks 189')
+    local loaded = varsel.load_bytes(result:to_bytes())
+    assert.equal(result:cross_validate({ folds = 2 }).rmse, loaded:cross_validate({ folds = 2 }).rmse)
   end)
 
   it("may leave too few rows", function()

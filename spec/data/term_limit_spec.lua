@@ -3,7 +3,8 @@ local varsel = require "varsel"
 -- A frame of a million columns takes seconds to make, so this reads formulas with a private copy of
 -- the formula's modules, whose limit is lower.
 local function formulas_with_limit(terms)
-  local loaded = { ["varsel.core"] = {}, ["varsel.text"] = { count = tostring } }
+  local loaded = { ["varsel.text"] = { count = tostring } }
+  loaded["varsel.core"] = { find_value = function() return 1 end }
   loaded["varsel.check"] = { fail = function(format, ...) error(format:format(...)) end }
   local environment = setmetatable({}, { __index = _G })
   function environment.require(name)

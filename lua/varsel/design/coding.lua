@@ -1,8 +1,8 @@
 -- The columns of one term: products of numeric variables and of indicators of levels.
 
+local algebra = require "varsel.formula.algebra"
 local check = require "varsel.check"
 local core = require "varsel.core"
-local heredity = require "varsel.design.heredity"
 local matrix = require "varsel.matrix"
 local rows = require "varsel.design.rows"
 local text = require "varsel.text"
@@ -31,7 +31,7 @@ function coding.plan(term, values, present, name)
   local first, count = {}, 1.0
   for i, number in ipairs(term) do
     local levels = values[number].levels
-    first[i] = not levels and 0 or (#term == 1 or present[heredity.without(term, i).key]) and 2 or 1
+    first[i] = not levels and 0 or (#term == 1 or present[algebra.without(term, i).key]) and 2 or 1
     count = count * (levels and #levels - first[i] + 1 or 1)
   end
   if count > MAX_TERM_COLUMNS then

@@ -1,56 +1,144 @@
--- Which terms stand under which: a and b are the parents of a:b.
+-- Which terms stand under which: a and b are the parents of a:b, and x is the parent of I(x^2).
+--
+-- A term's ancestors are the formula's terms that divide it, once all are multiplied out. These are
+-- the terms that a shift of a variable's zero mixes into it.
 
 local algebra = require "varsel.formula.algebra"
 local core = require "varsel.core"
+local formulas = require "varsel.formula"
+local products = require "varsel.formula.products"
+local text = require "varsel.text"
 
 local heredity = {}
 
----@param term integer[]
----@param position integer
----@return varsel.Term
-function heredity.without(term, position)
-  local rest = table.move(term, 1, #term, 1, {})
-  table.remove(rest, position)
-  rest.key = algebra.key(rest)
-  return rest
+---@class varsel.Ancestors
+---@field all varsel.Term[]
+---@field nearest varsel.Term[] those that divide no other
+
+---Of two terms with one product, such as a:b and I(a * b), only one can be a parent: no model holds both.
+---@param term varsel.Term
+---@param rival varsel.Term
+---@param formula varsel.Formula
+---@return boolean whether it should be `term`
+local function outranks(term, rival, formula)
+  local variables = formula.variables
+  if formula.always[term.key] ~= formula.always[rival.key] then
+    return formula.always[term.key] == true
+  elseif products.is_plain(term, variables) ~= products.is_plain(rival, variables) then
+    return products.is_plain(term, variables)
+  end
+  return text.before(formulas.name(term, variables), formulas.name(rival, variables))
 end
 
----The terms of the formula whose variables are some of this one's, larger ones first, and the
----nearest among them: those that are part of no other.
----@param term varsel.Term
----@param present table<integer|string, varsel.Term> by key
----@return varsel.Term[] all
----@return varsel.Term[] nearest
-function heredity.ancestors(term, present)
-  local all, nearest, level, covered = {}, {}, { term }, {}
-  for _ = 2, #term do
-    local below, seen = {}, {}
-    for _, above in ipairs(level) do
-      for position = #above, 1, -1 do
-        local part = heredity.without(above, position)
-        below[#below + 1], seen[part.key] = not seen[part.key] and part or nil, true
-        covered[part.key] = covered[part.key] or above ~= term and (present[above.key] or covered[above.key])
+---@param own varsel.Product[] of a term
+---@param term_of table<integer|string, varsel.Term> by the key of its product
+---@param name string
+---@return varsel.Ancestors
+local function ancestors_of(own, term_of, name)
+  local met, is_covered = {}, {}
+
+  -- A divisor is covered if it divides an ancestor. It is visited again only on learning that.
+  local function visit_divisors(product, covered)
+    for position = #product, 1, -1 do
+      local part = algebra.without(product, position)
+      local was_covered = is_covered[part.key]
+      if was_covered == nil then
+        met[#met + 1] = part.key
+        products.refuse_too_many(name, #met)
+      end
+      if was_covered == nil or covered and not was_covered then
+        is_covered[part.key] = covered
+        visit_divisors(part, covered or term_of[part.key] ~= nil)
       end
     end
-    for _, part in ipairs(below) do
-      all[#all + 1] = present[part.key]
-      nearest[#nearest + 1] = not covered[part.key] and present[part.key] or nil
-    end
-    level = below
     core.poll()
   end
-  return all, nearest
+
+  for _, product in ipairs(own) do
+    visit_divisors(product, false)
+  end
+  local all, nearest = {}, {}
+  for _, key in ipairs(met) do
+    all[#all + 1] = term_of[key]
+    if not is_covered[key] then
+      nearest[#nearest + 1] = term_of[key]
+    end
+  end
+  return { all = all, nearest = nearest }
+end
+
+---@param formula varsel.Formula
+---@return table<integer|string, varsel.Ancestors> by key, for the terms that have any
+function heredity.ancestors(formula)
+  local variables = formula.variables
+  local multiplier = products.multiplier(variables)
+  local products_of, term_of = {}, {}
+  for _, term in ipairs(formula.terms) do
+    local key = term.key
+    if not products.is_plain(term, variables) then
+      products_of[term] = products.of_term(multiplier, term, formulas.name(term, variables))
+      key = products_of[term][1].key
+    elseif #term > 1 then
+      products_of[term] = { term }
+    end
+    if not term_of[key] or outranks(term, term_of[key], formula) then
+      term_of[key] = term
+    end
+  end
+  term_of[""] = nil -- a constant, such as I(x^0), divides everything but is no one's parent
+
+  local ancestors = {}
+  for _, term in ipairs(formula.terms) do
+    local found = products_of[term] and ancestors_of(products_of[term], term_of, formulas.name(term, variables))
+    if found and found.all[1] then
+      ancestors[term.key] = found
+    end
+  end
+  return ancestors
+end
+
+---Puts the ancestors of the `always` terms in `always` too, as strong heredity demands.
+---@param formula varsel.Formula
+---@param ancestors table<integer|string, varsel.Ancestors>
+---@return string? note
+function heredity.extend_always(formula, ancestors)
+  local brought = {}
+
+  local function bring_ancestors(term)
+    for _, ancestor in ipairs(ancestors[term.key] and ancestors[term.key].all or {}) do
+      if not formula.always[ancestor.key] then
+        formula.always[ancestor.key] = true
+        brought[ancestor] = true
+        bring_ancestors(ancestor)
+      end
+    end
+  end
+
+  for _, term in ipairs(formula.terms) do
+    if formula.always[term.key] then
+      bring_ancestors(term)
+    end
+  end
+  if next(brought) == nil then
+    return nil
+  end
+  local names = {}
+  for _, term in ipairs(formula.terms) do
+    if brought[term] then
+      names[#names + 1] = formulas.name(term, formula.variables)
+    end
+  end
+  return ("In every model too, as parents of `always` terms under strong heredity: %s."):format(text.list(names))
 end
 
 ---The candidates that a term needs: all of them if heredity is strong, or one if it is weak.
 ---@param kind "strong"|"weak"|"none"
----@param all varsel.Term[]
----@param nearest varsel.Term[]
----@param index_of table<integer|string, integer> of each candidate, by key; the other terms are in `always`
+---@param ancestors varsel.Ancestors
+---@param index_of table<integer|string, integer> by key, of the candidates that can enter; the rest count as present
 ---@return integer[]?
-function heredity.parents(kind, all, nearest, index_of)
+function heredity.parents(kind, ancestors, index_of)
   local parents = {}
-  for _, parent in ipairs(kind == "strong" and all or kind == "weak" and nearest or {}) do
+  for _, parent in ipairs(kind == "strong" and ancestors.all or kind == "weak" and ancestors.nearest or {}) do
     if kind == "weak" and not index_of[parent.key] then
       return nil
     end

@@ -3,11 +3,12 @@
 local check = require "varsel.check"
 local core = require "varsel.core"
 local matrix = require "varsel.matrix"
+local parser = require "varsel.formula.parser"
 local text = require "varsel.text"
 
 local rows = {}
 
-local LISTED_ROWS = 8
+local LISTED_ROWS, LISTED_COLUMNS = 8, 6
 
 ---What a design reads.
 ---@class varsel.Inputs
@@ -15,6 +16,7 @@ local LISTED_ROWS = 8
 ---@field blocks varsel.Matrix[] the weights among them
 ---@field weights? varsel.Vector
 ---@field describe fun(block: integer, column: integer): string
+---@field dispensable? table<integer, string> by block, the names of the columns that only candidates read
 
 ---@class varsel.KeptRows
 ---@field count integer
@@ -93,11 +95,58 @@ local function dropped_note(inputs, dropped)
   end
   listed[#listed + 1] = dropped > LISTED_ROWS and text.count(dropped - LISTED_ROWS) .. " more" or nil
   return ("Dropped %s with missing values in %s: %s %s."):format(text.counted(dropped, "row"),
-    text.list(columns, "or", 6), dropped == 1 and "row" or "rows", text.list(listed))
+    text.list(columns, "or", LISTED_COLUMNS), dropped == 1 and "row" or "rows", text.list(listed))
+end
+
+---The dispensable columns that have gaps among the given rows, those with the most first.
+---@param inputs varsel.Inputs
+---@param numbers varsel.Vector
+---@return { name: string, gaps: integer }[]
+local function columns_with_gaps(inputs, numbers)
+  local found = {}
+  for b, name in pairs(inputs.dispensable) do
+    local block = core.take_rows(inputs.blocks[b], numbers)
+    local _, gaps = core.complete_rows { rows = core.shape(numbers), blocks = { block }, weights = {} }
+    if gaps > 0 then
+      found[#found + 1] = { name = name, gaps = gaps, block = b }
+    end
+  end
+  table.sort(found, function(a, b)
+    return a.gaps > b.gaps or a.gaps == b.gaps and a.block < b.block
+  end)
+  return found
+end
+
+---Raises if gaps in the candidates cost over half of the rows that the null model could use.
+---@param inputs varsel.Inputs
+---@param kept varsel.KeptRows
+local function refuse_heavy_loss(inputs, kept)
+  if 2 * kept.count >= inputs.count then
+    return
+  end
+  local essential = {}
+  for b, block in ipairs(inputs.blocks) do
+    if not inputs.dispensable[b] then
+      essential[#essential + 1] = block
+    end
+  end
+  local numbers = core.complete_rows { rows = inputs.count, blocks = essential, weights = { inputs.weights } }
+  local usable = core.shape(numbers)
+  if 2 * kept.count >= usable then
+    return
+  end
+  local columns, described = columns_with_gaps(inputs, numbers), {}
+  for i, column in ipairs(columns) do
+    described[i] = ("%s lacks %s"):format(text.show(column.name), text.counted(column.gaps, "value"))
+  end
+  check.fail('gaps in the candidates would drop %s of %s: %s; leave such columns out, as in "y ~ . - %s", fill '
+    .. 'their gaps, or pass missing = "drop" to fit the %s left', text.count(usable - kept.count),
+    text.counted(usable, "row"), text.list(described, "and", LISTED_COLUMNS), parser.quote(columns[1].name),
+    text.counted(kept.count, "row"))
 end
 
 ---@param inputs varsel.Inputs
----@param missing "drop"|"error"
+---@param missing? "drop"|"error" by default rows are dropped, unless the dispensable columns cost over half of them
 ---@param notes string[] added to
 ---@return varsel.KeptRows
 function rows.keep(inputs, missing, notes)
@@ -114,6 +163,9 @@ function rows.keep(inputs, missing, notes)
   end
   local numbers, dropped = core.complete_rows { rows = inputs.count, blocks = inputs.blocks, weights = weights }
   local kept = { count = core.shape(numbers), numbers = numbers, dropped = dropped }
+  if not missing then
+    refuse_heavy_loss(inputs, kept)
+  end
   rows.refuse_infinities(inputs, kept)
   notes[#notes + 1] = dropped > 0 and dropped_note(inputs, dropped) or nil
   if kept.count + dropped < inputs.count then

@@ -87,6 +87,13 @@ function variables.evaluate(variable, frame, kept)
   return is_factor and column.declare(result, variable.name) or result
 end
 
+---@param variable varsel.Variable
+---@param value varsel.Column
+---@return varsel.VariableRecipe
+function variables.recipe(variable, value)
+  return { name = variable.name, call = variable.node and expression.spell(variable.node, true), levels = value.levels }
+end
+
 ---A note on the first two levels that differ only in letter case, spaces or a closing full stop.
 ---@param levels string[]
 ---@param name string
@@ -105,16 +112,18 @@ local function near_twins(levels, name)
   end
 end
 
----A categorical column without the levels that no row has.
+---A categorical column without the levels that no row has. The notes only count those, since a fit is
+---passed on and their names may be those of rows that were withdrawn.
 ---@param source varsel.Column
 ---@param name string
 ---@param notes string[] added to
 ---@return varsel.Column
 function variables.settle_levels(source, name, notes)
-  local levels, codes, empty = {}, {}, {}
+  local levels, codes = {}, {}
   for old, count in ipairs(core.tally(source.values, #source.levels)) do
-    local list = count > 0 and levels or empty
-    list[#list + 1] = count > 0 and source.levels[old] or #empty < 12 and text.show(source.levels[old]) or ""
+    if count > 0 then
+      levels[#levels + 1] = source.levels[old]
+    end
     codes[old] = #levels
   end
   if not source.declared and looks_like_labels(#levels, column.rows(source)) then
@@ -123,10 +132,11 @@ function variables.settle_levels(source, name, notes)
       text.counted(column.rows(source), "row"), text.show(levels[1]), parser.quote(name))
   end
   notes[#notes + 1] = near_twins(levels, name)
-  if #empty == 0 then
+  local empty = #source.levels - #levels
+  if empty == 0 then
     return source
   end
-  notes[#notes + 1] = ("Dropped the empty level%s %s of %s."):format(#empty > 1 and "s" or "", text.list(empty), name)
+  notes[#notes + 1] = ("Dropped %s of %s."):format(text.counted(empty, "empty level"), name)
   return column.recode(source.values, codes, levels)
 end
 

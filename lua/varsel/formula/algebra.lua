@@ -36,6 +36,16 @@ function algebra.key(numbers)
   return #numbers == 1 and numbers[1] or table.concat(numbers, ":")
 end
 
+---@param term integer[]
+---@param position integer
+---@return varsel.Term
+function algebra.without(term, position)
+  local rest = table.move(term, 1, #term, 1, {})
+  table.remove(rest, position)
+  rest.key = algebra.key(rest)
+  return rest
+end
+
 ---@param scope varsel.TermScope
 ---@param node varsel.FormulaNode to blame
 ---@param count integer

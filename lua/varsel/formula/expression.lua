@@ -93,4 +93,24 @@ function expression.evaluate(node, rows, numbers_of)
   return result
 end
 
+---@param node varsel.FormulaNode
+---@return boolean
+local function reads_a_column(node)
+  for _, operand in ipairs(node) do
+    if reads_a_column(operand) then
+      return true
+    end
+  end
+  return node.kind == "name"
+end
+
+---@param node varsel.FormulaNode
+---@return number? value unless it depends on a column
+function expression.constant(node)
+  if reads_a_column(node) then
+    return nil
+  end
+  return core.get(expression.evaluate(node, 1, error), 1)
+end
+
 return expression

@@ -2,6 +2,7 @@
 
 local algebra = require "varsel.formula.algebra"
 local check = require "varsel.check"
+local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
 local frames = require "varsel.frame.class"
 local limit = require "varsel.formula.limit"
@@ -21,6 +22,7 @@ local formula = {}
 ---@field variables varsel.Variable[] in order of appearance, the response first
 ---@field terms varsel.Term[]
 ---@field always table<integer|string, boolean> by the terms' keys
+---@field empty string[] the columns that "." left out, for having no values
 ---@field note? string on a likely slip
 
 ---@param term varsel.Term
@@ -48,12 +50,20 @@ local function column_name(node, source, frame)
   return node.name
 end
 
+---Such a column is no part of ".".
+---@param column varsel.Column
+---@return boolean
+function formula.has_no_values(column)
+  return not column.strays and not column.unsaved and not core.find_value({ column.values }, "present")
+end
+
 ---@param frame varsel.Frame
 ---@param source varsel.FormulaSource
 ---@param variables varsel.Variable[] grows as the scope meets them
----@param not_in_dot table<string, boolean>
+---@param not_in_dot table<string, boolean> grows by the columns without values
+---@param empty string[] likewise
 ---@return varsel.TermScope
-local function new_scope(frame, source, variables, not_in_dot)
+local function new_scope(frame, source, variables, not_in_dot, empty)
   local columns, calls = {}, {}
   local scope = { source = source, columns = #frame.headings, steps = 0 }
 
@@ -85,7 +95,10 @@ local function new_scope(frame, source, variables, not_in_dot)
   function scope.dot()
     local terms = {}
     for _, name in ipairs(frame.headings) do
-      if not not_in_dot[name] then
+      if not not_in_dot[name] and formula.has_no_values(frame.columns[name]) then
+        not_in_dot[name] = true
+        empty[#empty + 1] = name
+      elseif not not_in_dot[name] then
         terms[#terms + 1] = of_column(name)
       end
     end
@@ -127,13 +140,14 @@ end
 ---@return varsel.Formula
 function formula.read(written, frame, always, weights)
   local tree, source, left = parser.parse(written, "formula", true)
-  local variables, not_in_dot = {}, { [weights or ""] = true }
-  local scope = new_scope(frame, source, variables, not_in_dot)
+  local variables, not_in_dot, empty = {}, { [weights or ""] = true }, {}
+  local scope = new_scope(frame, source, variables, not_in_dot, empty)
   local response = scope.variable(left --[[@as varsel.FormulaNode]]) --[[@as varsel.Variable]]
   for _, name in ipairs(response.inputs or { response.name }) do
     not_in_dot[name] = true
   end
-  local result = { response = response, variables = variables, terms = algebra.terms(scope, tree), always = {} }
+  local terms = algebra.terms(scope, tree)
+  local result = { response = response, variables = variables, terms = terms, always = {}, empty = empty }
   if always then
     mark_always(result, always, scope, frame)
     limit.check_terms(#result.terms, "the formula with always")
