@@ -5,6 +5,7 @@
 local column = require "varsel.frame.column"
 local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
+local formulas = require "varsel.formula"
 local frames = require "varsel.frame.class"
 local parser = require "varsel.formula.parser"
 local shape = require "varsel.storage.shape"
@@ -46,6 +47,7 @@ end
 function source.freeze(options, design)
   local frame, used, columns = require("varsel.frame").open(options.data, "data"), used_columns(design.recipe), {}
   for place, name in ipairs(frame.headings) do
+    used[name] = used[name] or formulas.has_no_values(frame.columns[name]) -- so that "." leaves it out again
     local own = frame.columns[name]
     own = used[name] and own.strays and column.categorical(own) or own
     columns[place] = used[name] and { values = own.values, levels = own.levels, declared = own.declared or nil }
