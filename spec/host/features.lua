@@ -135,6 +135,12 @@ for _, case in ipairs {
   end)
 end
 
+feature("a prior by order", function()
+  local prior = model_prior.by_order { first = model_prior.uniform() }:truncate(3)
+  local fit = formula_fit("y ~ x1 * x2 + kind", { model_prior = prior })
+  return { fit:inclusion(), fit:prior() }
+end)
+
 feature("composed model priors", function()
   local prior = model_prior.mixture { { 0.25, model_prior.uniform() }, { 0.75, model_prior.loss() } }
   return { prior:hedged(0.1):truncate(2):size_pmf(4), small_fit { model_prior = prior:with_cost { x1 = 0.5 } }:prior() }

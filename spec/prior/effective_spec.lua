@@ -1,3 +1,4 @@
+local oracle = require "spec.prior.by_order_oracle"
 local support = require "spec.support"
 local varsel = require "varsel"
 
@@ -18,32 +19,8 @@ local function choose(n, k)
   return k == 0 and 1.0 or choose(n - 1, k - 1) * n / k
 end
 
-local function is_part(small, large)
-  for variable in small:gmatch "[^:]+" do
-    if not (":" .. large .. ":"):find(":" .. variable .. ":", 1, true) then
-      return false
-    end
-  end
-  return small ~= large
-end
-
--- Each term's parents, as bits: all its parts, or under weak heredity the largest ones.
-local function parent_bits(terms, heredity)
-  local parents = {}
-  for i, term in ipairs(terms) do
-    local parts, covered = 0, 0
-    for j, other in ipairs(terms) do
-      if heredity ~= "none" and is_part(other, term) then
-        parts, covered = parts | 1 << j - 1, covered | parents[j]
-      end
-    end
-    parents[i] = heredity == "weak" and parts & ~covered or parts
-  end
-  return parents
-end
-
 local function by_brute_force(terms, prior, costs, heredity)
-  local d, parents = #terms, parent_bits(terms, heredity)
+  local d, parents = #terms, oracle.parent_bits(terms, heredity)
   local inclusion, pmf, total = {}, {}, 0
   for k = 0, d do
     pmf[k], inclusion[terms[math.max(k, 1)]] = 0, 0

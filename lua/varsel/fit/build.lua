@@ -3,6 +3,7 @@
 local check = require "varsel.check"
 local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
+local default_prior = require "varsel.model_prior.default"
 local designs = require "varsel.design"
 local fits = require "varsel.fit.class"
 local model_priors = require "varsel.model_prior.prior"
@@ -18,7 +19,6 @@ table.move(designs.OPTIONS, 1, #designs.OPTIONS, #OPTIONS + 1, OPTIONS)
 
 ---What `select` changes: a fit with no data yet.
 local DEFAULTS = {
-  model_prior = require("varsel.model_prior.default").by_size(),
   coef_prior = coef_priors.class.test(require("varsel.coef_prior").robust()),
   search = searches.class.test(require("varsel.search").auto()),
   seed = DEFAULT_SEED,
@@ -158,6 +158,16 @@ local function same_costs(a, b)
   return true
 end
 
+---@param a? varsel.Vector
+---@param b? varsel.Vector
+---@return boolean
+local function same_vector(a, b)
+  if a == nil or b == nil then
+    return a == b
+  end
+  return core.to_bytes(a) == core.to_bytes(b)
+end
+
 ---The problem that a fit's design and priors pose. After `varsel.load` the coefficient prior is
 ---known only as resolved for the saved data, which is then all that `old` can offer.
 ---@param self varsel.Fit
@@ -169,6 +179,7 @@ function build.problem(self, reduction, resolved)
   if not resolved and not self.coef_prior then
     check.fail("a loaded fit knows its coefficient prior only for the saved rows; give coef_prior again")
   end
+  local log_prior, first_order = model_priors.tables(self.model_prior, design)
   return {
     reduction = reduction,
     widths = design.widths,
@@ -177,7 +188,8 @@ function build.problem(self, reduction, resolved)
     coef_prior = resolved or coef_priors.resolve(self.coef_prior, {
       n = reduction.n, k0 = reduction.k0, d = #design.terms, columns = #design.column_names,
     }),
-    log_prior = model_priors.log_masses(self.model_prior, #design.terms),
+    log_prior = log_prior,
+    first_order = first_order,
     cost = cost_by_term(self),
   }
 end
@@ -208,7 +220,8 @@ function build.adopt(self, found)
   end
 end
 
----Takes over the old fit's search, if reweighting it is as accurate as searching again.
+---Takes over the old fit's search, if reweighting it is as accurate as searching again. Costs and a
+---prior by order are inside each model's weight, so they must be the same.
 ---@param self varsel.Fit
 ---@param old varsel.Fit
 ---@return boolean
@@ -216,6 +229,7 @@ local function reweight(self, old)
   local same = old.posterior and self.problem.coef_prior == old.problem.coef_prior
     and self.search == old.search and self.seed == old.seed
     and self.run.instruction_set == old.run.instruction_set
+    and same_vector(self.problem.first_order, old.problem.first_order)
     and same_costs(model_priors.costs(self.model_prior), model_priors.costs(old.model_prior))
   if not same then
     return false
@@ -257,6 +271,9 @@ function build.fit(options, old, design)
   local new_options = design_options(given, old)
   if new_options then
     self.design, self.source = designs.build(new_options), lasting(new_options)
+  end
+  if not self.model_prior or self.model_prior.is_default and self.design ~= old.design then
+    self.model_prior = default_prior.for_design(self.design)
   end
   if self.design == old.design then
     self.problem = build.problem(self, old.problem.reduction, given.coef_prior == nil and old.problem.coef_prior or nil)

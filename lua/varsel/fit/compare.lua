@@ -5,6 +5,7 @@ local check = require "varsel.check"
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
+local model_prior = require "varsel.model_prior"
 local model_priors = require "varsel.model_prior.prior"
 local text = require "varsel.text"
 
@@ -143,12 +144,13 @@ end
 
 ---Inclusion under the loss-based prior as a function of its c: a row for each value, with `c`,
 ---`mean_size` and then a column for each term. Should a term have one of those two names, the
----column that is no term is written in parentheses.
+---column that is no term is written in parentheses. In a fit by order, the loss is that of `first`.
 ---@param options? { c?: number[] } by default, 21 values up to about 2 log d
 ---@return varsel.Frame
 function Fit:sensitivity(options)
   local terms = self.design.terms
-  local values = values_of_c(check.options(options, { "c" }).c, #terms)
+  local first_order = self.problem.first_order
+  local values = values_of_c(check.options(options, { "c" }).c, first_order and core.shape(first_order) - 1 or #terms)
   local inclusion = self:inclusion()
   local names = { inclusion.c and "(c)" or "c", inclusion.mean_size and "(mean_size)" or "mean_size" }
   local columns, formats = { values, {} }, { [names[2]] = 3 }
@@ -158,7 +160,8 @@ function Fit:sensitivity(options)
   -- Each fit starts from the last, whose search serves a nearby c best.
   local fit = self
   for row, c in ipairs(values) do
-    fit = build.fit({ model_prior = require("varsel.model_prior").loss { c = c } }, fit)
+    local loss = model_prior.loss { c = c }
+    fit = build.fit({ model_prior = first_order and model_prior.by_order { first = loss } or loss }, fit)
     columns[2][row] = fit:size().mean
     for index, probability in ipairs(core.values(fit.posterior.inclusion)) do
       columns[index + 2][row] = probability

@@ -33,7 +33,7 @@ end
 ---@field x? varsel.Matrix|number[][] instead of data and formula
 ---@field y? varsel.Matrix|number[]
 ---@field names? string[] of the columns of x; x1, x2, ... by default
----@field model_prior? varsel.ModelPrior generalised_beta():hedged() by default
+---@field model_prior? varsel.ModelPrior generalised_beta():hedged() by default, or by_order() under heredity
 ---@field coef_prior? varsel.CoefPrior robust() by default
 ---@field search? varsel.Search auto() by default
 ---@field always? string|string[] terms in every model

@@ -19,6 +19,7 @@ local ROUNDING = 1e-9
 local function matching(given)
   settings.exclusive(given, "match", "mean", "variance", "sd", "a", "b")
   local other, tolerance = prior_class.open(given.match, "match"), given.variance_tolerance
+  settings.refuse_by_order(other, "be matched")
   if tolerance ~= nil then
     check.number(tolerance, "variance_tolerance", { at_least = ROUNDING, below = 1 })
   end

@@ -3,6 +3,7 @@
 local check = require "varsel.check"
 local core = require "varsel.core"
 local resolve = require "varsel.model_prior.resolve"
+local settings = require "varsel.model_prior.settings"
 local text = require "varsel.text"
 
 local hedged = {}
@@ -13,6 +14,7 @@ local DEFAULT_SHARE = 0.05
 ---@param share any
 ---@return table
 function hedged.new(main, share)
+  settings.refuse_by_order(main, "be hedged")
   if share == nil then
     share = DEFAULT_SHARE
   end

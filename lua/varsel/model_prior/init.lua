@@ -93,6 +93,13 @@ function model_prior.by_size(options)
   return seal(family("by_size").new(options))
 end
 
+---A prior on the terms without parents, and then on each order of interactions given those before.
+---@param options? { first?: varsel.ModelPrior } generalised_beta():hedged() by default
+---@return varsel.ModelPrior
+function model_prior.by_order(options)
+  return seal(family("by_order").new(options))
+end
+
 ---@param parts ([number, varsel.ModelPrior]|{ weight: number, prior: varsel.ModelPrior })[]
 ---@return varsel.ModelPrior
 function model_prior.mixture(parts)

@@ -4,6 +4,7 @@ local check = require "varsel.check"
 local core = require "varsel.core"
 local prior_class = require("varsel.model_prior.prior").class
 local resolve = require "varsel.model_prior.resolve"
+local settings = require "varsel.model_prior.settings"
 local text = require "varsel.text"
 
 local mixture = {}
@@ -29,6 +30,7 @@ local function read_part(entry, name)
   end
   check.number(weight, "the weight of " .. name, { at_least = 0, at_most = 1e100 })
   local part = prior_class.open(prior, "the prior of " .. name)
+  settings.refuse_by_order(part, "be part of a mixture")
   if part.costs then
     check.fail("%s has costs; put them on the mixture instead, as in mixture{ ... }:with_cost{ ... }", name)
   end

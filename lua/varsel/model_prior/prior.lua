@@ -12,7 +12,7 @@ local COSTS = { at_least = -1000, at_most = 1000 }
 local LONGEST_DESCRIPTION = 1000
 
 ---The families that are made from one other prior. A file nests only so many of them.
-local WRAPPERS = { hedged = true, truncated = true }
+local WRAPPERS = { by_order = true, hedged = true, truncated = true }
 local MOST_SAVED_WRAPPERS = 4
 
 ---@class varsel.ModelPrior
@@ -22,11 +22,12 @@ local MOST_SAVED_WRAPPERS = 4
 ---@field costs? table<string, number>
 ---@field description string
 ---@field label string
+---@field is_default? true nobody named it, so a fit to other terms chooses its default afresh
 local Prior = {}
 
 local class = object.class("prior", Prior, "a model prior, such as varsel.model_prior.loss()")
 
-local prior = { Prior = Prior, class = class, log_masses = resolve.log_masses }
+local prior = { Prior = Prior, class = class }
 
 ---@param description string
 ---@return string
@@ -191,6 +192,33 @@ function prior.costs(fields)
   return fields.costs
 end
 
+---How many of the design's terms have no parents.
+---@param design varsel.Design
+---@return integer
+function prior.count_parentless(design)
+  local count = #design.terms
+  for _, parents in pairs(design.parents) do
+    if parents[1] then
+      count = count - 1
+    end
+  end
+  return count
+end
+
+---The prior on a design's terms, without its costs, as a search takes it.
+---@param fields varsel.ModelPrior
+---@param design varsel.Design
+---@return varsel.Vector log_prior
+---@return varsel.Vector? first_order only if the prior is by order, and some terms have parents
+function prior.tables(fields, design)
+  local d = #design.terms
+  local parentless = prior.count_parentless(design)
+  if fields.family == "by_order" and parentless < d then
+    return resolve.family("by_order").tables(fields, d, parentless)
+  end
+  return resolve.log_masses(fields, d)
+end
+
 ---A short name, for the heading of a column.
 ---@param fields varsel.ModelPrior
 ---@return string
@@ -231,13 +259,15 @@ local function freeze(fields, d, depth)
   return frozen
 end
 
----The fields, as plain data, of a prior that is the same at this d.
+---The fields, as plain data, of a prior that is the same on this design.
 ---@param fields varsel.ModelPrior
----@param d integer
+---@param design varsel.Design
 ---@return table
-function prior.freeze(fields, d)
+function prior.freeze(fields, design)
+  local d = fields.family == "by_order" and prior.count_parentless(design) or #design.terms
   local frozen = freeze(fields, d, 0)
   frozen.costs = copy(fields.costs)
+  frozen.is_default = fields.is_default
   return frozen
 end
 

@@ -24,6 +24,7 @@ local resolve = {}
 local FAMILIES = {
   bernoulli = "varsel.model_prior.bernoulli",
   beta_binomial = "varsel.model_prior.beta_binomial",
+  by_order = "varsel.model_prior.by_order",
   by_size = "varsel.model_prior.by_size",
   generalised_beta = "varsel.model_prior.generalised_beta",
   hedged = "varsel.model_prior.hedged",

@@ -96,6 +96,16 @@ function settings.check_shapes(given, first, second)
   end
 end
 
+---A prior by order is no function of the size, and so cannot stand where one is needed.
+---@param prior varsel.ModelPrior
+---@param role string what it cannot do
+function settings.refuse_by_order(prior, role)
+  if prior.family == "by_order" then
+    check.fail("a prior by order cannot %s, since it is no prior on the total size; compose priors on size first, "
+      .. "and give the result to by_order{ first = ... }", role)
+  end
+end
+
 ---An error about a prior that cannot be had at this d.
 ---@param prior varsel.ModelPrior
 ---@param message string

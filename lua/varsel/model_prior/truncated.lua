@@ -10,7 +10,7 @@ local truncated = {}
 ---@param max_size integer
 ---@return table
 function truncated.new(whole, max_size)
-  return {
+  local fields = {
     family = "truncated",
     given = { max_size = max_size },
     parts = { whole },
@@ -18,6 +18,13 @@ function truncated.new(whole, max_size)
     description = whole.description .. ":truncate(" .. max_size .. ")",
     label = whole.label .. ":truncate(" .. max_size .. ")",
   }
+  -- A prior by order has no table by size to cut, so it keeps the limit itself.
+  if whole.family == "by_order" then
+    fields.family = whole.family
+    fields.parts = whole.parts
+    fields.given.max_size = math.min(max_size, whole.given.max_size or max_size)
+  end
+  return fields
 end
 
 ---@param prior varsel.ModelPrior

@@ -111,7 +111,8 @@ end
 ---@return string?
 local function in_settings(a, b)
   local first, second = a.problem, b.problem
-  if not same(first.log_prior, second.log_prior, PRIOR_ROUNDING) or not same(first.cost, second.cost, 0) then
+  if not same(first.log_prior, second.log_prior, PRIOR_ROUNDING) or not same(first.cost, second.cost, 0)
+    or not same(first.first_order, second.first_order, PRIOR_ROUNDING) then
     return versus("the model prior", a.model_prior.description, b.model_prior.description)
   elseif first.coef_prior.kind == second.coef_prior.kind
     and first.coef_prior.degrees_ignore_rank ~= second.coef_prior.degrees_ignore_rank then

@@ -3,6 +3,7 @@
 local chart = require "varsel.plot.chart"
 local check = require "varsel.check"
 local kinds = require "varsel.plot.fit"
+local model_priors = require "varsel.model_prior.prior"
 local palette = require "varsel.plot.palette"
 local terms = require "varsel.plot.fit.terms"
 local text = require "varsel.text"
@@ -11,6 +12,17 @@ local kind = { OPTIONS = { "c", "terms", "count" } }
 
 local MOST_NAMED, MOST_OTHERS = 3 * palette.COLOURS, 100
 local OTHER = { colour = palette.GREY, thickness = 0.8, opacity = 0.7 }
+
+---The c of the fit's prior, or of its `first`, if that is loss-based.
+---@param fit varsel.Fit
+---@return number|false
+local function own_c(fit)
+  local prior, d = fit.model_prior, #fit.design.terms
+  if prior.family == "by_order" then
+    prior, d = prior.parts[1], model_priors.count_parentless(fit.design)
+  end
+  return prior.family == "loss" and prior:parameters(d).c
+end
 
 ---@param fit varsel.Fit
 ---@param options table<string, any>
@@ -40,7 +52,7 @@ function kind.prepare(fit, options)
     keys[#keys + 1] = { style = OTHER, label = others + #named == d and text.counted(others, "other term")
       or ("The next %d of %s terms"):format(others, text.count(d)) }
   end
-  local own = fit.model_prior.family == "loss" and fit.model_prior:parameters(d).c
+  local own = own_c(fit)
   own = own and own >= c[1] and own <= c[#c] and own or nil
   return {
     description = "Inclusion probabilities against the loss-based prior's c",

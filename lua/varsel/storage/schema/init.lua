@@ -101,7 +101,8 @@ local STAGES = {
     return {
       source = optional(sources.shape(saved.design)),
       reduction = designs.reduction(saved.design),
-      model_prior = priors.model_prior(d),
+      model_prior = priors.model_prior(saved.design),
+      first_order = priors.first_order(saved.design, saved.model_prior),
       log_prior = priors.log_masses(d),
       cost = optional(shape.matrix(d, 1, -1000, 1000)),
       found = found(saved.design),

@@ -2,6 +2,7 @@
 
 local core = require "varsel.core"
 local fields = require "varsel.storage.fields"
+local model_priors = require "varsel.model_prior.prior"
 local shape = require "varsel.storage.shape"
 
 local schema = {}
@@ -56,23 +57,62 @@ function schema.log_masses(d)
   end)
 end
 
+---@param family varsel.Rule
+---@param given varsel.Rule
+---@param part? varsel.Rule of its one part, if it has any
+---@return varsel.Rule
+local function prior_record(family, given, part)
+  return record {
+    family = family,
+    given = given,
+    parts = part and shape.list(part, 1),
+    costs = optional(shape.map(shape.text, number(-1000, 1000))),
+    description = shape.text,
+    label = shape.text,
+    is_default = optional(shape.one_of(true)),
+  }
+end
+
 ---@param d integer
 ---@return varsel.Rule
-function schema.model_prior(d)
+local function prior_on_size(d)
   local tabulated = record {
     d = shape.integer(d, d),
     parameters = shape.map(shape.text, shape.either(shape.list(number()), number())),
     log_masses = schema.log_masses(d),
   }
   return shape.given(shape.having { family = FAMILY }, function(prior)
-    return record {
-      family = FAMILY,
-      given = FAMILIES[prior.family] or WRAPPERS[prior.family] or tabulated,
-      parts = WRAPPERS[prior.family] and shape.list(schema.model_prior(d), 1),
-      costs = optional(shape.map(shape.text, number(-1000, 1000))),
-      description = shape.text,
-      label = shape.text,
-    }
+    local wrapper = WRAPPERS[prior.family]
+    return prior_record(FAMILY, FAMILIES[prior.family] or wrapper or tabulated, wrapper and prior_on_size(d))
+  end)
+end
+
+---@param prior any
+---@return boolean
+local function is_by_order(prior)
+  return type(prior) == "table" and prior.family == "by_order"
+end
+
+---@param design varsel.Design
+---@return varsel.Rule
+function schema.model_prior(design)
+  local given = record { max_size = optional(shape.integer(0)) }
+  local by_order = prior_record(shape.text, given, prior_on_size(model_priors.count_parentless(design)))
+  return function(prior)
+    return (is_by_order(prior) and by_order or prior_on_size(#design.terms))(prior)
+  end
+end
+
+---@param design varsel.Design
+---@param prior any the saved model prior
+---@return varsel.Rule
+function schema.first_order(design, prior)
+  local parentless = model_priors.count_parentless(design)
+  if is_by_order(prior) and parentless < #design.terms then
+    return schema.log_masses(parentless)
+  end
+  return shape.that("absent, as it must be under this model prior", function(value)
+    return value == nil
   end)
 end
 
