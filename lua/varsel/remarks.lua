@@ -10,7 +10,7 @@ local LINE = 88
 ---@param paragraph string
 local function add_wrapped(lines, paragraph)
   local line
-  for word in width.fit(paragraph, math.maxinteger):gmatch "[^ ]+" do
+  for word in width.clean(paragraph):gmatch "[^ ]+" do
     if line and width.of(line) + 1 + width.of(word) > LINE then
       lines[#lines + 1] = line
       line = " "

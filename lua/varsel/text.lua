@@ -1,5 +1,6 @@
 -- Numbers and values as text, the same in every locale.
 
+local bidi = require "varsel.bidi"
 local core = require "varsel.core"
 
 local text = {}
@@ -67,7 +68,7 @@ function text.show(value)
   return "a " .. core.type_name(value):gsub("^varsel%.", ""):gsub("_", " ")
 end
 
----"a, b and c", cut short after `most` items.
+---"a, b and c", cut short after `most` items. Those that run right to left keep their places.
 ---@param items string[]
 ---@param conjunction? string "and" by default
 ---@param most? integer 12 by default
@@ -75,12 +76,16 @@ end
 function text.list(items, conjunction, most)
   local count = #items
   most = most or 12
-  if count > most then
-    return table.concat(items, ", ", 1, most) .. " and " .. text.count(count - most) .. " more"
-  elseif count <= 1 then
-    return items[1] or "none"
+  local shown = {}
+  for i = 1, math.min(count, most) do
+    shown[i] = bidi.isolate(items[i])
   end
-  return table.concat(items, ", ", 1, count - 1) .. " " .. (conjunction or "and") .. " " .. items[count]
+  if count > most then
+    return table.concat(shown, ", ") .. " and " .. text.count(count - most) .. " more"
+  elseif count <= 1 then
+    return shown[1] or "none"
+  end
+  return table.concat(shown, ", ", 1, count - 1) .. " " .. (conjunction or "and") .. " " .. shown[count]
 end
 
 ---Byte order, for `table.sort`: Lua's own `<` on strings follows the locale.

@@ -1,5 +1,6 @@
 -- How wide text is on a terminal, where a Chinese character takes two cells and an accent none.
 
+local bidi = require "varsel.bidi"
 local core = require "varsel.core"
 
 local width = {}
@@ -44,12 +45,17 @@ function width.pad(value, cells, align)
   return align == "right" and spaces .. value or value .. spaces
 end
 
----The text on one line, free of control characters, and cut short if it is wider than `cells`.
+---The text on one line, and free of control characters.
+---@param value string
+---@return string
+function width.clean(value)
+  return bidi.confine((value:gsub("[\0-\31\127]", " "):gsub("\194[\128-\159]", " ")))
+end
+
 ---@param value string
 ---@param cells integer
 ---@return string
-function width.fit(value, cells)
-  value = value:gsub("[\0-\31\127]", " "):gsub("\194[\128-\159]", " ")
+local function cut(value, cells)
   if #value <= cells or width.of(value) <= cells then
     return value
   end
@@ -61,6 +67,15 @@ function width.fit(value, cells)
     kept, room = kept + 1, room - widths[kept + 1]
   end
   return value:sub(1, utf8.offset(value, kept + 1) - 1) .. ELLIPSIS
+end
+
+---The text as a cell of a table: clean, cut short if it is wider than `cells`, and isolated from its
+---neighbours if it runs right to left.
+---@param value string
+---@param cells integer
+---@return string
+function width.fit(value, cells)
+  return bidi.isolate(cut(width.clean(value), cells))
 end
 
 return width

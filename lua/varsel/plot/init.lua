@@ -1,5 +1,6 @@
 -- `varsel.plot`: a chart of the columns of a frame.
 
+local bidi = require "varsel.bidi"
 local chart = require "varsel.plot.chart"
 local check = require "varsel.check"
 local core = require "varsel.core"
@@ -124,7 +125,9 @@ local function keys_of(names, groups)
   end
   for group = 1, math.max(#groups, 1) do
     for _, name in ipairs(names) do
-      local label = not groups[group] and name or #names == 1 and groups[group] or groups[group] .. ": " .. name
+      local label = not groups[group] and name
+        or #names == 1 and groups[group]
+        or bidi.isolate(groups[group]) .. ": " .. bidi.isolate(name)
       keys[#keys + 1] = { label = label, style = palette.series(#keys + 1) }
     end
   end

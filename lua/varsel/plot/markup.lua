@@ -1,5 +1,6 @@
 -- Text and elements that are well formed as XML and as HTML, whatever bytes users' names hold.
 
+local bidi = require "varsel.bidi"
 local text = require "varsel.text"
 
 local markup = {}
@@ -7,7 +8,8 @@ local markup = {}
 local REPLACEMENT = "\u{FFFD}"
 local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;", ["'"] = "&#39;" }
 
----The text on one line, with U+FFFD for each byte or character that XML cannot hold.
+---The text on one line, with U+FFFD for each byte or character that XML cannot hold, and
+---without controls of direction that would reach past their own name.
 ---@param value string
 ---@return string
 function markup.clean(value)
@@ -20,8 +22,9 @@ function markup.clean(value)
     parts[#parts + 1] = value:sub(from, (bad or 0) - 1)
     from = (bad or 0) + 1
   until not bad
-  return (table.concat(parts, REPLACEMENT):gsub("[\t\n\r]", " "):gsub("[\0-\31\127]", REPLACEMENT)
-    :gsub("\194[\128-\159]", REPLACEMENT):gsub("\239\191[\190\191]", REPLACEMENT))
+  local valid = table.concat(parts, REPLACEMENT):gsub("[\t\n\r]", " "):gsub("[\0-\31\127]", REPLACEMENT)
+    :gsub("\194[\128-\159]", REPLACEMENT):gsub("\239\191[\190\191]", REPLACEMENT)
+  return bidi.confine(valid)
 end
 
 ---@param value string

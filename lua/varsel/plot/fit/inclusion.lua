@@ -1,6 +1,7 @@
 -- A bar for each term's inclusion probability, with its prior and its Monte Carlo error.
 
 local axes = require "varsel.plot.axes"
+local bidi = require "varsel.bidi"
 local check = require "varsel.check"
 local kinds = require "varsel.plot.fit"
 local legend = require "varsel.plot.legend"
@@ -25,7 +26,7 @@ end
 local function draw_row(area, row, term)
   local canvas, y = area.canvas, area.y(row)
   canvas:fill(canvas.box(area.left, area.y(row - HALF_BAR), area.x(term.posterior), area.y(row + HALF_BAR)), BAR,
-    term.name .. ": " .. text.fixed(term.posterior, 4))
+    bidi.isolate(term.name) .. ": " .. text.fixed(term.posterior, 4))
   canvas:fill(canvas.marker(area.x(term.prior), y, PRIOR.marker), PRIOR)
   if term.error then
     local low = area.x(math.max(term.posterior - 2 * term.error, 0))
