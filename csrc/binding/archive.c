@@ -12,6 +12,7 @@
 #include <xxhash.h>
 
 #include "binding/binding.h"
+#include "data/rotation.h"
 
 enum { WORD = 8, HEADER_BYTES = 5 * WORD, VERSION = 2 };
 
@@ -302,9 +303,22 @@ static int read_archive(lua_State *L)
     return 3;
 }
 
+/* core.rotate_rows(z): what stands for z in a fit that is saved without its rows. */
+static int rotate_rows(lua_State *L)
+{
+    vs_job *job = vs_lua_job(L, 0);
+    const vs_matrix z = vs_lua_check_matrix(L, 1);
+    const size_t rows = vs_least(z.rows, z.columns);
+    double *values = vs_lua_new_matrix(L, rows, z.columns);
+    vs_lua_check(job, vs_rotate_rows(job, z, vs_packed(values, rows, z.columns)));
+    return 1;
+}
+
 void vs_bind_archive(lua_State *L)
 {
-    static const luaL_Reg functions[] = {
-        {"write_archive", write_archive}, {"read_archive", read_archive}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"write_archive", write_archive},
+                                         {"read_archive", read_archive},
+                                         {"rotate_rows", rotate_rows},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

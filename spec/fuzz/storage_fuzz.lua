@@ -7,14 +7,15 @@ local varsel = require "varsel"
 local seeds = {}
 for _, name in ipairs { "exact", "shard_1", "users_priors", "factors", "sampled" } do
   local file <close> = assert(io.open("spec/storage/version1/" .. name .. ".varsel", "rb"))
-  seeds[#seeds + 1] = file:read "a"
+  local old = file:read "a"
+  local fit = varsel.load_bytes(old)
+  table.insert(seeds, old)
+  table.insert(seeds, fit:to_bytes())
+  table.insert(seeds, fit:to_bytes { data = false })
 end
 
-local OTHER_SHARD = varsel.select {
-  data = varsel.parse_csv(assert(io.open "examples/data/hald.csv"):read "a"),
-  formula = "y ~ .",
-  search = varsel.search.exact { shard = { index = 2, count = 2 }, average = true },
-}
+local other_shard <close> = assert(io.open("spec/storage/version1/shard_2.varsel", "rb"))
+local OTHER_SHARD = varsel.load_bytes(other_shard:read "a")
 
 local NEW = varsel.frame { x1 = { 1, 9 }, x2 = { 30, 50 }, x3 = { 7, 8 }, x4 = { 20, 40 }, y = { 80, 100 },
   kind = { "a", "c" } }
@@ -25,6 +26,7 @@ local QUESTIONS = {
   { "draws", 3 }, { "jointness" }, { "size_table" }, { "top", 200 }, { "cross_validate", { folds = 2 } },
   { "with", { model_prior = varsel.model_prior.uniform() } }, { "with", { coef_prior = varsel.coef_prior.bic() } },
   { "with", { heredity = "none" } }, { "with", { seed = 2 } }, { "to_bytes" }, { "plot", "convergence" },
+  { "to_bytes", { data = false } }, { "report", { sections = "residuals" } },
 }
 
 return {

@@ -291,6 +291,11 @@ feature("saving a fit", function()
   return #fit_to_save():to_bytes()
 end)
 
+feature("saving a wide fit without its rows", function()
+  local x = { { 1, 4, 2, 7 }, { 3, 1, 5, 2 }, { 2, 8, 1, 1 }, { 6, 2, 4, 9 } }
+  return #varsel.select { x = x, y = { 1, 3, 2, 7 } }:to_bytes { data = false }
+end)
+
 feature("loading a fit", function()
   saved_bytes = saved_bytes or fit_to_save():to_bytes()
   return varsel.load_bytes(saved_bytes):inclusion()

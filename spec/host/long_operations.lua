@@ -144,6 +144,10 @@ local function tall_fit(index)
 end
 
 operation("save a fit", "to_bytes", tall_fit)
+operation("save a wide fit without its rows", "to_bytes", function()
+  local brief = search.gibbs { iterations = 1, chains = 1 }
+  return varsel.select(problem { n = 1000, d = 2500, threads = 1, search = brief })
+end, { data = false })
 operation("load a fit", varsel.load_bytes, function() return tall_fit():to_bytes() end)
 operation("merge many shards", varsel.merge, function()
   local first, second, parts = tall_fit(1), tall_fit(2), {}

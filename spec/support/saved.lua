@@ -29,4 +29,19 @@ function saved.text(value)
   return ("<c1s4"):pack("S", value)
 end
 
+-- The values of all the file's matrices, one after another.
+function saved.matrix_values(bytes)
+  local record_length, count = ("<i8i8"):unpack(bytes, 25)
+  local values = {}
+  local at = 41 + record_length
+  for _ = 1, count do
+    local rows, columns
+    rows, columns, at = ("<i8i8"):unpack(bytes, at)
+    for _ = 1, rows * columns do
+      values[#values + 1], at = ("<d"):unpack(bytes, at)
+    end
+  end
+  return values
+end
+
 return saved

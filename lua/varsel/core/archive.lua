@@ -16,3 +16,8 @@ function core.write_archive(record, matrices, path) end
 ---@return varsel.Matrix[] matrices
 ---@return integer version of the format
 function core.read_archive(source, name, is_path) end
+
+---A matrix with the cross products of z, which tells nothing else about its rows.
+---@param z varsel.Matrix
+---@return varsel.Matrix
+function core.rotate_rows(z) end

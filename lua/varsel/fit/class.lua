@@ -30,6 +30,23 @@ function fit.posterior(self)
       self.search.shard, self.search.shards)
 end
 
+---False after saving with `data = false`. The design then has no `y`, `fixed`, `columns` or
+---`row_numbers`, its `weights` are empty, and the source has no `data`.
+---@param self varsel.Fit
+---@return boolean
+function fit.has_rows(self)
+  return self.design.y ~= nil
+end
+
+---@param self varsel.Fit
+---@param purpose string what needs them
+function fit.require_rows(self, purpose)
+  if not fit.has_rows(self) then
+    check.fail("%s needs the rows, but this fit was saved with data = false; give them again, as in "
+      .. "fit:with{ data = ... }", purpose)
+  end
+end
+
 ---How the fit's later work runs. A `progress` function was given for the search, and has finished.
 ---@param self varsel.Fit
 ---@return varsel.RunOptions

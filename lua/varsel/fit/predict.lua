@@ -77,6 +77,7 @@ end
 ---@param options? { estimator?: varsel.Estimator }
 ---@return varsel.Frame
 function Fit:residuals(options)
+  fits.require_rows(self, "a residual")
   local design, estimator = self.design, check.options(options, { "estimator" }).estimator
   local fitted = predictions.compute(self, estimator, { rows = predictions.own_rows(design), wanted = "none" }).mean
   local numbers = design.row_numbers or predictions.numbers(design.rows_used)

@@ -156,6 +156,7 @@ end
 ---@param options? varsel.CrossValidateOptions
 ---@return varsel.Score
 function Fit:cross_validate(options)
+  fits.require_rows(self, "cross-validation")
   local given = check.options(options, { "folds", "seed", "estimator", "coef_prior" })
   local design, estimator = self.design, estimators.check(self, given.estimator)
   local settings = { coef_prior = given.coef_prior, progress = fits.later_run(self).progress }

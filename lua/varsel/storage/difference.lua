@@ -1,10 +1,12 @@
 -- How two fits differ in their data or settings, in words that end "parts[2] and parts[1] differ in ...".
 
 local core = require "varsel.core"
+local fits = require "varsel.fit.class"
 local text = require "varsel.text"
 
--- Tables of priors are computed, so their last bits may differ between machines. Data may not.
-local PRIOR_ROUNDING = 1e-9
+-- Tables of priors and summaries of data are computed, so their last bits may differ between machines.
+-- The rows themselves may not.
+local ROUNDING = 1e-9
 
 ---@param a any plain data
 ---@param b any
@@ -92,6 +94,31 @@ local function in_values(a, b)
   end
 end
 
+---What a reduction says of its data, whichever way its rows were rotated. The cross products would be
+---too many to list, so they are multiplied by a vector that shares no pattern with any data.
+---@param reduction varsel.Reduction
+---@return varsel.Matrix[]
+local function summaries(reduction)
+  local z = reduction.z
+  local probe = {}
+  for j = 1, select(2, core.shape(z)) do
+    probe[j] = math.sin(j * j)
+  end
+  local combination = core.transpose(core.multiply(z, core.vector(probe)))
+  return { reduction.centre, reduction.length, core.multiply(combination, z) }
+end
+
+---@param a varsel.Fit
+---@param b varsel.Fit of the same layout
+---@return string?
+local function in_data(a, b)
+  if fits.has_rows(a) and fits.has_rows(b) then
+    return in_values(a.design, b.design)
+  elseif not same(summaries(a.problem.reduction), summaries(b.problem.reduction), ROUNDING) then
+    return "their data (the means or the cross products)"
+  end
+end
+
 ---@param fields table
 ---@param ... string
 ---@return table copy without those keys
@@ -111,13 +138,13 @@ end
 ---@return string?
 local function in_settings(a, b)
   local first, second = a.problem, b.problem
-  if not same(first.log_prior, second.log_prior, PRIOR_ROUNDING) or not same(first.cost, second.cost, 0)
-    or not same(first.first_order, second.first_order, PRIOR_ROUNDING) then
+  if not same(first.log_prior, second.log_prior, ROUNDING) or not same(first.cost, second.cost, 0)
+    or not same(first.first_order, second.first_order, ROUNDING) then
     return versus("the model prior", a.model_prior.description, b.model_prior.description)
   elseif first.coef_prior.kind == second.coef_prior.kind
     and first.coef_prior.degrees_ignore_rank ~= second.coef_prior.degrees_ignore_rank then
     return "the degrees of freedom under BIC or AIC (only one comes from a file of format 1)"
-  elseif not same(without(first.coef_prior, "label"), without(second.coef_prior, "label"), PRIOR_ROUNDING) then
+  elseif not same(without(first.coef_prior, "label"), without(second.coef_prior, "label"), ROUNDING) then
     return versus("the coefficient prior", first.coef_prior.label, second.coef_prior.label)
   elseif not same(without(a.search, "shard", "description"), without(b.search, "shard", "description"), 0) then
     return versus("the search", a.search.description, b.search.description)
@@ -133,5 +160,5 @@ end
 ---@param b varsel.Fit
 ---@return string? nil if they can be merged
 return function(a, b)
-  return in_layout(a.design, b.design) or in_values(a.design, b.design) or in_settings(a, b)
+  return in_layout(a.design, b.design) or in_data(a, b) or in_settings(a, b)
 end

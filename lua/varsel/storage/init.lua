@@ -19,33 +19,49 @@ local storage = {}
 -- A sample this large is drawn from loaded chains, to see that they can give one.
 local TRIAL_DRAWS = 16
 
+---Tall data were compressed to a triangle, which their cross products determine. Otherwise z is the
+---rows themselves, all but unchanged.
 ---@param fit varsel.Fit
+---@param with_rows boolean
 ---@return table
-local function freeze(fit)
+local function freeze_reduction(fit, with_rows)
+  local saved = fields.reduction.save(fit.problem.reduction, with_rows)
+  local is_compressed = core.shape(saved.z) < saved.n - saved.k0
+  if fits.has_rows(fit) and not with_rows and not is_compressed then
+    saved.z = core.rotate_rows(saved.z)
+  end
+  return saved
+end
+
+---@param fit varsel.Fit
+---@param with_rows boolean
+---@return table
+local function freeze(fit, with_rows)
   local problem = fit.problem
   return {
     written_by = require "varsel.version",
     seed = fit.seed,
     seconds = fit.seconds,
-    design = fields.design.save(fit.design, true),
-    source = fit.source and sources.freeze(fit.source, fit.design),
-    reduction = fields.reduction.save(problem.reduction, true),
+    design = fields.design.save(fit.design, with_rows),
+    source = fit.source and sources.freeze(fit.source, fit.design, with_rows),
+    reduction = freeze_reduction(fit, with_rows),
     model_prior = model_priors.freeze(fit.model_prior, fit.design),
     log_prior = problem.log_prior,
     first_order = problem.first_order,
     cost = problem.cost,
-    coef_prior = fields.coef_prior.save(problem.coef_prior, true),
+    coef_prior = fields.coef_prior.save(problem.coef_prior, with_rows),
     coef_call = fit.coef_prior and fit.coef_prior.call,
     search = fit.search,
-    found = fields.found.save(fit.found, true),
+    found = fields.found.save(fit.found, with_rows),
   }
 end
 
 ---@param fit varsel.Fit
+---@param with_rows boolean
 ---@param path? string
 ---@return string bytes if there is no path
-function storage.write(fit, path)
-  local saved = freeze(fit)
+function storage.write(fit, with_rows, path)
+  local saved = freeze(fit, with_rows)
   local fault = fault_in(saved)
   if fault then
     check.fail("this fit could not be loaded again, since %s", fault)

@@ -42,18 +42,23 @@ end
 ---@param items any[]
 ---@return varsel.Fit[]
 ---@return string[] names
+---@return varsel.Fit holder the first part with rows or, if none has any, the first part
 local function open_all(items)
   local parts, names = {}, {}
+  local holder, holder_name
   for place, item in ipairs(items) do
     local fit, name = open(item, place)
-    local differs = parts[1] and difference(fit, parts[1])
+    local differs = holder and difference(fit, holder)
     if differs then
-      check.fail("%s and %s differ in %s; only parts with the same data and settings can be merged", name, names[1],
-        differs)
+      check.fail("%s and %s differ in %s; only parts with the same data and settings can be merged", name,
+        holder_name, differs)
     end
-    parts[place], names[place] = sharing(fit, parts[1] or fit), name
+    if not holder or fits.has_rows(fit) and not fits.has_rows(holder) then
+      holder, holder_name = fit, name
+    end
+    parts[place], names[place] = sharing(fit, holder), name
   end
-  return parts, names
+  return parts, names, holder
 end
 
 ---"2, 5 to 9 and 12".
@@ -136,10 +141,10 @@ return function(items)
   if #items == 0 then
     check.fail "parts is empty, but it must list fits, or the paths of saved ones"
   end
-  local given, names = open_all(items)
+  local given, names, holder = open_all(items)
   local method = given[1].found.method
   local parts, seeds = (method == "exact" and order_shards or order_chains)(given, names)
-  local merged = sharing(parts[1], parts[1])
+  local merged = sharing(parts[1], holder)
   if #parts == 1 then
     return fits.class.seal(merged)
   end

@@ -1,10 +1,11 @@
 -- What a saved fit keeps of the frame and the options that built its design, so that `with` and
 -- cross-validation can build it again. Of a column that the fit does not use, only the name is kept:
--- such columns can be large, and private.
+-- such columns can be large, and private. Without its rows, a fit keeps only the options.
 
 local column = require "varsel.frame.column"
 local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
+local fields = require "varsel.storage.fields"
 local formulas = require "varsel.formula"
 local frames = require "varsel.frame.class"
 local parser = require "varsel.formula.parser"
@@ -41,34 +42,95 @@ local function used_columns(recipe)
   return used
 end
 
----@param options table<string, any> a fit's `source`
+---Gives a new name at each call: "(withheld 1)", "(withheld 2)" and so on, passing over those in use.
+---@param in_use table<string, boolean>
+---@return fun(): string
+local function stand_in_names(in_use)
+  local count = 0
+  return function()
+    local name
+    repeat
+      count = count + 1
+      name = ("(withheld %d)"):format(count)
+    until not in_use[name]
+    return name
+  end
+end
+
+---A categorical column that names only the levels of the rows that the fit used. A level that no row
+---has is dropped. One that only dropped rows have loses its name but keeps its place, since another
+---formula may bring those rows back.
+---@param own varsel.Column
+---@param row_numbers? varsel.Vector of the rows that the fit used
+---@return varsel.Column
+local function with_used_levels(own, row_numbers)
+  local in_frame = core.tally(own.values, #own.levels)
+  local in_fit = row_numbers and core.tally(core.take_rows(own.values, row_numbers), #own.levels) or in_frame
+  local in_use = {}
+  for code, level in ipairs(own.levels) do
+    in_use[level] = in_fit[code] > 0
+  end
+  local stand_in = stand_in_names(in_use)
+  local levels = {}
+  local new_codes = {}
+  for code, level in ipairs(own.levels) do
+    if in_frame[code] > 0 then
+      levels[#levels + 1] = in_use[level] and level or stand_in()
+    end
+    new_codes[code] = #levels
+  end
+  if #levels == #own.levels then
+    return { values = own.values, levels = levels }
+  end
+  return column.recode(own.values, new_codes, levels)
+end
+
+---@param own varsel.Column
 ---@param design varsel.Design
 ---@return table
-function source.freeze(options, design)
-  local frame, used, columns = require("varsel.frame").open(options.data, "data"), used_columns(design.recipe), {}
-  for place, name in ipairs(frame.headings) do
-    used[name] = used[name] or formulas.has_no_values(frame.columns[name]) -- so that "." leaves it out again
-    local own = frame.columns[name]
-    own = used[name] and own.strays and column.categorical(own) or own
-    columns[place] = used[name] and { values = own.values, levels = own.levels, declared = own.declared or nil }
-      or false
+local function freeze_column(own, design)
+  if own.strays then
+    own = column.categorical(own)
   end
-  local weights = options.weights
-  return {
-    rows = frame.count,
-    names = frame.headings,
-    columns = columns,
+  local kept = own.levels and with_used_levels(own, design.row_numbers) or own
+  return { values = kept.values, levels = kept.levels, declared = own.declared or nil }
+end
+
+---@param options table<string, any> a fit's `source`
+---@param design varsel.Design
+---@param with_rows boolean
+---@return table
+function source.freeze(options, design, with_rows)
+  local saved = {
     formula = options.formula,
     always = options.always,
-    weights = type(weights) == "table" and core.vector(weights) or weights,
+    weights = options.weights,
     heredity = options.heredity,
     missing = options.missing,
   }
+  local lists_weights = options.weights ~= nil and type(options.weights) ~= "string"
+  if not with_rows then
+    saved.weights = lists_weights and fields.no_weights() or options.weights
+    return saved
+  elseif type(options.weights) == "table" then
+    saved.weights = core.vector(options.weights)
+  end
+  local frame = require("varsel.frame").open(options.data, "data")
+  local used = used_columns(design.recipe)
+  saved.rows = frame.count
+  saved.names = frame.headings
+  saved.columns = {}
+  for place, name in ipairs(frame.headings) do
+    local own = frame.columns[name]
+    local is_saved = used[name] or formulas.has_no_values(own) -- so that "." leaves it out again
+    saved.columns[place] = is_saved and freeze_column(own, design) or false
+  end
+  return saved
 end
 
 ---@param saved table
----@return table<string, any> options
-function source.thaw(saved)
+---@return varsel.Frame
+local function thaw_frame(saved)
   local columns, unsaved = {}, nil
   for place, own in ipairs(saved.columns) do
     if not own and not unsaved then
@@ -76,8 +138,14 @@ function source.thaw(saved)
     end
     columns[place] = own or unsaved
   end
+  return frames.class.seal(frames.assemble(saved.names, columns))
+end
+
+---@param saved table
+---@return table<string, any> options
+function source.thaw(saved)
   return {
-    data = frames.class.seal(frames.assemble(saved.names, columns)),
+    data = saved.columns and thaw_frame(saved),
     formula = saved.formula,
     always = saved.always,
     weights = saved.weights,
@@ -89,7 +157,7 @@ end
 ---@param rows integer
 ---@return varsel.Rule
 local function columns_shape(rows)
-  local fields = shape.where(shape.record {
+  local saved_column = shape.where(shape.record {
     values = shape.any_matrix(rows, 1),
     levels = optional(shape.distinct_names()),
     declared = optional(shape.one_of(true)),
@@ -97,7 +165,8 @@ local function columns_shape(rows)
     return not own.levels or shape.are_codes(own.values, #own.levels)
   end)
   -- The real columns are what bounds `rows` by the size of the file.
-  return shape.where(shape.list(shape.either(shape.one_of(false), fields)), "a frame with values", function(columns)
+  local any_column = shape.either(shape.one_of(false), saved_column)
+  return shape.where(shape.list(any_column), "a frame with values", function(columns)
     for _, own in ipairs(columns) do
       if own then
         return true
@@ -109,19 +178,22 @@ end
 ---@param design varsel.Design
 ---@return varsel.Rule
 function source.shape(design)
+  local rules = {
+    formula = shape.text,
+    always = optional(shape.either(shape.text, shape.list(shape.text))),
+    weights = optional(shape.either(shape.text, shape.any_matrix(not design.y and 0 or nil))),
+    heredity = optional(shape.one_of(design.heredity)),
+    missing = optional(shape.one_of("drop", "error")),
+  }
+  if not design.y then
+    return shape.record(rules)
+  end
   local last_row = design.row_numbers and select(2, core.extremes(design.row_numbers)) or design.rows_used
-  local rows = shape.integer(math.tointeger(last_row))
-  return shape.given(shape.having { rows = rows, columns = shape.table }, function(saved)
-    return shape.record {
-      rows = rows,
-      names = shape.distinct_names(#saved.columns),
-      columns = columns_shape(saved.rows),
-      formula = shape.text,
-      always = optional(shape.either(shape.text, shape.list(shape.text))),
-      weights = optional(shape.either(shape.text, shape.any_matrix())),
-      heredity = optional(shape.one_of(design.heredity)),
-      missing = optional(shape.one_of("drop", "error")),
-    }
+  rules.rows = shape.integer(math.tointeger(last_row))
+  return shape.given(shape.having { rows = rules.rows, columns = shape.table }, function(saved)
+    rules.names = shape.distinct_names(#saved.columns)
+    rules.columns = columns_shape(saved.rows)
+    return shape.record(rules)
   end)
 end
 

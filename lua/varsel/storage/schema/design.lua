@@ -70,8 +70,10 @@ local function columns_agree(design)
       return false
     end
   end
-  return total(design.fixed, columns_in) == fixed and total(recipe.fixed, width_of) == fixed
-    and total(design.columns, columns_in) == candidates and total(recipe.candidates, width_of) == candidates
+  if design.y and (total(design.fixed, columns_in) ~= fixed or total(design.columns, columns_in) ~= candidates) then
+    return false
+  end
+  return total(recipe.fixed, width_of) == fixed and total(recipe.candidates, width_of) == candidates
 end
 
 ---Whether no term is its own ancestor, or has one parent twice. Terms are taken away once they have
@@ -116,6 +118,10 @@ local function parents(d)
   end)
 end
 
+local LEFT_OUT = shape.that("left out, as the response is", function(value)
+  return value == nil
+end)
+
 local SIZES = shape.having {
   rows_used = integer(2, 1 << 48),
   terms = shape.table,
@@ -125,21 +131,24 @@ local SIZES = shape.having {
 
 schema.design = shape.given(SIZES, function(design)
   local n, d, term = design.rows_used, #design.terms, term_recipe(design)
+  local function rows(rule)
+    return design.y ~= nil and rule or LEFT_OUT
+  end
   return shape.where(fields.design.shape {
     response = shape.text,
     formula = optional(shape.text),
     rows_used = COUNT,
     rows_dropped = COUNT,
-    row_numbers = optional(matrix(n, 1, 1, 1 << 48, true)),
-    y = matrix(n, 1),
-    weights = optional(matrix(n, 1, 2 ^ -1074)),
+    row_numbers = rows(optional(matrix(n, 1, 1, 1 << 48, true))),
+    y = rows(matrix(n, 1)),
+    weights = optional(matrix(design.y and n or 0, 1, 2 ^ -1074)),
     always = shape.distinct_names(),
-    fixed = list(matrix(n)),
+    fixed = rows(list(matrix(n))),
     fixed_names = texts,
     fixed_terms = list(shape.text, #design.fixed_names),
     terms = shape.distinct_names(),
     widths = list(COUNT, d),
-    columns = list(matrix(n)),
+    columns = rows(list(matrix(n))),
     column_names = texts,
     heredity = schema.HEREDITY,
     parents = parents(d),
