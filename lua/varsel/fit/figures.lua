@@ -23,6 +23,7 @@ local Fit = fits.Fit
 ---@field standardise? boolean "coef": true by default for intervals
 ---@field measure? "doppelhofer_weeks"|"ley_steel"|"joint" "jointness"
 ---@field c? number[] "sensitivity"
+---@field data? boolean "residuals": false shows groups in place of rows
 
 ---@param kind? varsel.PlotName "inclusion" by default
 ---@param options? varsel.FitPlotOptions
@@ -37,6 +38,7 @@ end
 ---@class varsel.ReportOptions
 ---@field title? string
 ---@field sections? varsel.PlotName[] by default, all that are quick
+---@field data? boolean true plots each row's residual; by default the page holds no single row's values
 
 ---One self-contained HTML page. It is written to the path or, without one, returned.
 ---@param path? string

@@ -1,5 +1,6 @@
 -- A fit as one page of HTML: what was asked, what was found, and how to repeat it.
 
+local bidi = require "varsel.bidi"
 local check = require "varsel.check"
 local fits = require "varsel.fit.class"
 local html = require "varsel.report.html"
@@ -53,7 +54,7 @@ local function usual_sections(fit)
   local d, names, notes = #fit.design.terms, {}, {}
   local empty = {
     inclusion = d == 0, size = d == 0, models = d == 0, sensitivity = d == 0, jointness = d < 2,
-    convergence = fit.found.method == "exact",
+    convergence = fit.found.method == "exact", residuals = not fits.has_rows(fit),
   }
   for _, name in ipairs(kinds.NAMES) do
     local reason = not empty[name] and obstacle(fit, name)
@@ -66,11 +67,12 @@ end
 
 ---@param fit varsel.Fit
 ---@param name string
+---@param with_rows boolean whether a plot may show single rows
 ---@return string markup
-local function section_of(fit, name)
+local function section_of(fit, name, with_rows)
   return html.section(SECTIONS[name][1], {
     html.paragraph(SECTIONS[name][2]),
-    html.figure(kinds.get(name).prepare(fit, {})),
+    html.figure(kinds.get(name).prepare(fit, { data = with_rows })),
     tables[name] and tables[name](fit) or nil,
   })
 end
@@ -124,8 +126,12 @@ end
 ---@param options? varsel.ReportOptions
 ---@return string
 return function(fit, options)
-  local given = check.options(options, { "title", "sections" })
-  local title = given.title == nil and "Bayesian variable selection for " .. fit.design.response
+  local given = check.options(options, { "title", "sections", "data" })
+  local with_rows = given.data ~= nil and check.type(given.data, "data", "boolean")
+  if with_rows then
+    fits.require_rows(fit, "data = true")
+  end
+  local title = given.title == nil and "Bayesian variable selection for " .. bidi.isolate(fit.design.response)
     or check.type(given.title, "title", "string")
   local names, notes = sections_of(fit, given.sections)
   local parts = {
@@ -134,7 +140,10 @@ return function(fit, options)
     html.remarks(summary.remarks(fit)),
   }
   for _, name in ipairs(names) do
-    parts[#parts + 1] = section_of(fit, name)
+    parts[#parts + 1] = section_of(fit, name, with_rows)
+  end
+  if given.sections == nil and fit.posterior and not fits.has_rows(fit) then
+    parts[#parts + 1] = html.section(SECTIONS.residuals[1], { html.paragraph "This fit was saved without its rows." })
   end
   for i, note in ipairs(notes) do
     notes[i] = html.paragraph(note)

@@ -1,18 +1,23 @@
 -- Residuals against the fitted values, and against the quantiles of a normal distribution.
 
 local axes = require "varsel.plot.axes"
+local bidi = require "varsel.bidi"
+local check = require "varsel.check"
 local core = require "varsel.core"
 local frames = require "varsel.frame.class"
+local groups = require "varsel.plot.fit.residual_groups"
 local marks = require "varsel.plot.marks"
 local palette = require "varsel.plot.palette"
 local scale = require "varsel.plot.scale"
 
-local kind = { OPTIONS = { "estimator" } }
+local kind = { OPTIONS = { "estimator", "data" } }
 
 local POINT, SIDE_BY_SIDE, HEIGHT = { colour = palette.BLUE, opacity = 0.8 }, 480, 220
 
 -- Between the tails, more quantiles than this would fall on the same pixels.
 local QUANTILES = 1000
+
+local POLL_ROWS = 1 << 12
 
 ---The standard normal quantile to within 0.00045, far less than a pixel (Abramowitz and Stegun, 26.2.23).
 ---@param p number
@@ -23,67 +28,115 @@ local function normal_quantile(p)
   return p < 0.5 and -z or z
 end
 
+---@class varsel.ResidualData
+---@field fitted varsel.Vector
+---@field residuals varsel.Vector times the root of the weight
+---@field fitted_title string
+---@field residual_title string
+---@field normal_score fun(rank: integer): number where a normal sample would have the residual of this rank
+
+---@param fit varsel.Fit
+---@param estimator any as the user gave it
+---@return varsel.ResidualData
+local function residual_data(fit, estimator)
+  local columns = frames.class.test(fit:residuals { estimator = estimator }).columns
+  local n = fit.design.rows_used
+  local weights = fit.design.weights
+  local residuals = columns.residual.values
+  if weights then
+    residuals = core.elementwise("*", residuals, core.transform("sqrt", n, weights))
+  end
+  return {
+    fitted = columns.fitted.values,
+    residuals = residuals,
+    fitted_title = "Fitted " .. bidi.isolate(fit.design.response),
+    residual_title = weights and "Residual × √weight" or "Residual",
+    normal_score = function(rank)
+      return normal_quantile((rank - 0.5) / n)
+    end,
+  }
+end
+
+-- A mark for each row. residual_groups.lua has the same two functions.
+local each_row = {}
+
 ---The residuals in order, against normal quantiles, and the line through their quartiles.
----@param residuals varsel.Vector
+---@param data varsel.ResidualData
+---@param y varsel.Axis made to hold them
 ---@return varsel.Series points
 ---@return varsel.Series line
-local function quantiles_of(residuals)
-  local sorted, n = core.take_rows(residuals, core.order(residuals)), core.shape(residuals)
-  local points, rank = { x = {}, y = {} }, 1
+function each_row.quantiles(data, y)
+  local sorted = core.take_rows(data.residuals, core.order(data.residuals))
+  local n = core.shape(sorted)
+  local points = { x = {}, y = {} }
+  local rank = 1
   while rank <= n do
-    points.x[#points.x + 1], points.y[#points.y + 1] = normal_quantile((rank - 0.5) / n), core.get(sorted, rank)
+    table.insert(points.x, data.normal_score(rank))
+    table.insert(points.y, core.get(sorted, rank))
+    scale.include(y, core.get(sorted, rank))
     rank = rank + 1 + math.min(rank, n - rank) * 4 // QUANTILES
   end
-  local quarter, line = (n + 3) // 4, { x = { points.x[1], points.x[#points.x] }, y = {} }
+  local quarter = (n + 3) // 4
   local low, high = core.get(sorted, quarter), core.get(sorted, n + 1 - quarter)
+  local line = { x = { points.x[1], points.x[#points.x] }, y = {} }
   for i, z in ipairs(line.x) do
-    line.y[i] = (low + high) / 2 + z * (high - low) / (2 * normal_quantile(1 - (quarter - 0.5) / n))
+    line.y[i] = (low + high) / 2 + z * (high - low) / (2 * data.normal_score(n + 1 - quarter))
   end
   return points, line
 end
 
----@param title string
----@param values varsel.Vector
----@return varsel.Axis
-local function axis_of(title, values)
-  local axis, numbers = { title = title }, core.values(values)
-  for i = 1, #numbers do
-    scale.include(axis, numbers[i])
-    if i % 4096 == 0 then
+---@param data varsel.ResidualData
+---@param y varsel.Axis made to hold the marks
+---@return varsel.Panel
+function each_row.against_fitted(data, y)
+  local scatter = { x = core.values(data.fitted), y = core.values(data.residuals) }
+  local panel = { x = { title = data.fitted_title }, y = y }
+  for i, fitted in ipairs(scatter.x) do
+    scale.include(panel.x, fitted)
+    scale.include(y, scatter.y[i])
+    if i % POLL_ROWS == 0 then
       core.poll()
     end
   end
-  return axis
+  function panel.draw(area)
+    axes.reference(area, { y = 0 })
+    marks.points(area, scatter, POINT)
+  end
+  return panel
+end
+
+---@param y varsel.Axis
+---@param points varsel.Series
+---@param line varsel.Series
+---@return varsel.Panel
+local function against_normal(y, points, line)
+  local panel = { x = { title = "Normal quantile", low = line.x[1], high = line.x[2] }, y = y, clip = true }
+  function panel.draw(area)
+    marks.line(area, line, axes.reference_style(area.canvas))
+    marks.points(area, points, POINT)
+  end
+  return panel
 end
 
 ---@param fit varsel.Fit
 ---@param options table<string, any>
 ---@return varsel.Drawing
 function kind.prepare(fit, options)
-  local columns = frames.class.test(fit:residuals { estimator = options.estimator }).columns
-  local weights = fit.design.weights
-  local fitted, residuals = columns.fitted.values, columns.residual.values
-  if weights then
-    residuals = core.elementwise("*", residuals, core.transform("sqrt", core.shape(weights), weights))
+  local shows_rows = options.data == nil or check.type(options.data, "data", "boolean")
+  local data = residual_data(fit, options.estimator)
+  if not shows_rows and fit.design.rows_used < groups.LEAST_ROWS then
+    local reason = ("With fewer than %d rows, a plot of the residuals would give rows away."):format(groups.LEAST_ROWS)
+    return { description = reason, caption = reason, draw = function() end }
   end
-  local points, line = quantiles_of(residuals)
-  local y = axis_of(weights and "Residual × √weight" or "Residual", residuals)
-  local scatter = { x = core.values(fitted), y = core.values(residuals) }
-  local against_fitted = { x = axis_of("Fitted " .. fit.design.response, fitted), y = y }
-  function against_fitted.draw(area)
-    axes.reference(area, { y = 0 })
-    marks.points(area, scatter, POINT)
-  end
-  local against_normal = { x = { title = "Normal quantile", low = line.x[1], high = line.x[2] }, y = y, clip = true }
-  function against_normal.draw(area)
-    marks.line(area, line, axes.reference_style(area.canvas))
-    marks.points(area, points, POINT)
-  end
+  local marked = shows_rows and each_row or groups
+  local y = { title = data.residual_title }
+  local panels = { marked.against_fitted(data, y), against_normal(y, marked.quantiles(data, y)) }
   return {
     description = "Residuals against fitted values and normal quantiles",
+    caption = not shows_rows and groups.caption(data) or nil,
     draw = function(canvas)
       local grid = { columns = canvas.width >= SIDE_BY_SIDE and 2 or 1, height = HEIGHT }
-      axes.draw(canvas, { against_fitted, against_normal }, grid)
+      axes.draw(canvas, panels, grid)
     end,
   }
 end
