@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "binding/problem.h"
+#include "model/least_squares.h"
 #include "posterior/reweight.h"
-#include "search/model.h"
 
 /* core.reweight(found, log_prior) */
 static int reweight(lua_State *L)

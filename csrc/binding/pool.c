@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "binding/problem.h"
 #include "math/special.h"
-#include "posterior/picker.h"
+#include "model/picker.h"
 
 enum { MAX_COUNT = 1 << 24 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "binding/g_prior.h"
-#include "search/overlap.h"
+#include "model/overlap.h"
 
 static void require_that(lua_State *L, bool holds, const char *what)
 {

@@ -3,9 +3,9 @@
 #define VS_BINDING_PROBLEM_H
 
 #include "binding/binding.h"
-#include "search/best.h"
-#include "search/problem.h"
-#include "search/totals.h"
+#include "model/best.h"
+#include "model/problem.h"
+#include "model/totals.h"
 
 /* The varsel.Problem at `index`. The result lives as long as the table and the job. */
 vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job);

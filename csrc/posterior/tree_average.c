@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "math/elementwise.h"
-#include "posterior/pseudo_inverse.h"
+#include "model/least_squares.h"
+#include "model/pseudo_inverse.h"
 #include "search/exact/run.h"
-#include "search/model.h"
 
 /* This pass keeps four numbers for each leaf, so its stubs are smaller, to stay in cache. */
 enum { MAX_STUB_TERMS = 10 };

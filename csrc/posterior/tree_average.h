@@ -7,8 +7,8 @@
 #ifndef VS_POSTERIOR_TREE_AVERAGE_H
 #define VS_POSTERIOR_TREE_AVERAGE_H
 
-#include "posterior/degrees.h"
-#include "posterior/picker.h"
+#include "family/degrees.h"
+#include "model/picker.h"
 #include "search/exact/plan.h"
 
 /* Sums over models, each weighted by its probability. With e = b - r, and 1 in the response's

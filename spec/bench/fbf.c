@@ -13,7 +13,7 @@
 #include <lapacke.h>
 
 #include "math/householder.h"
-#include "prior/fbf.h"
+#include "family/fbf/fbf.h"
 #include "prior/model/sizes.h"
 
 enum { MODELS = 4096, ROUNDS = 5 };

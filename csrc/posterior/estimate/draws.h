@@ -2,7 +2,7 @@
 #ifndef VS_POSTERIOR_ESTIMATE_DRAWS_H
 #define VS_POSTERIOR_ESTIMATE_DRAWS_H
 
-#include "posterior/estimate/member.h"
+#include "family/member.h"
 #include "posterior/estimate/units.h"
 
 /* All are the caller's to provide, with a row for each draw. */

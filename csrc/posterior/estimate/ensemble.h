@@ -5,7 +5,7 @@
 #ifndef VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
 #define VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
 
-#include "posterior/estimate/member.h"
+#include "family/member.h"
 
 typedef struct {
     const vs_member *member;

@@ -2,7 +2,7 @@
 #ifndef VS_POSTERIOR_ESTIMATE_NEAREST_H
 #define VS_POSTERIOR_ESTIMATE_NEAREST_H
 
-#include "posterior/estimate/member.h"
+#include "family/member.h"
 
 /* With no more terms than this, every model is tried. */
 enum { VS_NEAREST_ENUMERATED = 15 };

@@ -2,7 +2,7 @@
 #ifndef VS_POSTERIOR_ESTIMATE_PAIRS_H
 #define VS_POSTERIOR_ESTIMATE_PAIRS_H
 
-#include "posterior/estimate/member.h"
+#include "family/member.h"
 
 /* Squares on the chosen terms: the weight of the models with both, with only the row's term, and
  * with neither. No cell is a difference of others, so an empty one is exactly 0. */

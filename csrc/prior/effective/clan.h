@@ -8,7 +8,7 @@
 #define VS_PRIOR_EFFECTIVE_CLAN_H
 
 #include "data/dictionary.h"
-#include "prior/model/by_order.h"
+#include "model/by_order.h"
 
 /* List i is items[first[i]] to items[first[i + 1] - 1]. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "math/householder.h"
-#include "search/exact/tree.h"
+#include "model/tree/tree.h"
 
 typedef struct {
     const vs_problem *problem;

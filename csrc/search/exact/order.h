@@ -2,7 +2,7 @@
 #ifndef VS_SEARCH_EXACT_ORDER_H
 #define VS_SEARCH_EXACT_ORDER_H
 
-#include "search/problem.h"
+#include "model/problem.h"
 
 /* Forward selection, so that leaving out an early term costs much and bounds bite soon. Parents
  * come before their children. Terms that would keep a node from being a stub come before the last

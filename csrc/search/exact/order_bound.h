@@ -7,7 +7,7 @@
 #ifndef VS_SEARCH_EXACT_ORDER_BOUND_H
 #define VS_SEARCH_EXACT_ORDER_BOUND_H
 
-#include "search/exact/tree.h"
+#include "model/tree/tree.h"
 
 /* On the sets of j free terms, for each j. The arrays are padded with -infinity. */
 typedef struct {

@@ -2,9 +2,9 @@
 #ifndef VS_SEARCH_EXACT_TALLY_H
 #define VS_SEARCH_EXACT_TALLY_H
 
-#include "search/best.h"
+#include "model/best.h"
+#include "model/totals.h"
 #include "search/exact/plan.h"
-#include "search/totals.h"
 
 typedef struct {
     const vs_plan *plan;

@@ -3,7 +3,7 @@
 #ifndef VS_SEARCH_SAMPLE_KNOWN_H
 #define VS_SEARCH_SAMPLE_KNOWN_H
 
-#include "search/best.h"
+#include "model/best.h"
 #include "search/sample/space.h"
 
 /* Open addressing, with 0 for a free place. */

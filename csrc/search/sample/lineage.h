@@ -3,7 +3,7 @@
 #ifndef VS_SEARCH_SAMPLE_LINEAGE_H
 #define VS_SEARCH_SAMPLE_LINEAGE_H
 
-#include "search/problem.h"
+#include "model/problem.h"
 
 /* A child *hinges* on a parent if it is allowed with that parent and not without it. */
 typedef struct {

@@ -32,7 +32,7 @@ typedef struct {
 vs_status vs_pool(vs_job *job, const vs_record *records, size_t count, size_t terms,
                   const double *log_prior, vs_pooled *pooled);
 
-/* Turns size_pmf and held, in place, into the log_mass and inclusion of search/totals.h. */
+/* Turns size_pmf and held, in place, into the log_mass and inclusion of model/totals.h. */
 void vs_pooled_to_totals(vs_pooled *pooled, size_t terms, const double *log_prior);
 
 /* What turns a record's time at each size into probability under `log_prior`. Returns the log of

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "math/cholesky.h"
-#include "search/best.h"
+#include "model/best.h"
 
 /* An FBF score costs a hundred look-ups, even in a table that outgrows the fastest caches. */
 enum { MEMOS = 1 << 12, FBF_MEMOS = 1 << 17 };

@@ -4,9 +4,9 @@
 #ifndef VS_SEARCH_SAMPLE_SCORER_H
 #define VS_SEARCH_SAMPLE_SCORER_H
 
+#include "family/fbf/fbf.h"
+#include "model/overlap.h"
 #include "prior/bf_table.h"
-#include "prior/fbf.h"
-#include "search/overlap.h"
 #include "search/sample/space.h"
 
 typedef struct {

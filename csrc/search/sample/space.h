@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "search/sample/gram.h"
+#include "family/gaussian/gram.h"
 
 typedef struct {
     vs_job *job;
@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     size_t *terms, size; /* in no order */
     uint64_t key;
-    double log_weight; /* as search/problem.h defines it */
+    double log_weight; /* as model/problem.h defines it */
 } vs_model;
 
 /* What a model's Bayes factor depends on. */

@@ -3,9 +3,9 @@
 #ifndef VS_SEARCH_SAMPLE_WALKER_H
 #define VS_SEARCH_SAMPLE_WALKER_H
 
+#include "family/gaussian/sweep.h"
 #include "search/sample/lineage.h"
 #include "search/sample/scorer.h"
-#include "search/sample/sweep.h"
 
 typedef struct {
     const vs_space *space;

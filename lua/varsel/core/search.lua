@@ -3,7 +3,7 @@
 ---@class varsel.core
 local core = {}
 
----What every search is given (csrc/search/problem.h).
+---What every search is given (csrc/model/problem.h).
 ---@class varsel.Problem
 ---@field reduction varsel.Reduction
 ---@field widths integer[]

@@ -1,0 +1,351 @@
+/* Passes moments up the tree below a batch of stubs, and on through their included columns.
+ *
+ * Back substitution gives a column's slope from those at lower positions, linearly. So the moments
+ * of a whole subtree gain that column at once, and the cost per model is constant. */
+#include "posterior/tree_average.h"
+
+#include "family/gaussian/stub_overlap.h"
+#include "family/stubs/batch.h"
+
+enum { POWERS = 3 };
+
+typedef struct {
+    vs_queues queues;
+    vs_bf_table shrinkage[POWERS - 1];
+    vs_vec *q, *by_power[POWERS]; /* by leaf; the latter end up as probability, E(t) and E(t^2) */
+    vs_vec *per_square;           /* by leaf: vs_variance_per_square of its degrees */
+    vs_vec *moments, *spare;
+    vs_vec *reference, *row; /* by position */
+    vs_vec q_floor;
+    size_t *terms;
+    bool *present;
+    vs_projector *projector; /* NULL if no terms overlap */
+    double *moved_reference; /* by column: that of a lane whose terms do */
+} kernel;
+
+/* Adds position m, whose e is link[0] + link[1] e[1] + ..., and whose variance given the others is
+ * sigma^2 times `spread`. */
+VS_INLINE void lift(vs_vec *moments, size_t m, const vs_vec *link, vs_vec spread)
+{
+    vs_vec *top = moments + vs_moment_row(m), cross = {0}, square = moments[0] * spread;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < m; i++) {
+        vs_vec sum = {0};
+#pragma GCC unroll 4
+        for (size_t l = 0; l < m; l++)
+            sum += link[l] * moments[l > i ? vs_moment_row(l) + 1 + i : vs_moment_row(i) + 1 + l];
+        top[1 + i] = sum;
+        square += link[i] * sum;
+        cross += link[i] * moments[vs_moment_row(i)];
+    }
+    top[0] = cross;
+    top[1 + m] = square;
+}
+
+/* `row` is position m's multipliers and pivot; `link` is scratch. */
+VS_INLINE void lift_included(vs_vec *moments, size_t m, const vs_vec *row, const vs_vec *reference,
+                             vs_vec *link)
+{
+    link[0] = row[0] - reference[m];
+#pragma GCC unroll 4
+    for (size_t i = 1; i < m; i++) {
+        link[0] -= row[i] * reference[i];
+        link[i] = -row[i];
+    }
+    lift(moments, m, link, 1 / row[m]);
+}
+
+/* An excluded column's slope is 0, so its e is the constant -r. */
+VS_INLINE void lift_excluded(vs_vec *moments, size_t m, vs_vec r)
+{
+    vs_vec *top = moments + vs_moment_row(m);
+    top[0] = -r * moments[vs_moment_row(0)];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < m; i++)
+        top[1 + i] = -r * moments[vs_moment_row(i) + 1];
+    top[1 + m] = -r * top[1];
+}
+
+VS_INLINE void add_moments(vs_vec *moments, const vs_vec *more, size_t order)
+{
+#pragma GCC unroll 16
+    for (size_t i = 0; i < vs_moment_row(order + 1); i++)
+        moments[i] += more[i];
+}
+
+/* Given g, sigma^2 has the mean (Q + t R^2) / (degrees - 2). */
+VS_INLINE void last_0(const kernel *self, const vs_vec *rows, size_t leaf, vs_vec *moments)
+{
+    (void)rows;
+    const vs_vec weight = self->by_power[0][leaf], t = self->by_power[1][leaf], q = self->q[leaf];
+    const vs_vec s = weight * (1 - t), s_t = weight * (t - self->by_power[2][leaf]);
+    moments[0] = (s * q + s_t * (1 - q)) * self->per_square[leaf];
+    moments[1] = s_t;
+    moments[2] = s - s_t;
+}
+
+#define DEFINE_LEVEL(order, below)                                                         \
+    VS_INLINE void last_##order(const kernel *self, const vs_vec *rows, size_t leaf,       \
+                                vs_vec *moments)                                           \
+    {                                                                                      \
+        vs_vec smaller[(order) * ((order) + 1) / 2], link[order],                          \
+            without[1 + ((order) + 1) * ((order) + 4) / 2];                                \
+        last_##below(self, rows, leaf + (1 << (below)), moments);                          \
+        lift_included(moments, order, rows + vs_packed_row(order), self->reference, link); \
+        vs_add_lane_rows(rows, order, rows, below, vs_splat(0), smaller, link);            \
+        last_##below(self, smaller, leaf, without);                                        \
+        lift_excluded(without, order, self->reference[order]);                             \
+        add_moments(moments, without, order);                                              \
+    }
+
+DEFINE_LEVEL(1, 0)
+DEFINE_LEVEL(2, 1)
+DEFINE_LEVEL(3, 2)
+
+typedef struct {
+    size_t terms, order, leaf;
+    const vs_vec *rows;
+    vs_vec *free_rows, *free_moments; /* scratch from here on is not in use */
+} branch;
+
+static void gather(const kernel *self, const vs_batch *batch, branch at, vs_vec *moments)
+{
+    if (at.terms == 3 && at.order == 3) {
+        last_3(self, at.rows, at.leaf, moments);
+        return;
+    }
+    if (at.terms == 0) {
+        last_0(self, at.rows, at.leaf, moments);
+        return;
+    }
+    const size_t width = batch->width[at.terms - 1], rest = at.order - width;
+    branch child = {at.terms - 1,
+                    rest,
+                    at.leaf + ((size_t)1 << (at.terms - 1)),
+                    at.rows,
+                    at.free_rows + vs_packed_row(rest + 1),
+                    at.free_moments + vs_moment_row(at.order + 1)};
+    vs_exclude_term(at.rows, at.order, width, vs_splat(0), at.free_rows);
+    gather(self, batch, child, moments);
+    child.leaf = at.leaf;
+    child.rows = at.free_rows;
+    gather(self, batch, child, at.free_moments);
+    for (size_t m = rest + 1; m <= at.order; m++) {
+        lift_included(moments, m, at.rows + vs_packed_row(m), self->reference, self->row);
+        lift_excluded(at.free_moments, m, self->reference[m]);
+    }
+    add_moments(moments, at.free_moments, at.order);
+}
+
+static vs_status pick_models(const vs_averager *averager, const vs_batch *batch, vs_vec mass,
+                             vs_vec largest)
+{
+    const kernel *self = averager->scratch;
+    vs_picker *picker = &averager->sums->picker;
+    for (size_t index = 0; index < batch->lanes; index++) {
+        if (vs_picker_skips(picker, mass[index], largest[index]))
+            continue;
+        for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
+            const double weight = vs_picker_weigh(picker, self->by_power[0][leaf][index]);
+            if (weight > 0)
+                VS_TRY(vs_picker_keep(picker, self->terms,
+                                      vs_leaf_terms(&batch->lane[index], leaf, self->terms),
+                                      weight));
+        }
+    }
+    return VS_OK;
+}
+
+/* Under BIC and AIC a leaf's degrees depend on its rank. */
+static void find_degrees(const vs_averager *averager, const vs_batch *batch)
+{
+    const kernel *self = averager->scratch;
+    vs_vec by_columns[VS_MAX_STUB_COLUMNS + 1];
+    for (size_t added = 0; added <= batch->columns; added++)
+        for (size_t index = 0; index < VS_LANES; index++) {
+            const size_t rank = batch->lane[index].columns + added;
+            const double degrees = vs_model_degrees(averager->plan->problem, rank);
+            by_columns[added][index] = vs_variance_per_square(degrees);
+        }
+    for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
+        size_t added = 0;
+        for (size_t bits = leaf; bits != 0; bits &= bits - 1)
+            added += batch->width[__builtin_ctzl(bits)];
+        self->per_square[leaf] = by_columns[added];
+    }
+}
+
+/* Turns the leaves' scores into probabilities and moments of t, and adds up what needs no slopes.
+ */
+static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch)
+{
+    const kernel *self = averager->scratch;
+    vs_vec offset[VS_MAX_STUB_TERMS + 1], mass = {0}, largest = {0}, t = {0}, t_squared = {0},
+                                          variance = {0};
+    for (size_t added = 0; added <= batch->terms; added++) {
+        offset[added] = vs_splat(-INFINITY);
+        for (size_t index = 0; index < batch->lanes; index++)
+            offset[added][index] =
+                averager->plan->problem->log_prior[batch->lane[index].size + added] -
+                batch->lane[index].cost[added] - averager->log_evidence;
+    }
+    for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
+        const vs_vec score = self->by_power[0][leaf],
+                     q = vs_max(vs_min(self->q[leaf], vs_splat(1)), self->q_floor);
+        const vs_vec weight = self->by_power[0][leaf] =
+            vs_exp(vs_min(vs_splat(1), score + offset[vs_leaf_size(leaf)]));
+        const vs_vec shrinkage = self->by_power[1][leaf] = vs_exp(self->by_power[1][leaf] - score);
+        t_squared += weight * (self->by_power[2][leaf] = vs_exp(self->by_power[2][leaf] - score));
+        t += weight * shrinkage;
+        variance += weight * (q + shrinkage * (1 - q)) * self->per_square[leaf];
+        mass += weight;
+        largest = vs_max(weight, largest);
+        self->q[leaf] = q;
+    }
+    averager->sums->mass += vs_sum(mass);
+    averager->sums->t += vs_sum(t);
+    averager->sums->t_squared += vs_sum(t_squared);
+    averager->sums->variance += vs_sum(variance);
+    return pick_models(averager, batch, mass, largest);
+}
+
+/* Lists after the lane's own columns the aliased ones, and those that have a reference but are in
+ * none of its models. Fills in the references. */
+static vs_status complete_lane(const vs_averager *averager, size_t index, vs_stub_columns *stub)
+{
+    const kernel *self = averager->scratch;
+    const size_t p = vs_response_column(averager->plan->problem);
+    const double *reference = averager->reference;
+    if (vs_stub_overlaps(averager->plan->problem, stub)) {
+        memcpy(self->moved_reference, reference, p * sizeof *reference);
+        VS_TRY(vs_add_aliased(self->projector, stub, self->moved_reference));
+        reference = self->moved_reference;
+    }
+    for (size_t i = 1; i <= stub->top; i++)
+        self->present[stub->positions[i]] = true;
+    for (size_t j = 0; j < p; j++) {
+        if (!self->present[j] && reference[j] != 0)
+            stub->positions[++stub->top] = j;
+        self->present[j] = false;
+    }
+    for (size_t i = 1; i <= stub->top; i++)
+        self->reference[i][index] = reference[stub->positions[i]];
+    return VS_OK;
+}
+
+/* Above its own included columns a lane gets rows of zeros, which is how an excluded one looks. */
+static void lift_above_stubs(const kernel *self, const vs_batch *batch, size_t order)
+{
+    vs_vec own_top = {0};
+    for (size_t index = 0; index < batch->lanes; index++)
+        own_top[index] = (double)(batch->columns + batch->lane[index].columns);
+    for (size_t m = batch->columns + 1; m <= order; m++) {
+        const vs_mask real = own_top >= (double)m;
+        const bool any = vs_any(real);
+        vs_vec *row = self->spare;
+        for (size_t i = 0; i <= m; i++) {
+            const vs_vec none = vs_splat(i == m ? INFINITY : 0);
+            row[i] = any ? vs_select(real, batch->triangle[vs_packed_row(m) + i], none) : none;
+        }
+        lift_included(self->moments, m, row, self->reference, self->row);
+    }
+}
+
+static void add_lane(const vs_vec *moments, size_t index, const size_t *positions, size_t top,
+                     vs_moment_sums *sums)
+{
+    for (size_t i = 0; i <= top; i++) {
+        const vs_vec *row = moments + vs_moment_row(i);
+        double *column = vs_at(sums->second, 0, positions[i]);
+        sums->cross[positions[i]] += row[0][index];
+        for (size_t j = 0; j <= i; j++)
+            column[positions[j]] += row[1 + j][index];
+    }
+}
+
+static vs_status process(void *data, vs_batch *batch)
+{
+    const vs_averager *averager = data;
+    kernel *self = averager->scratch;
+    vs_vec largest[VS_MAX_STUB_TERMS + 1];
+    vs_batch_residuals(&self->queues, batch, self->q);
+    for (int power = 0; power < POWERS; power++) {
+        vs_bf_table *table = power > 0
+                                 ? &self->shrinkage[power - 1]
+                                 : &averager->plan->explorers[averager->worker]->bayes_factors;
+        VS_TRY(vs_batch_scores(table, batch, self->q, self->by_power[power], largest));
+    }
+    if (vs_slopes_use_degrees(averager->plan->problem))
+        find_degrees(averager, batch);
+    VS_TRY(weigh_leaves(averager, batch));
+
+    vs_stub_columns stubs[VS_LANES];
+    size_t order = 0;
+    for (size_t index = 0; index < batch->lanes; index++) {
+        const vs_lane *lane = &batch->lane[index];
+        stubs[index] = (vs_stub_columns){.terms = lane->terms,
+                                         .size = lane->size,
+                                         .rank = lane->columns,
+                                         .positions = lane->positions,
+                                         .top = batch->columns + lane->columns};
+        VS_TRY(complete_lane(averager, index, &stubs[index]));
+        order = stubs[index].top > order ? stubs[index].top : order;
+    }
+    gather(self, batch,
+           (branch){batch->terms, batch->columns, 0, batch->triangle, self->queues.scratch,
+                    self->spare},
+           self->moments);
+    lift_above_stubs(self, batch, order);
+    for (size_t index = 0; index < batch->lanes; index++) {
+        const vs_stub_columns *stub = &stubs[index];
+        if (vs_stub_overlaps(averager->plan->problem, stub))
+            VS_TRY(vs_project_moments(self->projector, stub, (double *)self->moments + index,
+                                      VS_LANES));
+        add_lane(self->moments, index, stub->positions, stub->top, averager->sums);
+    }
+    return VS_OK;
+}
+
+static vs_status start(vs_averager *averager)
+{
+    const vs_plan *plan = averager->plan;
+    vs_job *job = plan->job;
+    const size_t side = plan->problem->z.columns, leaves = (size_t)1 << plan->stub_terms;
+    const size_t spare =
+        plan->stub_terms * vs_moment_row(vs_least(side, VS_MAX_STUB_COLUMNS + 1)) + side;
+    kernel *self = averager->scratch = VS_NEW(job, kernel, 1);
+    VS_TRY(vs_job_status(job));
+    *self = (kernel){.queues = {.plan = plan, .process = process, .data = averager, .whole = true},
+                     .q = VS_NEW(job, vs_vec, (POWERS + 1) * leaves),
+                     .moments = VS_NEW(job, vs_vec, vs_moment_row(side)),
+                     .spare = VS_NEW(job, vs_vec, spare),
+                     .reference = VS_NEW(job, vs_vec, side),
+                     .row = VS_NEW(job, vs_vec, side),
+                     .per_square = VS_NEW(job, vs_vec, leaves),
+                     .q_floor = vs_splat(plan->problem->q_floor),
+                     .terms = VS_NEW(job, size_t, side),
+                     .present = VS_NEW(job, bool, side)};
+    for (int power = 1; power < POWERS; power++)
+        VS_TRY(vs_bf_table_start(job, plan->problem->g_prior, power, plan->least_q,
+                                 &self->shrinkage[power - 1]));
+    if (plan->problem->may_overlap) {
+        self->projector = vs_new_projector(job, plan->problem, averager->reference);
+        self->moved_reference = VS_NEW(job, double, side);
+    }
+    VS_TRY(vs_job_status(job));
+    for (size_t power = 0; power < POWERS; power++)
+        self->by_power[power] = self->q + (power + 1) * leaves;
+    for (size_t leaf = 0; leaf < leaves; leaf++)
+        self->per_square[leaf] =
+            vs_splat(vs_variance_per_square(vs_model_degrees(plan->problem, 0)));
+    return VS_OK;
+}
+
+vs_status VS_PER_ISA(vs_average_by_q)(vs_averager *averager, const vs_tree *tree,
+                                      const vs_node *stub)
+{
+    if (!averager->scratch)
+        VS_TRY(start(averager));
+    vs_queues *queues = &((kernel *)averager->scratch)->queues;
+    return stub ? vs_queue_stub(queues, tree, stub) : vs_flush_queues(queues);
+}

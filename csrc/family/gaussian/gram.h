@@ -1,0 +1,70 @@
+/* Cross products of the columns of z. The whole matrix is formed only while it is small; otherwise
+ * each worker remembers the columns it used last. Memory belongs to the job. */
+#ifndef VS_FAMILY_GAUSSIAN_GRAM_H
+#define VS_FAMILY_GAUSSIAN_GRAM_H
+
+#include "model/problem.h"
+
+typedef struct {
+    vs_job *job;
+    vs_matrix z;
+    size_t columns, stride; /* of candidates; the stride is padded for vectors, with zeros */
+    double *whole;          /* or NULL */
+    double *response;       /* each candidate's product with the response */
+} vs_gram;
+
+typedef struct {
+    size_t column, last_use;
+    double *products;
+} vs_gram_entry;
+
+/* Start it as {.gram}. */
+typedef struct {
+    const vs_gram *gram;
+    vs_gram_entry *entries;
+    size_t count, clock;
+    double *batch; /* the columns being fetched */
+} vs_gram_cache;
+
+static inline size_t vs_padded(size_t count)
+{
+    return (count / VS_MAX_LANES + (count % VS_MAX_LANES != 0 || count == 0)) * VS_MAX_LANES;
+}
+
+vs_status vs_gram_start(vs_job *job, vs_matrix z, vs_gram *gram);
+
+/* Every candidate's product with `vector`. */
+void vs_gram_apply(const vs_gram *gram, const double *vector, double *products);
+
+/* Of two candidates. */
+double vs_gram_product(const vs_gram *gram, size_t a, size_t b);
+
+/* A column's products, until the next fetch; NULL if the cache does not hold them. */
+const double *vs_gram_recall(vs_gram_cache *cache, size_t column);
+
+/* Reading z costs more than the arithmetic, so one pass serves up to this many columns. */
+enum { VS_GRAM_BATCH = 8 };
+
+/* Caches columns that are not there yet. The cache has room for the `in_use` columns of the
+ * present model, and more. */
+vs_status vs_gram_fetch(vs_gram_cache *cache, const size_t *columns, size_t count, size_t in_use);
+
+/* Frees the cached columns. */
+void vs_gram_forget(vs_gram_cache *cache);
+
+/* NULL when the job has failed. */
+static inline const double *vs_gram_column(vs_gram_cache *cache, size_t column, size_t in_use)
+{
+    const vs_gram *gram = cache->gram;
+    if (gram->whole)
+        return gram->whole + column * gram->stride;
+    if (!vs_gram_recall(cache, column) && vs_gram_fetch(cache, &column, 1, in_use) != VS_OK)
+        return NULL;
+    return vs_gram_recall(cache, column);
+}
+
+/* products[j * stride + i] is column i of a times column j of b. Both are packed. */
+VS_DECLARE_PER_ISA(void, vs_cross_products,
+                   (vs_matrix a, vs_matrix b, double *products, size_t stride));
+
+#endif

@@ -1,0 +1,108 @@
+/* Turns a batch's values of Q into log weights. */
+#include "family/stubs/batch.h"
+
+typedef struct {
+    vs_bf_table *table;
+    vs_bf_lanes rows[VS_MAX_STUB_COLUMNS + 1]; /* by the columns that a leaf adds */
+    size_t columns[VS_GROUP];                  /* that each leaf of a group adds, and its cost */
+    vs_vec cost[VS_GROUP];
+} scorer;
+
+static vs_status prepare(scorer *self, const vs_batch *batch)
+{
+    for (int lane = 0; lane < VS_LANES; lane++)
+        for (size_t c = 0; c <= batch->columns; c++) {
+            const vs_bf_row *row = vs_bf_table_row(self->table, batch->lane[lane].columns + c);
+            if (!row)
+                return vs_job_status(self->table->job);
+            vs_set_bf_lane(&self->rows[c], lane, row);
+        }
+    self->columns[0] = 0;
+    self->cost[0] = vs_splat(0);
+    for (size_t leaf = 1; leaf < VS_GROUP; leaf++) {
+        const size_t term = (size_t)__builtin_ctzl(leaf), rest = leaf & (leaf - 1);
+        self->columns[leaf] = self->columns[rest] + (term < batch->terms ? batch->width[term] : 0);
+        self->cost[leaf] = self->cost[rest] + batch->cost[term];
+    }
+    return VS_OK;
+}
+
+/* What the terms above a group's own add to each of its leaves. */
+typedef struct {
+    const vs_bf_lanes *rows;
+    size_t size;
+    vs_vec cost;
+} group;
+
+VS_INLINE group group_at(const scorer *self, const vs_batch *batch, size_t first, bool plain)
+{
+    group at = {.rows = self->rows, .size = vs_leaf_size(first)};
+    if (plain && batch->columns == batch->terms)
+        at.rows += at.size;
+    else
+        for (size_t bits = first; bits != 0; bits &= bits - 1) {
+            at.rows += batch->width[__builtin_ctzl(bits)];
+            at.cost += batch->cost[__builtin_ctzl(bits)];
+        }
+    return at;
+}
+
+VS_INLINE void keep_scores(const scorer *self, group at, bool plain, const vs_vec *values,
+                           const vs_vec *q, vs_vec *scores, vs_vec *largest)
+{
+    vs_vec group_largest[VS_GROUP_TERMS + 1];
+    memcpy(group_largest, largest + at.size, sizeof group_largest);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < VS_GROUP; i++) {
+        const vs_vec score = plain
+                                 ? values[i]
+                                 : vs_select(q[i] < INFINITY, values[i] - (at.cost + self->cost[i]),
+                                             vs_splat(-INFINITY));
+        scores[i] = score;
+        group_largest[vs_leaf_size(i)] = vs_max(score, group_largest[vs_leaf_size(i)]);
+    }
+    memcpy(largest + at.size, group_largest, sizeof group_largest);
+}
+
+/* Each group's pieces are located while the last one's are read, so that divisions run beside
+ * shuffles, and no load waits for its address. */
+VS_INLINE void score_leaves(const scorer *self, const vs_batch *batch, bool plain, const vs_vec *q,
+                            vs_vec *scores, vs_vec *largest)
+{
+    const vs_bf_table table = *self->table;
+    const size_t leaves = vs_leaf_count(batch);
+    vs_bf_place places[VS_GROUP];
+    group at = group_at(self, batch, 0, plain);
+    for (size_t i = 0; i < VS_GROUP; i++)
+        places[i] = vs_bf_locate(&table, &at.rows[self->columns[i]], q[i]);
+    for (size_t first = 0; first < leaves; first += VS_GROUP) {
+        const size_t following = first + VS_GROUP < leaves ? first + VS_GROUP : first;
+        const group next = group_at(self, batch, following, plain);
+        vs_vec values[VS_GROUP], sum = {0};
+#pragma GCC unroll 2
+        for (size_t i = 0; i < VS_GROUP; i++) {
+            sum += values[i] = vs_bf_evaluate(&places[i]);
+            places[i] = vs_bf_locate(&table, &next.rows[self->columns[i]], q[following + i]);
+        }
+        for (size_t i = vs_any_nan(sum) ? 0 : VS_GROUP; i < VS_GROUP; i++)
+            if (vs_any_nan(values[i]))
+                values[i] = vs_bf_build(self->table, &at.rows[self->columns[i]], q[first + i]);
+        keep_scores(self, at, plain, values, q + first, scores + first, largest);
+        at = next;
+    }
+}
+
+vs_status vs_batch_scores(vs_bf_table *table, const vs_batch *batch, const vs_vec *q,
+                          vs_vec *scores, vs_vec *largest)
+{
+    scorer self;
+    self.table = table;
+    VS_TRY(prepare(&self, batch));
+    for (size_t size = 0; size <= VS_MAX_STUB_TERMS; size++)
+        largest[size] = vs_splat(-INFINITY);
+    if (batch->plain)
+        score_leaves(&self, batch, true, q, scores, largest);
+    else
+        score_leaves(&self, batch, false, q, scores, largest);
+    return VS_OK;
+}

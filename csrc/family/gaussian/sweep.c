@@ -1,0 +1,251 @@
+#include "family/gaussian/sweep.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "math/cholesky.h"
+#include "math/householder.h"
+
+static vs_status make_block_room(vs_sweep *sweep, size_t columns)
+{
+    vs_job *job = sweep->space->job;
+    vs_free(job, sweep->block);
+    vs_free(job, sweep->block_slots);
+    sweep->block_room = columns;
+    sweep->block = VS_NEW(job, double, 2 * columns + vs_cholesky_start(columns));
+    sweep->block_slots = VS_NEW(job, size_t, columns);
+    return vs_job_status(job);
+}
+
+static size_t widest_term(const vs_problem *problem)
+{
+    size_t widest = 1;
+    for (size_t term = 0; term < problem->terms; term++) {
+        const size_t width = vs_term_width(problem, term);
+        if (width > widest && (width <= problem->max_columns || vs_may_overlap(problem, term)))
+            widest = width;
+    }
+    return widest;
+}
+
+vs_status vs_sweep_start(const vs_space *space, vs_sweep *sweep)
+{
+    vs_job *job = space->job;
+    const size_t stride = space->gram.stride;
+    *sweep = (vs_sweep){.space = space,
+                        .cache = {.gram = &space->gram},
+                        .rows = VS_NEW(job, vs_swept_row, space->problem->max_columns + 1),
+                        .diagonal = VS_NEW(job, double, stride),
+                        .cross = VS_NEW(job, double, stride),
+                        .blocks = VS_NEW(job, double, space->first_block[space->terms]),
+                        .inside = VS_NEW(job, double, stride),
+                        .pivot_row = VS_NEW(job, double, stride),
+                        .residual = VS_NEW(job, double, space->gram.z.rows),
+                        .widest_term = widest_term(space->problem)};
+    if (space->problem->may_overlap)
+        sweep->aliased = VS_NEW(job, size_t, stride);
+    return make_block_room(sweep, sweep->widest_term);
+}
+
+void vs_sweep_clear(vs_sweep *sweep)
+{
+    const vs_space *space = sweep->space;
+    for (size_t j = 0; j < space->gram.stride; j++) {
+        sweep->diagonal[j] = 1;
+        sweep->cross[j] = space->gram.response[j];
+        sweep->inside[j] = 0;
+    }
+    memcpy(sweep->blocks, space->blocks, space->first_block[space->terms] * sizeof(double));
+    sweep->q = sweep->largest_q = sweep->inflation = 1;
+    sweep->count = sweep->aliased_count = sweep->flips = 0;
+    sweep->broken = false;
+}
+
+vs_status vs_sweep_make_row(vs_sweep *sweep)
+{
+    const vs_space *space = sweep->space;
+    sweep->rows[sweep->made++].values = VS_NEW(space->job, double, space->gram.stride);
+    return vs_job_status(space->job);
+}
+
+void vs_sweep_update_blocks(vs_sweep *sweep, double reciprocal)
+{
+    const size_t *first = sweep->space->problem->first_column;
+    const double *row = sweep->pivot_row;
+    double *next = sweep->blocks;
+    for (size_t term = 0; term < sweep->space->terms; term++)
+        for (size_t a = first[term] + 1; a < first[term + 1]; a++)
+            for (size_t b = first[term]; b < a; b++)
+                *next++ -= row[a] * reciprocal * row[b];
+}
+
+/* The residuals of the present slopes are swept as if they were the response, which corrects the
+ * slopes and gives all else. */
+void vs_sweep_polish(vs_sweep *sweep)
+{
+    const vs_gram *gram = &sweep->space->gram;
+    double *residual = sweep->residual, *products = sweep->pivot_row, *cross = sweep->cross;
+    memcpy(residual, vs_at(gram->z, 0, gram->columns), gram->z.rows * sizeof *residual);
+    for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++)
+        for (size_t i = 0; i < gram->z.rows; i++)
+            residual[i] -= cross[row->column] * *vs_at(gram->z, i, row->column);
+    vs_gram_apply(gram, residual, products);
+    sweep->q = vs_dot(residual, residual, gram->z.rows);
+    for (size_t j = 0; j < gram->columns; j++)
+        cross[j] = sweep->inside[j] != 0 ? cross[j] : products[j];
+    for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++) {
+        for (size_t j = 0; j < gram->columns; j++)
+            cross[j] -= products[row->column] * row->values[j];
+        for (const vs_swept_row *other = sweep->rows; other < sweep->rows + sweep->count; other++)
+            sweep->q +=
+                products[row->column] * row->values[other->column] * products[other->column];
+    }
+    sweep->largest_q = sweep->q;
+}
+
+static bool is_column_of(const vs_problem *problem, size_t term, size_t column)
+{
+    return column >= problem->first_column[term] && column < problem->first_column[term + 1];
+}
+
+static vs_status flip_column(vs_sweep *sweep, size_t column)
+{
+    return VS_DISPATCH(sweep->space->job->isa, vs_sweep_flip)(sweep, column);
+}
+
+static vs_status add_term(vs_sweep *sweep, size_t term)
+{
+    const vs_problem *problem = sweep->space->problem;
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++) {
+        VS_TRY(flip_column(sweep, j));
+        if (sweep->inside[j] != 0)
+            continue;
+        sweep->broken = !vs_may_overlap(problem, term);
+        if (sweep->broken)
+            return VS_OK;
+        sweep->aliased[sweep->aliased_count++] = j;
+    }
+    if (sweep->widest_term + sweep->aliased_count > sweep->block_room)
+        return make_block_room(sweep, sweep->widest_term + 2 * sweep->aliased_count);
+    return VS_OK;
+}
+
+/* Other terms' columns that were aliased with this one's take their place. */
+static vs_status drop_term(vs_sweep *sweep, size_t term)
+{
+    const vs_problem *problem = sweep->space->problem;
+    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
+        if (sweep->inside[j] != 0)
+            VS_TRY(flip_column(sweep, j));
+    if (!vs_may_overlap(problem, term))
+        return VS_OK;
+
+    size_t kept = 0;
+    for (size_t i = 0; i < sweep->aliased_count; i++) {
+        const size_t column = sweep->aliased[i];
+        if (is_column_of(problem, term, column))
+            continue;
+        VS_TRY(flip_column(sweep, column));
+        if (sweep->inside[column] == 0)
+            sweep->aliased[kept++] = column;
+    }
+    sweep->aliased_count = kept;
+    return VS_OK;
+}
+
+vs_status vs_sweep_term(vs_sweep *sweep, size_t term, bool adds)
+{
+    if (sweep->broken)
+        return VS_OK;
+    return adds ? add_term(sweep, term) : drop_term(sweep, term);
+}
+
+/* The columns that flipping a term would sweep, one after another, on paper. */
+typedef struct {
+    const vs_sweep *sweep;
+    size_t count;
+    double *products; /* of the next column with the earlier ones */
+    double *triangle;
+    double least_pivot;
+    bool may_alias;
+    vs_fit_summary left;
+} trial;
+
+/* The first `count` products must be filled. Element i of `cross` is the i-th column's product with
+ * the response, given the earlier ones. */
+static inline void try_column(trial *self, size_t column, double *cross)
+{
+    const vs_sweep *sweep = self->sweep;
+    const size_t place = self->count++;
+    const double pivot =
+        vs_cholesky_row(self->triangle, place, self->products, sweep->diagonal[column]);
+    const double *multipliers = self->triangle + vs_cholesky_start(place);
+    cross[place] = sweep->cross[column];
+    for (size_t i = 0; i < place; i++)
+        cross[place] -= cross[i] * multipliers[i];
+
+    const bool leaves = sweep->inside[column] != 0;
+    const bool is_clear =
+        leaves ? pivot < 0 : pivot > self->least_pivot && pivot > sweep->space->pivot_floor[column];
+    const double reciprocal = is_clear ? 1 / pivot : 0;
+    vs_cholesky_close_row(self->triangle, place, reciprocal);
+    self->left.q -= cross[place] * cross[place] * reciprocal;
+    if (is_clear)
+        self->left.rank = leaves ? self->left.rank - 1 : self->left.rank + 1;
+    else if (leaves || !self->may_alias)
+        self->left.q = NAN;
+}
+
+static void try_whole_term(trial *self, size_t term, double *cross)
+{
+    const vs_space *space = self->sweep->space;
+    const double *block = self->sweep->blocks + space->first_block[term];
+    const size_t first = space->problem->first_column[term];
+    for (size_t i = 0; i < vs_term_width(space->problem, term); i++) {
+        for (size_t earlier = 0; earlier < i; earlier++)
+            self->products[earlier] = *block++;
+        try_column(self, first + i, cross);
+    }
+}
+
+/* The term's swept columns leave, and then the other terms' aliased columns try to enter. Two
+ * aliased columns have the product 0, since nothing is left of either. */
+static void try_dropping_overlap(trial *self, size_t term, size_t *slots, double *cross)
+{
+    const vs_sweep *sweep = self->sweep;
+    const vs_problem *problem = sweep->space->problem;
+    size_t leaving = 0;
+    for (size_t slot = 0; slot < sweep->count; slot++) {
+        const size_t column = sweep->rows[slot].column;
+        if (!is_column_of(problem, term, column))
+            continue;
+        for (size_t i = 0; i < leaving; i++)
+            self->products[i] = sweep->rows[slots[i]].values[column];
+        try_column(self, column, cross);
+        slots[leaving++] = slot;
+    }
+    for (size_t a = 0; a < sweep->aliased_count; a++) {
+        const size_t column = sweep->aliased[a];
+        if (is_column_of(problem, term, column))
+            continue;
+        for (size_t i = 0; i < self->count; i++)
+            self->products[i] = i < leaving ? sweep->rows[slots[i]].values[column] : 0;
+        try_column(self, column, cross);
+    }
+}
+
+vs_fit_summary vs_sweep_flipped(vs_sweep *sweep, size_t term, bool is_present, double least_pivot)
+{
+    double *cross = sweep->block + sweep->block_room;
+    trial self = {.sweep = sweep,
+                  .products = sweep->block,
+                  .triangle = cross + sweep->block_room,
+                  .least_pivot = least_pivot,
+                  .may_alias = vs_may_overlap(sweep->space->problem, term),
+                  .left = {sweep->q, sweep->count}};
+    if (is_present && self.may_alias && sweep->aliased_count > 0)
+        try_dropping_overlap(&self, term, sweep->block_slots, cross);
+    else
+        try_whole_term(&self, term, cross);
+    return self.left;
+}

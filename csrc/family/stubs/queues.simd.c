@@ -1,0 +1,101 @@
+/* Gathers stubs into batches. */
+#include "family/stubs/batch.h"
+
+static vs_batch *new_batch(vs_queues *queues, size_t terms)
+{
+    const vs_plan *plan = queues->plan;
+    const size_t columns = plan->root.free_columns,
+                 stub_columns = vs_least(columns, VS_MAX_STUB_COLUMNS);
+    const size_t order =
+        queues->whole ? vs_least(columns, stub_columns + plan->problem->max_columns) : stub_columns;
+    if (!queues->scratch)
+        queues->scratch = VS_NEW(plan->job, vs_vec, plan->stub_terms * vs_packed_row(stub_columns));
+    vs_batch *batch = VS_NEW(plan->job, vs_batch, 1);
+    vs_vec *triangle = VS_NEW(plan->job, vs_vec, vs_packed_row(order + 1));
+    size_t *lists = VS_NEW(plan->job, size_t, (size_t)2 * VS_LANES * (columns + 1));
+    if (!lists)
+        return NULL;
+    batch->terms = terms;
+    batch->triangle = triangle;
+    for (size_t lane = 0; lane < VS_LANES; lane++) {
+        batch->lane[lane].terms = lists + 2 * lane * (columns + 1);
+        batch->lane[lane].positions = batch->lane[lane].terms + columns + 1;
+    }
+    return queues->batches[terms] = batch;
+}
+
+static vs_status flush(vs_queues *queues, vs_batch *batch)
+{
+    if (!batch || batch->lanes == 0)
+        return VS_OK;
+    /* Idle lanes copy the first, so that they meet nothing that it does not. */
+    for (size_t lane = batch->lanes; lane < VS_LANES; lane++) {
+        batch->lane[lane].columns = batch->lane[0].columns;
+        for (size_t i = 0; i < vs_packed_row(batch->columns + 1); i++)
+            batch->triangle[i][lane] = batch->triangle[i][0];
+    }
+    VS_TRY(queues->process(queues->data, batch));
+    batch->lanes = 0;
+    return vs_poll(queues->plan->job);
+}
+
+vs_status vs_flush_queues(vs_queues *queues)
+{
+    for (size_t terms = 0; terms <= VS_MAX_STUB_TERMS; terms++)
+        VS_TRY(flush(queues, queues->batches[terms]));
+    return VS_OK;
+}
+
+static bool has_shape(const vs_problem *problem, const vs_batch *batch, const vs_node *stub)
+{
+    for (size_t i = 0; i < stub->free_terms && stub->free_columns > stub->free_terms; i++)
+        if (batch->width[i] != vs_term_width(problem, stub->free.terms[i]))
+            return false;
+    return batch->columns == stub->free_columns;
+}
+
+static void fill_lane(const vs_queues *queues, vs_batch *batch, const vs_tree *tree,
+                      const vs_node *stub)
+{
+    const vs_problem *problem = tree->problem;
+    const size_t index = batch->lanes++;
+    vs_lane *lane = &batch->lane[index];
+    lane->size = stub->size;
+    lane->columns = stub->columns;
+    vs_node_costs(tree, stub, stub->free_terms, lane->cost);
+    memcpy(lane->terms, tree->included, stub->size * sizeof *lane->terms);
+    batch->columns = stub->free_columns;
+    batch->plain = (index == 0 || batch->plain) && !problem->cost && batch->terms >= VS_GROUP_TERMS;
+    for (size_t i = 0; i < stub->free_terms; i++) {
+        const size_t term = lane->terms[stub->size + i] = stub->free.terms[i];
+        batch->width[i] = vs_term_width(problem, term);
+        batch->cost[i][index] = vs_term_cost(problem, term);
+    }
+    /* Pivots only grow on the way down, so a stub that starts above its limits stays above. */
+    for (size_t i = 1; i <= stub->free_columns; i++) {
+        batch->min_pivot[i][index] = problem->min_pivot[stub->free.columns[i]];
+        batch->plain &= stub->free.pivots[i] > problem->min_pivot[stub->free.columns[i]];
+    }
+    double *packed = (double *)batch->triangle + index;
+    if (queues->whole) {
+        vs_whole_triangle(tree, stub, packed, VS_LANES, lane->positions);
+        return;
+    }
+    for (size_t i = 0; i <= stub->free_columns; i++, packed += VS_LANES) {
+        for (size_t j = 0; j < i; j++, packed += VS_LANES)
+            *packed = stub->free.rows[vs_row_start(i) + j];
+        *packed = stub->free.pivots[i];
+    }
+}
+
+vs_status vs_queue_stub(vs_queues *queues, const vs_tree *tree, const vs_node *stub)
+{
+    vs_batch *batch = queues->batches[stub->free_terms];
+    batch = batch ? batch : new_batch(queues, stub->free_terms);
+    if (!batch)
+        return vs_job_status(tree->job);
+    if (!has_shape(tree->problem, batch, stub))
+        VS_TRY(flush(queues, batch));
+    fill_lane(queues, batch, tree, stub);
+    return batch->lanes == VS_LANES ? flush(queues, batch) : VS_OK;
+}

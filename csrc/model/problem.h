@@ -1,0 +1,57 @@
+/* What every search is given. It never learns which named model prior it has.
+ *
+ * A model is a list of terms, and a term a run of columns. The model's *cost* is the sum of its
+ * terms' costs, less its log mass under the prior by order, if there is one. Its *weight* is its
+ * Bayes factor times e^-cost. Its posterior mass is its weight times e^log_prior[its size]. */
+#ifndef VS_MODEL_PROBLEM_H
+#define VS_MODEL_PROBLEM_H
+
+#include "math/matrix.h"
+#include "model/by_order.h"
+#include "prior/g_prior.h"
+
+#define VS_NO_TERM SIZE_MAX
+
+typedef struct {
+    vs_matrix z;             /* packed: the candidate columns, then the response (data/reduce.h) */
+    const double *min_pivot; /* by column (data/rank.h) */
+    double q_floor;
+    size_t n, k0;
+
+    size_t terms;
+    const size_t *first_column; /* terms + 1 of them */
+    vs_heredity heredity;
+
+    /* By term: it has several columns, and may share some of their directions with other terms. A
+     * model is then scored by its rank. NULL if every model needs full rank. */
+    const bool *may_overlap;
+
+    const double *log_prior;       /* of one model, for sizes 0 to terms */
+    const double *cost;            /* by term, or NULL */
+    const vs_by_order *by_order;   /* or NULL */
+    size_t max_terms, max_columns; /* no model of more terms, or of a higher rank, has mass */
+
+    const vs_g_prior *g_prior; /* NULL under FBF, which scores each model from its columns */
+} vs_problem;
+
+static inline size_t vs_term_width(const vs_problem *problem, size_t term)
+{
+    return problem->first_column[term + 1] - problem->first_column[term];
+}
+
+static inline double vs_term_cost(const vs_problem *problem, size_t term)
+{
+    return problem->cost ? problem->cost[term] : 0;
+}
+
+static inline size_t vs_response_column(const vs_problem *problem)
+{
+    return problem->z.columns - 1;
+}
+
+static inline bool vs_may_overlap(const vs_problem *problem, size_t term)
+{
+    return problem->may_overlap && problem->may_overlap[term];
+}
+
+#endif
