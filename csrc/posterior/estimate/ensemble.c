@@ -71,7 +71,8 @@ static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *m
 {
     const vs_problem *problem = source->problem;
     const vs_sample *sample = &source->sample;
-    *self = (vs_ensemble){.student_count = count_students(problem),
+    *self = (vs_ensemble){.most_degrees = vs_model_degrees(problem, 0),
+                          .student_count = count_students(problem),
                           .columns = vs_response_column(problem),
                           .member_count = sample->count,
                           .exact = source->moments != NULL};
@@ -156,12 +157,12 @@ static vs_status fit_all(vs_job *job, const vs_ensemble_source *source, vs_ensem
     return all->count > 0 ? VS_OK : vs_fail(job, "no model has any mass");
 }
 
-static void assign_students(const vs_problem *problem, vs_ensemble *ensemble)
+static void assign_students(vs_ensemble *ensemble)
 {
-    const double most_degrees = vs_model_degrees(problem, 0);
     for (size_t m = 0; m < ensemble->member_count; m++) {
         vs_member *member = &ensemble->members[m];
-        vs_student *student = &ensemble->students[(size_t)(most_degrees - member->degrees)];
+        const size_t used_up = (size_t)(ensemble->most_degrees - member->degrees);
+        vs_student *student = &ensemble->students[used_up];
         if (student->degrees == 0)
             *student = vs_student_of(member->degrees);
         member->student = student;
@@ -199,8 +200,7 @@ static void find_runs(vs_tier *tier)
 
 bool vs_reports_infinite_variance(const vs_ensemble *ensemble, double weight)
 {
-    const double most_degrees = ensemble->tiers[VS_COMPLETE].components[0].member->degrees;
-    return weight > NEGLIGIBLE_WEIGHT || vs_variance_is_infinite(most_degrees);
+    return weight > NEGLIGIBLE_WEIGHT || vs_variance_is_infinite(ensemble->most_degrees);
 }
 
 static void weigh_degrees(vs_ensemble *ensemble)
@@ -297,7 +297,7 @@ vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_en
     arena memory = {.block = (char *)ensemble};
     VS_TRY(lay_out(job, source, &memory, ensemble));
     VS_TRY(fit_all(job, source, ensemble));
-    assign_students(source->problem, ensemble);
+    assign_students(ensemble);
     VS_TRY(sort_by_degrees(job, ensemble));
 
     const vs_tier all = ensemble->tiers[VS_COMPLETE];

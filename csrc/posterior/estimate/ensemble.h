@@ -23,6 +23,7 @@ typedef struct {
 typedef enum { VS_COARSE, VS_FINE, VS_COMPLETE, VS_TIERS } vs_detail;
 
 typedef struct {
+    double most_degrees;  /* those of the null model */
     vs_student *students; /* by the degrees that a member's slopes use up; filled where needed */
     size_t student_count;
     const vs_student *typical; /* the one with the most weight */
