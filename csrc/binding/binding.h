@@ -184,6 +184,7 @@ void vs_bind_matrix(lua_State *L);
 void vs_bind_model_prior(lua_State *L);
 void vs_bind_object(lua_State *L);
 void vs_bind_reduce(lua_State *L);
+void vs_bind_relations(lua_State *L);
 void vs_bind_rng(lua_State *L);
 void vs_bind_sample(lua_State *L);
 void vs_bind_chains(lua_State *L);

@@ -28,6 +28,7 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_model_prior,
     vs_bind_object,
     vs_bind_reduce,
+    vs_bind_relations,
     vs_bind_rng,
     vs_bind_special,
     vs_bind_state,

@@ -15,6 +15,7 @@ local MAX_TERM_COLUMNS = 2000
 ---@field name string
 ---@field variables varsel.Vector[]
 ---@field picks integer[][] for each column, the level of each variable; 0 for a numeric one
+---@field dropped_picks? integer[][] likewise, for the columns that were dropped as aliased
 ---@field column_names string[]
 ---@field block varsel.Matrix
 
@@ -100,17 +101,19 @@ function coding.drop_aliased(coded, given, design)
   end
   given[#given + 1] = coded.block
   local reduction = core.reduce { y = design.y, weights = design.weights, fixed = given, columns = {} }
-  local independent, picks, names, dropped = {}, {}, {}, {}
+  local independent, picks, names, dropped_picks, dropped = {}, {}, {}, {}, {}
   for _, j in ipairs(reduction.kept_fixed) do
     independent[j - before] = true
   end
   for j, name in ipairs(coded.column_names) do
-    picks[#picks + 1] = independent[j] and coded.picks[j] or nil
+    table.insert(independent[j] and picks or dropped_picks, coded.picks[j])
     table.insert(independent[j] and names or dropped, name)
   end
   -- Once the rows run out every column is a combination of others, which says nothing about it.
   if #dropped > 0 and reduction.k0 < design.rows_used then
-    coded.picks, coded.column_names = picks, names
+    coded.picks = picks
+    coded.dropped_picks = dropped_picks
+    coded.column_names = names
     coded.block = coding.expand(design.rows_used, coded.variables, picks)
     local others = design.fixed[1] and "its parents or the `always` terms" or "its parents"
     design.notes[#design.notes + 1] = picks[1]

@@ -2,6 +2,7 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local relations = require "varsel.design.relations"
 local rows = require "varsel.design.rows"
 
 local design = {}
@@ -29,6 +30,7 @@ local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error
 ---@field column_names string[]
 ---@field heredity "strong"|"weak"|"none"
 ---@field parents table<integer, integer[]> by term: it needs all of these (strong), or any one (weak)
+---@field relations? varsel.Relation[] that explain the dropped columns; a fit of format 1 has no such list
 ---@field notes string[] sentences for the printed fit
 ---@field recipe varsel.Recipe
 
@@ -40,6 +42,7 @@ local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error
 ---@field variables table<integer, varsel.VariableRecipe>
 ---@field fixed varsel.TermRecipe[]
 ---@field candidates varsel.TermRecipe[]
+---@field dropped? varsel.TermRecipe[] the columns that terms lost as aliased
 
 ---@alias varsel.VariableRecipe { name: string, call?: string, levels?: string[] }
 
@@ -68,11 +71,12 @@ function design.build(options)
   local result = {
     heredity = options.heredity == nil and "strong" or check.choice(options.heredity, "heredity", HEREDITIES),
     always = {}, fixed = {}, fixed_names = {}, fixed_terms = {},
-    terms = {}, widths = {}, columns = {}, column_names = {}, parents = {}, notes = {},
-    recipe = { variables = {}, fixed = {}, candidates = {} },
+    terms = {}, widths = {}, columns = {}, column_names = {}, parents = {}, relations = {}, notes = {},
+    recipe = { variables = {}, fixed = {}, candidates = {}, dropped = {} },
   }
   local kept = fill(result, options, options.always ~= nil and check.names(options.always, "always") or nil)
   rows.require_enough(kept, #result.fixed_names, result.notes)
+  relations.explain_fixed(result)
   result.rows_dropped, result.row_numbers = kept.dropped, kept.numbers
   return result
 end
@@ -113,6 +117,38 @@ function design.subset(self, indices)
   part.row_numbers = self.row_numbers and core.take_rows(self.row_numbers, numbers) or numbers
   part.y, part.weights = core.take_rows(self.y, numbers), self.weights and core.take_rows(self.weights, numbers)
   part.fixed, part.columns = take_blocks(self.fixed, numbers), take_blocks(self.columns, numbers)
+  return part
+end
+
+---Whether a design for some of the rows must be built from the data, since those rows may lack a level
+---or leave a cell empty.
+---@param self varsel.Design
+---@return boolean
+function design.depends_on_rows(self)
+  for _, variable in pairs(self.recipe.variables) do
+    if variable.levels then
+      return true
+    end
+  end
+  for _, terms in ipairs(self.relations and { self.recipe.fixed, self.recipe.candidates } or {}) do
+    for _, term in ipairs(terms) do
+      if type(term) == "table" and term.picks then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---Makes a subset ready to be fitted, if its terms do not depend on the rows: among fewer rows, more
+---of the fixed columns may be collinear.
+---@param part varsel.Design from `subset`
+---@return varsel.Design part
+function design.relate_anew(part)
+  if part.relations then
+    part.relations = {}
+    relations.explain_fixed(part)
+  end
   return part
 end
 

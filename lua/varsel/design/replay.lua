@@ -16,6 +16,9 @@ local variables = require "varsel.design.variables"
 ---@field rows integer
 ---@field fixed varsel.Matrix[]
 ---@field columns varsel.Matrix[]
+---@field dropped? varsel.Matrix[] the columns of `recipe.dropped`
+---@field unseen? "error"|"missing" what a row is that the fit does not identify; nil for the fit's own rows
+---@field describe? fun(term: varsel.TermRecipe, row: integer): string[] its variables' values, as in `a = "q"`
 ---@field y? varsel.Vector
 ---@field weights? varsel.Vector
 
@@ -165,10 +168,26 @@ local function replay(design, new, options)
     values[number] = values[number] or replay_variable(recipe.variables[number], frame, unseen)
     return values[number]
   end
+
+  local function describe(term, row)
+    if type(term) == "string" then
+      return { term .. " = " .. text.show(core.get(finite_numbers(frame, term), row)) }
+    end
+    local settings = {}
+    for i, number in ipairs(term.variables) do
+      local variable, value = recipe.variables[number], core.get(value_of(number), row)
+      settings[i] = variable.name .. " = " .. text.show(variable.levels and variable.levels[value] or value)
+    end
+    return settings
+  end
+
   local result = {
     rows = frame.count,
+    unseen = unseen,
+    describe = describe,
     fixed = replay_terms(recipe.fixed, frame, value_of, options and options.unchecked),
     columns = replay_terms(recipe.candidates, frame, value_of, options and options.unchecked),
+    dropped = replay_terms(recipe.dropped or {}, frame, value_of),
     weights = replay_weights(recipe, frame, beside),
   }
   if options and options.response then

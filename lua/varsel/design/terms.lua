@@ -5,6 +5,7 @@ local coding = require "varsel.design.coding"
 local core = require "varsel.core"
 local formulas = require "varsel.formula"
 local heredity = require "varsel.design.heredity"
+local relations = require "varsel.design.relations"
 local text = require "varsel.text"
 local variables = require "varsel.design.variables"
 
@@ -185,6 +186,37 @@ local function record_parents(builder, candidates)
   end
 end
 
+---Records the columns that the terms lost, and what each is a combination of, to check new rows by.
+---@param builder varsel.TermBuilder
+---@param candidates varsel.Term[]
+local function record_dropped(builder, candidates)
+  local design, formula = builder.design, builder.formula
+  local first_column, next_column = {}, #design.fixed_names + 1
+  for index, term in ipairs(candidates) do
+    first_column[term] = next_column
+    next_column = next_column + design.widths[index]
+  end
+  for _, term in ipairs(formula.terms) do
+    local coded = builder.coded[term.key]
+    local picks = coded and coded.dropped_picks
+    if picks then
+      local given = relations.fixed(design)
+      for _, ancestor in ipairs(candidate_ancestors(builder, term)) do
+        relations.add_block(given, block_of(builder, ancestor), first_column[ancestor])
+      end
+      if first_column[term] then
+        relations.add_block(given, coded.block, first_column[term])
+      end
+      local dropped = { blocks = {}, numbers = {} }
+      relations.add_block(dropped, coding.expand(design.rows_used, coded.variables, picks), next_column)
+      relations.explain(design, given, dropped)
+      local numbers = table.move(term, 1, #term, 1, {})
+      table.insert(design.recipe.dropped, { name = coded.name, variables = numbers, picks = picks })
+      next_column = next_column + #picks
+    end
+  end
+end
+
 ---The `always` terms come first, since the others are checked against them.
 ---@param design varsel.Design with its response and weights
 ---@param formula varsel.Formula
@@ -218,6 +250,9 @@ function terms.add(design, formula, ancestors, values, kept)
   end
   if design.heredity ~= "none" and next(ancestors) then
     record_parents(builder, candidates)
+  end
+  if next(builder.coded) then
+    record_dropped(builder, candidates)
   end
 end
 

@@ -6,6 +6,7 @@ local designs = require "varsel.design"
 local estimators = require "varsel.fit.estimators"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
+local identified = require "varsel.fit.identified"
 local sizes = require "varsel.fit.sizes"
 
 ---@class varsel.Fit
@@ -41,14 +42,19 @@ end
 ---@param request { rows: varsel.Replay, wanted: "none"|"mean"|"prediction"|"density", level?: number }
 ---@return table<string, varsel.Vector>
 function predictions.compute(self, estimator, request)
-  return core.predict(self.problem, estimators.get(self, estimator).ensemble, request, fits.later_run(self))
+  local numbers = identified.rows(self, estimators.check(self, estimator), request.rows)
+  local found = core.predict(self.problem, estimators.get(self, estimator).ensemble, request, fits.later_run(self))
+  for name, values in pairs(numbers and found or {}) do
+    found[name] = core.take_rows(values, numbers --[[@as varsel.Vector]])
+  end
+  return found
 end
 
 ---@class varsel.PredictOptions
 ---@field estimator? varsel.Estimator
 ---@field level? number 0.95 by default
 ---@field interval? "prediction"|"mean"|"none" for a new observation (the default), for its mean, or `mean` alone
----@field unseen? "error"|"missing" what a new level of a categorical column is
+---@field unseen? "error"|"missing" what a new level is, or any other row that the fit's rows do not identify
 
 ---A row for each row of `new`: `mean`, `sd`, `lower` and `upper`, or NaN where a value is missing.
 ---@param new varsel.Frame|varsel.Matrix|table a frame, columns, records or one record; after `x` and `y`, also rows

@@ -22,7 +22,7 @@ local FOLD_STREAM = 1 << 60
 ---@field rmse number of the predicted means
 ---@field log_score number the mean log predictive density; higher is better
 ---@field pointwise number[] each row's log predictive density; NaN if it was not scored
----@field unscored integer rows with a missing value, an unseen level or a weight of 0
+---@field unscored integer rows with a missing value, an unseen level or case, or a weight of 0
 ---@field predictions varsel.Frame `row`, `observed`, `mean` and `log_density`, and `fold` after cross-validation
 
 ---@param rows varsel.Vector numbers in the data
@@ -93,18 +93,6 @@ local function assign_folds(self, given)
   return fold_of, count
 end
 
----Whether a fold needs its design built afresh, since it may lack a level of a categorical column.
----@param self varsel.Fit
----@return boolean
-local function has_levels(self)
-  for _, variable in pairs(self.source and self.design.recipe.variables or {}) do
-    if variable.levels then
-      return true
-    end
-  end
-  return false
-end
-
 ---The fit on the `kept` rows, and the `held` rows as its columns.
 ---@param self varsel.Fit
 ---@param options table<string, any> for the new fit
@@ -114,8 +102,10 @@ end
 ---@return varsel.Replay
 local function refit(self, options, kept, held)
   local training, testing = designs.subset(self.design, kept), designs.subset(self.design, held)
-  if not has_levels(self) then
-    return build.fit(options, self, training), predictions.own_rows(testing)
+  if not self.source or not designs.depends_on_rows(self.design) then
+    local rows = predictions.own_rows(testing)
+    rows.unseen = "missing"
+    return build.fit(options, self, designs.relate_anew(training)), rows
   end
   local source = {}
   for name, value in pairs(self.source) do

@@ -28,7 +28,10 @@ fields.recipe = record {
   variables = each(fields.variable),
   fixed = each(fields.term),
   candidates = each(fields.term),
+  dropped = each(fields.term),
 }
+
+fields.relation = record { "columns", "coefficients", "constant", "scale" }
 
 fields.design = record {
   "response", "formula", "notes", "rows_used", "rows_dropped",
@@ -36,6 +39,7 @@ fields.design = record {
   "terms", "widths", "column_names",
   "heredity", "parents",
   recipe = fields.recipe,
+  relations = each(fields.relation),
   y = rows(),
   weights = rows(fields.no_weights),
   fixed = rows(),

@@ -61,12 +61,30 @@ local function columns_in(block)
   return (select(2, core.shape(block)))
 end
 
+---@param relation varsel.Relation
+---@param count integer of columns
+---@return boolean
+local function is_among(relation, count)
+  for _, column in ipairs(relation.columns) do
+    if column > count then
+      return false
+    end
+  end
+  return #relation.coefficients == #relation.columns
+end
+
 ---@param design varsel.Design
 ---@return boolean
 local function columns_agree(design)
   local recipe, fixed, candidates = design.recipe, #design.fixed_names, #design.column_names
   for term, width in ipairs(design.widths) do
     if width ~= width_of(recipe.candidates[term]) then
+      return false
+    end
+  end
+  local all = fixed + candidates + total(recipe.dropped or {}, width_of)
+  for _, relation in ipairs(design.relations or {}) do
+    if not is_among(relation, all) then
       return false
     end
   end
@@ -122,6 +140,13 @@ local LEFT_OUT = shape.that("left out, as the response is", function(value)
   return value == nil
 end)
 
+local RELATION = fields.relation.shape {
+  columns = list(integer(1)),
+  coefficients = list(shape.number()),
+  constant = shape.number(),
+  scale = shape.number(0),
+}
+
 local SIZES = shape.having {
   rows_used = integer(2, 1 << 48),
   terms = shape.table,
@@ -152,6 +177,7 @@ schema.design = shape.given(SIZES, function(design)
     column_names = texts,
     heredity = schema.HEREDITY,
     parents = parents(d),
+    relations = optional(list(RELATION)),
     notes = texts,
     recipe = fields.recipe.shape {
       response = VARIABLE,
@@ -160,6 +186,7 @@ schema.design = shape.given(SIZES, function(design)
       variables = shape.map(integer(1), VARIABLE),
       fixed = list(term),
       candidates = list(term, d),
+      dropped = optional(list(term)),
     },
   }, "made of the columns that it names", columns_agree)
 end)
