@@ -189,6 +189,7 @@ void vs_bind_rng(lua_State *L);
 void vs_bind_sample(lua_State *L);
 void vs_bind_chains(lua_State *L);
 void vs_bind_simulate(lua_State *L);
+void vs_bind_spans(lua_State *L);
 void vs_bind_special(lua_State *L);
 void vs_bind_state(lua_State *L);
 void vs_bind_storage(lua_State *L);

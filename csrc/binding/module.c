@@ -30,6 +30,7 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_reduce,
     vs_bind_relations,
     vs_bind_rng,
+    vs_bind_spans,
     vs_bind_special,
     vs_bind_state,
     vs_bind_storage,
