@@ -3,6 +3,7 @@
 local check = require "varsel.check"
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
+local median = require "varsel.fit.median"
 local models = require "varsel.fit.models"
 local searches = require "varsel.search.class"
 local text = require "varsel.text"
@@ -71,7 +72,7 @@ local function chosen_model(self, name)
   elseif name == "predictive" then
     return core.nearest_model(self.problem, estimators.average(self), estimators.get(self).slopes, fits.later_run(self))
   end
-  local terms = models.median(self)
+  local terms = median.of(self).terms
   local model = models.describe(self, { terms })[1]
   if model.log_bf == -math.huge then
     check.fail('the median model (%s) is singular or has too many columns; use estimator = "best" or "predictive"',

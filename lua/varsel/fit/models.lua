@@ -4,6 +4,7 @@ local build = require "varsel.fit.build"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
+local median = require "varsel.fit.median"
 
 ---@class varsel.Fit
 local Fit = fits.Fit
@@ -31,16 +32,6 @@ function models.top(self, count)
     lists = core.top(self.cache.deeper, self.problem.log_prior, count)
   end
   return lists
-end
-
----@param self varsel.Fit
----@return integer[]
-function models.median(self)
-  local indices = {}
-  for index, probability in ipairs(core.values(fits.posterior(self).inclusion)) do
-    indices[#indices + 1] = probability >= 0.5 and index or nil
-  end
-  return indices
 end
 
 ---@param self varsel.Fit
@@ -82,10 +73,10 @@ function Fit:best()
   return self:top(1)[1]
 end
 
----The model of the terms whose inclusion probability is at least 1/2.
+---The model of the terms whose inclusion probability is at least 1/2, where equivalent terms count as one.
 ---@return varsel.Model
 function Fit:median_model()
-  return models.describe(self, { models.median(self) })[1]
+  return models.describe(self, { median.of(self).terms })[1]
 end
 
 ---Any model, by its terms.

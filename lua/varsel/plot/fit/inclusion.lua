@@ -5,6 +5,7 @@ local bidi = require "varsel.bidi"
 local check = require "varsel.check"
 local kinds = require "varsel.plot.fit"
 local legend = require "varsel.plot.legend"
+local median = require "varsel.fit.median"
 local palette = require "varsel.plot.palette"
 local terms = require "varsel.plot.fit.terms"
 local text = require "varsel.text"
@@ -68,6 +69,9 @@ function kind.prepare(fit, options)
     })
     axes.draw(canvas, { panel }, { gutter = GUTTER })
   end
+  local sentences = median.notes(fit)
+  sentences[#sentences + 1] = caption
+  caption = #sentences > 0 and table.concat(sentences, " ") or nil
   return { description = "Inclusion probability of each term", caption = caption, draw = draw }
 end
 
