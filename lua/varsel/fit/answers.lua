@@ -62,7 +62,8 @@ end
 ---@field rows_used integer
 ---@field rows_dropped integer for missing values
 ---@field seed integer
----@field notes string[] as the printed fit shows them
+---@field doubts string[] reasons not to trust the answers as they stand
+---@field notes string[] as the printed fit shows them: the doubts, and then notes on the data
 
 ---How the posterior was found, and how far to trust it.
 ---@return varsel.Diagnostics
@@ -75,6 +76,7 @@ function Fit:diagnostics()
     rows_used = self.design.rows_used,
     rows_dropped = self.design.rows_dropped,
     seed = self.seed,
+    doubts = require("varsel.fit.doubts").of(self),
     notes = require "varsel.fit.notes"(self),
   }
   searches.engine(self.found.method).diagnose(self, diagnostics)

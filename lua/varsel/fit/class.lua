@@ -19,7 +19,16 @@ local object = require "varsel.object"
 ---@field cache table<string, any> what methods have worked out; not saved
 local Fit = {}
 
-local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit") }
+---Every frame that a method returns carries the fit's doubts.
+---@param self varsel.Fit
+---@param result any
+local function finish(self, result)
+  if type(result) == "userdata" then
+    require("varsel.fit.doubts").attach(self, result)
+  end
+end
+
+local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit", finish) }
 
 ---The posterior, which one shard of many does not have.
 ---@param self varsel.Fit

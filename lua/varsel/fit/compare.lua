@@ -3,10 +3,12 @@
 local build = require "varsel.fit.build"
 local check = require "varsel.check"
 local core = require "varsel.core"
+local doubts = require "varsel.fit.doubts"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
 local model_prior = require "varsel.model_prior"
 local model_priors = require "varsel.model_prior.prior"
+local same_rows = require "varsel.fit.same_rows"
 local text = require "varsel.text"
 
 ---@class varsel.Fit
@@ -81,14 +83,64 @@ local STATISTICS = {
   "(best model size)", "(median model size)", "(best model probability)",
 }
 
+-- These follow only where the fits differ in their data. Unlike a doubt, they reach a CSV file.
+local DATA_STATISTICS = { "(data set)", "(rows used)" }
+
 ---@param fit varsel.Fit
----@return number[]
-local function statistics_of(fit)
+---@param data_set integer
+---@return number[] values of STATISTICS, and then of DATA_STATISTICS
+local function statistics_of(fit, data_set)
   local size, best = fit:size(), fit:best()
   return {
     size.mean, size.median, size.sd, size.lower, size.upper,
     #best.terms, #fit:median_model().terms, best.probability,
+    data_set, fit.design.rows_used,
   }
+end
+
+---What a comparison keeps of one fit.
+---@class varsel.Compared
+---@field terms string[]
+---@field inclusion table<string, number>
+---@field statistics number[]
+
+---@param compared varsel.Compared[]
+---@return string[]
+local function all_terms(compared)
+  local terms, known = {}, {}
+  for _, item in ipairs(compared) do
+    for _, term in ipairs(item.terms) do
+      if not known[term] then
+        known[term] = true
+        terms[#terms + 1] = term
+      end
+    end
+  end
+  return terms
+end
+
+---@param labels string[]
+---@param compared varsel.Compared[]
+---@param data_differ boolean
+---@return varsel.Frame
+local function comparison_table(labels, compared, data_differ)
+  local terms = all_terms(compared)
+  local rows = table.move(terms, 1, #terms, 1, {})
+  table.move(STATISTICS, 1, #STATISTICS, #rows + 1, rows)
+  if data_differ then
+    table.move(DATA_STATISTICS, 1, #DATA_STATISTICS, #rows + 1, rows)
+  end
+  local names, columns, formats = { "term" }, { rows }, {}
+  for i, item in ipairs(compared) do
+    local column = {}
+    for row, term in ipairs(terms) do
+      column[row] = item.inclusion[term] or (0 / 0)
+    end
+    names[i + 1] = labels[i]
+    columns[i + 1] = table.move(item.statistics, 1, #rows - #terms, #terms + 1, column)
+    formats[labels[i]] = 3
+  end
+  return frames.from_columns(names, columns, { formats = formats })
 end
 
 ---Settings side by side, a column for each: every term's inclusion probability, and then the size
@@ -97,24 +149,22 @@ end
 ---@return varsel.Frame
 function Fit:compare(settings)
   local labels, options = columns_of(settings)
-  local rows, known, inclusions, statistics, formats = {}, {}, {}, {}, {}
+  local refits = doubts.of_refits { phrase = "Under %s" }
+  local compared, data_sets = {}, {}
+  same_rows.place(data_sets, self)
   for i, label in ipairs(labels) do
     local fit = fits.class.test(options[i]) or build.fit(options[i], self)
-    for _, term in ipairs(fit.design.terms) do
-      rows[#rows + 1], known[term] = not known[term] and term or nil, true
-    end
-    inclusions[i], statistics[i], formats[label] = fit:inclusion(), statistics_of(fit), 3
+    local quoted = text.show(label)
+    local data_set = same_rows.place(data_sets, fit, quoted)
+    compared[i] = { terms = fit.design.terms, inclusion = fit:inclusion(), statistics = statistics_of(fit, data_set) }
+    refits:add(fit, quoted)
   end
-  local columns, terms = { rows }, #rows
-  for i in ipairs(labels) do
-    local column = table.move(statistics[i], 1, #STATISTICS, terms + 1, {})
-    for row = 1, terms do
-      column[row] = inclusions[i][rows[row]] or (0 / 0)
-    end
-    columns[i + 1] = column
+  local sentences = refits:sentences(self)
+  local data_differ = #data_sets > 1
+  if data_differ then
+    table.insert(sentences, 1, same_rows.doubt(data_sets))
   end
-  table.move(STATISTICS, 1, #STATISTICS, terms + 1, rows)
-  return frames.from_columns(table.move(labels, 1, #labels, 2, { "term" }), columns, { formats = formats })
+  return doubts.attach_list(comparison_table(labels, compared, data_differ), sentences)
 end
 
 local GRID_STEPS = 20
@@ -157,17 +207,20 @@ function Fit:sensitivity(options)
   for index, term in ipairs(terms) do
     names[index + 2], columns[index + 2], formats[term] = term, {}, 3
   end
+  -- The curve is meant to reach priors that the data contradict, so only its searches can be in doubt.
+  local refits = doubts.of_refits { phrase = "At c = %s", alike = true, search_only = true }
   -- Each fit starts from the last, whose search serves a nearby c best.
   local fit = self
   for row, c in ipairs(values) do
     local loss = model_prior.loss { c = c }
     fit = build.fit({ model_prior = first_order and model_prior.by_order { first = loss } or loss }, fit)
+    refits:add(fit, text.number(c, 4))
     columns[2][row] = fit:size().mean
     for index, probability in ipairs(core.values(fit.posterior.inclusion)) do
       columns[index + 2][row] = probability
     end
   end
-  return frames.from_columns(names, columns, { formats = formats })
+  return doubts.attach_list(frames.from_columns(names, columns, { formats = formats }), refits:sentences(self))
 end
 
 return Fit

@@ -2,6 +2,7 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local doubts = require "varsel.fit.doubts"
 local figure = require "varsel.plot.figure"
 local fits = require "varsel.fit.class"
 local kinds = require "varsel.plot.fit"
@@ -32,7 +33,9 @@ function Fit:plot(kind, options)
   local plot = kinds.get(kind == nil and "inclusion" or check.choice(kind, "kind", kinds.NAMES))
   local given = figure.options(options, plot.OPTIONS)
   fits.posterior(self)
-  return figure.new(plot.prepare(self, given), given)
+  local drawing = plot.prepare(self, given)
+  drawing.doubts = drawing.doubts or doubts.of(self)
+  return figure.new(drawing, given)
 end
 
 ---@class varsel.ReportOptions

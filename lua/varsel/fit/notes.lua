@@ -1,6 +1,8 @@
--- What an analyst must know about the data before trusting a fit, as sentences.
+-- What an analyst must know before trusting a fit, as sentences: the doubts, and then notes on the data.
 
 local core = require "varsel.core"
+local doubts = require "varsel.fit.doubts"
+local median = require "varsel.fit.median"
 local text = require "varsel.text"
 
 local MOST_DEPENDENCIES = 8
@@ -14,6 +16,52 @@ local function listed(names, indices)
     chosen[i] = names[index]
   end
   return text.list(chosen)
+end
+
+---The terms that a dependency ties together, if a model may hold them all. That takes terms of
+---several columns each, and a rule that scores a model by its rank.
+---@param problem varsel.Problem
+---@param dependency { column: integer, partners: integer[] }
+---@return integer[]?
+local function overlapping_terms(problem, dependency)
+  if problem.coef_prior.kind == "fbf" or problem.reduction.full_rank_only then
+    return nil
+  end
+  local involved = { [dependency.column] = true }
+  for _, partner in ipairs(dependency.partners) do
+    involved[partner] = true
+  end
+  local terms, before = {}, 0
+  for term, width in ipairs(problem.widths) do
+    for column = before + 1, before + width do
+      if involved[column] and width == 1 then
+        return nil
+      elseif involved[column] and terms[#terms] ~= term then
+        terms[#terms + 1] = term
+      end
+    end
+    before = before + width
+  end
+  return terms
+end
+
+---@param design varsel.Design
+---@param problem varsel.Problem
+---@param dependency { column: integer, partners: integer[] }
+---@return string
+local function dependency_note(design, problem, dependency)
+  local fact = ("%s is exactly collinear with %s"):format(
+    design.column_names[dependency.column], listed(design.column_names, dependency.partners))
+  local terms = overlapping_terms(problem, dependency)
+  if not terms then
+    return fact .. ", so no model holds them all."
+  elseif #terms == 1 then
+    return ("%s. A model with %s is scored by its rank, and a shared effect is split between those columns."):format(
+      fact, design.terms[terms[1]])
+  end
+  return ("%s. A model with %s is scored by its rank, and has no mass only if a term adds no rank to the rest. Its "
+    .. "coefficients are those of minimum norm on columns of unit length, so a shared effect is split between "
+    .. "the terms."):format(fact, listed(design.terms, terms))
 end
 
 ---@param design varsel.Design
@@ -40,9 +88,7 @@ local function note_rank(design, problem, notes)
       listed(design.column_names, reduction.constant))
   end
   for i = 1, math.min(#reduction.dependencies, MOST_DEPENDENCIES) do
-    local dependency = reduction.dependencies[i]
-    notes[#notes + 1] = ("%s is exactly collinear with %s, so no model holds them all."):format(
-      design.column_names[dependency.column], listed(design.column_names, dependency.partners))
+    notes[#notes + 1] = dependency_note(design, problem, reduction.dependencies[i])
   end
   if #reduction.dependencies > MOST_DEPENDENCIES then
     notes[#notes + 1] = ("%d more columns are exactly collinear with others."):format(
@@ -54,8 +100,11 @@ end
 ---@return string[]
 return function(fit)
   local design, problem = fit.design, fit.problem
-  local notes = table.move(design.notes, 1, #design.notes, 1, {})
+  local notes = doubts.of(fit)
+  table.move(design.notes, 1, #design.notes, #notes + 1, notes)
   note_rank(design, problem, notes)
+  local on_median = fit.posterior and median.notes(fit) or {}
+  table.move(on_median, 1, #on_median, #notes + 1, notes)
   if problem.coef_prior.max_columns < #design.column_names then
     notes[#notes + 1] = ("With %s, this coefficient prior gives no mass to models of more than %s."):format(
       text.counted(design.rows_used, "row"), text.counted(problem.coef_prior.max_columns, "column"))

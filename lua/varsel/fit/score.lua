@@ -4,6 +4,7 @@ local build = require "varsel.fit.build"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local designs = require "varsel.design"
+local doubts = require "varsel.fit.doubts"
 local estimators = require "varsel.fit.estimators"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
@@ -24,6 +25,7 @@ local FOLD_STREAM = 1 << 60
 ---@field pointwise number[] each row's log predictive density; NaN if it was not scored
 ---@field unscored integer rows with a missing value, an unseen level or case, or a weight of 0
 ---@field predictions varsel.Frame `row`, `observed`, `mean` and `log_density`, and `fold` after cross-validation
+---@field doubts string[] about the fit and, after cross-validation, about its refits
 
 ---@param rows varsel.Vector numbers in the data
 ---@param observed varsel.Vector
@@ -55,6 +57,15 @@ local function summarise(rows, observed, means, pointwise, folds)
   }
 end
 
+---@param score varsel.Score
+---@param sentences string[]
+---@return varsel.Score
+local function with_doubts(score, sentences)
+  score.doubts = sentences
+  doubts.attach_list(score.predictions, sentences)
+  return score
+end
+
 ---The fit's errors and log predictive densities on new rows, which must hold the response.
 ---@param new varsel.Frame|table as for `predict`; after `x` and `y`, `{ x = ..., y = ... }`
 ---@param options? { estimator?: varsel.Estimator, unseen?: "error"|"missing" }
@@ -64,7 +75,9 @@ function Fit:score(new, options)
   local estimator = estimators.check(self, given.estimator)
   local rows = designs.replay(self.design, new, { unseen = predictions.unseen(given.unseen), response = true })
   local found = predictions.compute(self, estimator, { rows = rows, wanted = "density" })
-  return summarise(predictions.numbers(rows.rows), rows.y, core.values(found.mean), core.values(found.log_density))
+  local score = summarise(predictions.numbers(rows.rows), rows.y, core.values(found.mean),
+    core.values(found.log_density))
+  return with_doubts(score, doubts.of(self))
 end
 
 ---Each used row's fold: dealt at random, or as the user lists them.
@@ -152,6 +165,7 @@ function Fit:cross_validate(options)
   local settings = { coef_prior = given.coef_prior, progress = fits.later_run(self).progress }
   local fold_of, count = assign_folds(self, given)
   local means, pointwise = {}, {}
+  local refits = doubts.of_refits { phrase = "Refitted without fold %s", alike = true }
   for fold = 1, count do
     local kept, held = split(fold_of, fold)
     if #kept < self.problem.reduction.k0 + 2 then
@@ -159,13 +173,15 @@ function Fit:cross_validate(options)
         self.problem.reduction.k0 + 2)
     elseif #held > 0 then
       local fit, rows = refit(self, settings, kept, held)
+      refits:add(fit, text.count(fold))
       local found = predictions.compute(fit, estimator, { rows = rows, wanted = "density" })
       for i, row in ipairs(held) do
         means[row], pointwise[row] = core.get(found.mean, i), core.get(found.log_density, i)
       end
     end
   end
-  return summarise(design.row_numbers or predictions.numbers(design.rows_used), design.y, means, pointwise, fold_of)
+  local numbers = design.row_numbers or predictions.numbers(design.rows_used)
+  return with_doubts(summarise(numbers, design.y, means, pointwise, fold_of), refits:sentences(self))
 end
 
 return Fit

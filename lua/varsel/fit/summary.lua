@@ -1,7 +1,7 @@
 -- The printed fit.
 
 local fits = require "varsel.fit.class"
-local notes_of = require "varsel.fit.notes"
+local remarks = require "varsel.remarks"
 local searches = require "varsel.search.class"
 local text = require "varsel.text"
 local width = require "varsel.width"
@@ -13,9 +13,6 @@ local summary = {}
 
 local LINE, NAME, BAR = 88, 40, 20
 local ALL_TERMS, SOME_TERMS, MODELS = 45, 20, 5
-
--- A tail that holds less of the prior than this is far.
-local FAR_TAIL = 0.005
 
 ---Appends rows of cells as a table. `sides` has an "l" or an "r" for each column.
 ---@param lines string[]
@@ -60,34 +57,8 @@ function summary.settings(fit)
   return rows
 end
 
----@param fit varsel.Fit
----@return string?
-local function far_tail_warning(fit)
-  local size, prior = fit:size(), fit:prior().size
-  local below, above = 0, 0
-  for k = 0, #fit.design.terms do
-    below = below + (k <= size.median and prior.pmf[k] or 0)
-    above = above + (k >= size.median and prior.pmf[k] or 0)
-  end
-  if math.min(below, above) >= FAR_TAIL then
-    return nil
-  end
-  return ("The data sit in the far tail of the model prior, which gives %s or %s a probability of only %s. "
-    .. "Compare with another prior, such as scott_berger()."):format(
-    text.counted(size.median, "term"), above < below and "more" or "fewer", text.number(math.min(below, above), 2))
-end
-
 ---Reasons to doubt the answer, and then notes on the data.
----@param fit varsel.Fit
----@return string[]
-function summary.remarks(fit)
-  local remarks = { (select(2, searches.engine(fit.found.method).describe(fit))) }
-  remarks[#remarks + 1] = fit.posterior and far_tail_warning(fit)
-    or not fit.posterior and "This is one part of a search. Join all the shards with varsel.merge."
-    or nil
-  local notes = notes_of(fit)
-  return table.move(notes, 1, #notes, #remarks + 1, remarks)
-end
+summary.remarks = require "varsel.fit.notes"
 
 ---All the terms in their order or, if they are many, the most probable.
 ---@param terms string[]
@@ -181,7 +152,7 @@ function Fit:__tostring()
     add_table(lines, { heading, size_row("prior", self:prior().size), size_row("posterior", self:size()) }, "lrrrr")
     add_models(lines, self)
   end
-  require("varsel.remarks").append(lines, summary.remarks(self))
+  remarks.append(lines, summary.remarks(self))
   return table.concat(lines, "\n")
 end
 

@@ -18,7 +18,7 @@ local element, number = markup.element, markup.number
 local Canvas = {}
 Canvas.__index = Canvas
 
-local PADDING, POLL_PARTS = 10, 256
+local PADDING, POLL_PARTS, PARAGRAPH_LINES = 10, 256, 8
 
 -- From a line's middle to its baseline.
 local BASELINE = 0.35 * font.SIZE
@@ -141,8 +141,10 @@ Canvas.BOLD = 1.1
 ---Lines of text across the sheet, below what is there.
 ---@param value string
 ---@param style varsel.TextStyle
-function Canvas:paragraph(value, style)
-  for _, line in ipairs(font.wrap(value, (self.right - self.left) / (style.bold and Canvas.BOLD or 1), 8)) do
+---@param most_lines? integer
+function Canvas:paragraph(value, style, most_lines)
+  local room = (self.right - self.left) / (style.bold and Canvas.BOLD or 1)
+  for _, line in ipairs(font.wrap(value, room, most_lines or PARAGRAPH_LINES)) do
     self:text(self.left, self.used + font.LINE / 2, line, style)
     self.used = self.used + font.LINE
   end

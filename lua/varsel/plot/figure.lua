@@ -31,18 +31,20 @@ Figure.__tostring = Figure.to_svg
 ---@class varsel.Drawing
 ---@field description string what it shows, in a few words
 ---@field caption? string what a reader must know, such as what is left out
+---@field doubts? string[] about the fit behind it
 ---@field draw fun(canvas: varsel.Canvas)
 
 ---@class varsel.FigureOptions
 ---@field title? string
 ---@field caption? string|false in place of the figure's own
+---@field doubts? boolean false leaves out the doubts about the fit behind it
 ---@field width? integer in pixels; 640 by default
 ---@field height? integer in pixels; by default it suits the contents
 ---@field theme? "light"|"neutral"
 
 local figure = {}
 
-local OPTIONS = { "title", "caption", "width", "height", "theme" }
+local OPTIONS = { "title", "caption", "doubts", "width", "height", "theme" }
 local WIDTH, LEAST_WIDTH, MOST_PIXELS, GAP = 640, 280, 20000, 6
 
 ---Checks the options that all figures take, and that the others are among `own`.
@@ -53,10 +55,26 @@ function figure.options(options, own)
   local given = check.options(options, table.move(OPTIONS, 1, #OPTIONS, #own + 1, table.move(own, 1, #own, 1, {})))
   given.title = given.title ~= nil and check.type(given.title, "title", "string") or nil
   given.caption = given.caption and check.type(given.caption, "caption", "string")
+  if given.doubts ~= nil then
+    check.type(given.doubts, "doubts", "boolean")
+  end
   given.width = given.width ~= nil and check.integer(given.width, "width", LEAST_WIDTH, MOST_PIXELS) or nil
   given.height = given.height ~= nil and check.integer(given.height, "height", 1, MOST_PIXELS) or nil
   given.theme = given.theme ~= nil and check.choice(given.theme, "theme", { "light", "neutral" }) or nil
   return given
+end
+
+-- A doubt ends with its remedy, so it has more lines than a caption before it is cut short.
+local DOUBT_LINES = 24
+local DOUBT_RULE = { colour = palette.ORANGE, thickness = 3 }
+
+---A paragraph with a rule beside it, in the margin.
+---@param canvas varsel.Canvas
+---@param doubt string
+local function add_doubt(canvas, doubt)
+  local top, x = canvas.used, canvas.left / 2
+  canvas:paragraph(doubt, {}, DOUBT_LINES)
+  canvas:line(x, top, x, canvas.used, DOUBT_RULE)
 end
 
 ---@param drawing varsel.Drawing
@@ -74,6 +92,10 @@ local function paint(drawing, options, stretch)
   if caption then
     canvas.used = canvas.used + GAP
     canvas:paragraph(caption, { colour = canvas.theme.soft })
+  end
+  for _, doubt in ipairs(options.doubts ~= false and drawing.doubts or {}) do
+    canvas.used = canvas.used + GAP
+    add_doubt(canvas, doubt)
   end
   return canvas
 end

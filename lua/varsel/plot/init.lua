@@ -218,5 +218,9 @@ return function(options)
     clip = given.x_range ~= nil or given.y_range ~= nil, panels = {}, keys = {},
   }
   deal(spec, given, data, names)
-  return figure.new({ description = text.list(names) .. " against " .. given.x, draw = chart.painter(spec) }, given)
+  return figure.new({
+    description = text.list(names) .. " against " .. given.x,
+    doubts = data:doubts(),
+    draw = chart.painter(spec),
+  }, given)
 end

@@ -21,7 +21,8 @@ local Search = {}
 ---@field reweight fun(search: varsel.Search, found: varsel.Found, problem: varsel.Problem): varsel.Posterior, boolean
 ---@field average fun(fit: varsel.Fit, draws: integer): varsel.Average
 ---@field diagnose fun(fit: varsel.Fit, diagnostics: varsel.Diagnostics) adds the engine's own fields
----@field describe fun(fit: varsel.Fit): string, string? for the printed fit: a line, and perhaps a warning
+---@field describe fun(fit: varsel.Fit): string a line for the printed fit
+---@field doubt fun(fit: varsel.Fit): string? why the search may have fallen short, and the remedy
 
 local SAMPLERS = { tempered = true, gibbs = true, metropolis = true }
 

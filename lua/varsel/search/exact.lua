@@ -199,12 +199,18 @@ function exact.describe(fit)
   elseif fit.posterior.error_bound == 0 then
     return "exact, " .. models
   end
-  local bound = text.number(fit.posterior.error_bound, 2)
-  local warning = missed_tolerance(fit)
-    and ("The shards left out more than was asked: the error bound is %s, above the tolerance of %s. The bound still "
-      .. "holds. For a smaller one, run the shards again with a lower tolerance."):format(
-      bound, text.number(fit.search.tolerance or exact.TOLERANCE))
-  return ("exact to within %s, %s"):format(bound, models), warning or nil
+  return ("exact to within %s, %s"):format(text.number(fit.posterior.error_bound, 2), models)
+end
+
+function exact.doubt(fit)
+  if not fit.posterior then
+    return "This is one part of a search. Join all the shards with varsel.merge."
+  elseif not missed_tolerance(fit) then
+    return nil
+  end
+  return ("The shards left out more than was asked: the error bound is %s, above the tolerance of %s. The bound still "
+    .. "holds. For a smaller one, run the shards again with a lower tolerance."):format(
+    text.number(fit.posterior.error_bound, 2), text.number(fit.search.tolerance or exact.TOLERANCE))
 end
 
 return exact

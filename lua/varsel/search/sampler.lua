@@ -150,7 +150,7 @@ end
 
 ---@param fit varsel.Fit
 ---@return string? reason to doubt that the run converged
-local function doubt_of(fit)
+local function shortfall_of(fit)
   local found = fit.found --[[@as varsel.Sampled]]
   local posterior = fit.posterior --[[@as varsel.SampledPosterior]]
   local target = target_of(fit.search)
@@ -167,7 +167,7 @@ end
 function sampler.diagnose(fit, diagnostics)
   local found = fit.found --[[@as varsel.Sampled]]
   local posterior = fit.posterior --[[@as varsel.SampledPosterior]]
-  diagnostics.converged = doubt_of(fit) == nil
+  diagnostics.converged = shortfall_of(fit) == nil
   diagnostics.chains = #found.chains
   diagnostics.iterations = iterations_of(found)
   diagnostics.burn_in = found.chains[1].burn_in
@@ -182,12 +182,17 @@ end
 function sampler.describe(fit)
   local found = fit.found --[[@as varsel.Sampled]]
   local posterior = fit.posterior --[[@as varsel.SampledPosterior]]
-  local line = ("%s, %s of %s, errors up to %s"):format(NAMES[found.method], text.counted(#found.chains, "chain"),
+  return ("%s, %s of %s, errors up to %s"):format(NAMES[found.method], text.counted(#found.chains, "chain"),
     text.counted(iterations_of(found), found.method == "gibbs" and "sweep" or "move"),
     text.fixed(posterior.largest_error, 4))
-  local doubt = doubt_of(fit)
-  return line, doubt and ("The sampler has not converged: %s. Give search.%s a larger %s."):format(
-    doubt, found.method, fit.search.iterations and not found.timed_out and "number of iterations" or "max_seconds")
+end
+
+function sampler.doubt(fit)
+  local found = fit.found --[[@as varsel.Sampled]]
+  local shortfall = shortfall_of(fit)
+  local limit = fit.search.iterations and not found.timed_out and "number of iterations" or "max_seconds"
+  return shortfall and ("The sampler has not converged: %s. Give search.%s a larger %s."):format(
+    shortfall, found.method, limit)
 end
 
 return sampler

@@ -53,10 +53,13 @@ function kind.prepare(fit, options)
       or ("The next %d of %s terms"):format(others, text.count(d)) }
   end
   local own = own_c(fit)
-  own = own and own >= c[1] and own <= c[#c] and own or nil
+  if own and (own < c[1] or own > c[#c]) then
+    own = nil
+  end
   return {
     description = "Inclusion probabilities against the loss-based prior's c",
     caption = own and ("The upright line marks this fit's c, %s."):format(text.number(own, 4)),
+    doubts = frame:doubts(),
     draw = chart.painter {
       kind = "lines", panels = { { series = series } }, keys = keys, references = { 0.5 }, upright_reference = own,
       x = { title = "c, the loss for each term" },
