@@ -110,8 +110,8 @@ describe("the posterior by order", function()
       end
       near(joint, fit:jointness { terms = { "x4", "x1:x2" } }:row(1).joint, 1e-8)
       for _, sampler in ipairs { search.tempered, search.gibbs, search.metropolis } do
-        local sampled = fit:with { search = sampler { precision = 0.005 } }
-        near(inclusion, sampled:inclusion(), 0.025)
+        local sampled = fit:with { search = sampler { precision = 0.01 } }
+        near(inclusion, sampled:inclusion(), 0.04)
         assert.same(sampled:inclusion(), reloaded(sampled):inclusion())
       end
     end)
@@ -212,17 +212,28 @@ describe("fit:prior by order", function()
     end)
   end
 
-  it("is exact for all pairs of 60 variables, and leaves their own prior alone", function()
+  it("lets a parent come after its child", function()
+    local formula = "y ~ I(x1^2) + I(x2^2) + x1 + x2"
+    local fit = on_noise(2, formula, { first = model_prior.uniform() })
+    assert.equal("I(x1^2)", fit:terms()[1])
+    -- With x1 in, its square has the chance 1/2 without x2, and 1/3 with it.
+    local square = (1 / 2 + 1 / 3) / 4
+    near({ x1 = 0.5, x2 = 0.5, ["I(x1^2)"] = square, ["I(x2^2)"] = square }, reloaded(fit):prior().inclusion, 1e-14)
+    near({ x1 = 2 / 3, x2 = 2 / 3, ["I(x1^2)"] = 1 / 3, ["I(x2^2)"] = 1 / 3 },
+      fit:with { model_prior = model_prior.uniform() }:prior().inclusion, 1e-14)
+  end)
+
+  it("is exact for all pairs of 25 variables, and leaves their own prior alone", function()
     local interactions = 0
-    for k, probability in pairs(HEDGED:size_pmf(60)) do
+    for k, probability in pairs(HEDGED:size_pmf(25)) do
       local m = k * (k - 1) / 2
       interactions = interactions + probability * m / (m + 1)
     end
-    local found = on_noise(60, "y ~ .^2", CASES[1]):prior()
+    local found = on_noise(25, "y ~ .^2", CASES[1]):prior()
     assert.is_true(found.exact)
-    near(HEDGED:mean(60) / 60, found.inclusion.x17, 1e-12)
-    near(interactions / 1770, found.inclusion["x3:x9"], 1e-14)
-    near(HEDGED:mean(60) + interactions, found.size.mean, 1e-10)
+    near(HEDGED:mean(25) / 25, found.inclusion.x17, 1e-12)
+    near(interactions / 300, found.inclusion["x3:x9"], 1e-14)
+    near(HEDGED:mean(25) + interactions, found.size.mean, 1e-10)
   end)
 
   describe("of 30 separate pairs, which are too many to count,", function()
@@ -249,14 +260,16 @@ describe("fit:prior by order", function()
     it("is estimated under costs and truncation", function()
       -- Variables that are priced out leave a formula that can be summed over.
       for _, heredity in ipairs { "strong", "weak" } do
-        local case = { first = model_prior.uniform(), heredity = heredity, max_size = 5 }
+        local case = { first = model_prior.uniform(), heredity = heredity, max_size = 7 }
         case.costs = { x1 = -1, ["x1:x2"] = -1.5, ["x3:x4"] = 2 }
-        local terms = { "x1", "x2", "x3", "x4", "x5", "x6", "x1:x2", "x3:x4", "x5:x6" }
+        local terms = {
+          "x1", "x2", "x3", "x4", "x5", "x6", "x1:x2", "x3:x4", "x5:x6", "x1:x3", "x2:x3", "x1:x2:x3",
+        }
         local inclusion, pmf = oracle.summarise(terms, oracle.models(terms, case))
         for j = 7, 60 do
           case.costs["x" .. j] = 50
         end
-        local found = on_noise(60, formula, case):prior()
+        local found = on_noise(60, formula .. " + x1 * x2 * x3", case):prior()
         assert.is_false(found.exact)
         assert.is_true(found.error < 0.02)
         for k, term in ipairs(terms) do

@@ -139,10 +139,13 @@ static vs_status plan_draws(analysis *self, const vs_clan *clan, size_t top)
     VS_TRY(vs_job_status(self->job));
     for (size_t k = 0; k <= roots; k++)
         log_prior[k] = k <= top ? clan->by_order->log_first[k] : -INFINITY;
-    const vs_stated_prior stated = {
-        .heredity = {.terms = roots, .first_parent = zeros, .order = zeros, .orders = 1},
-        .log_prior = log_prior,
-        .cost = clan->cost};
+    const vs_stated_prior stated = {.heredity = {.terms = roots,
+                                                 .first_parent = zeros,
+                                                 .parents = zeros,
+                                                 .order = zeros,
+                                                 .orders = 1},
+                                    .log_prior = log_prior,
+                                    .cost = clan->cost};
     VS_TRY(vs_find_effective_prior(self->job, &stated, &alone));
 
     self->sampler = (vs_order_sampler){clan, top, roots, alone.size_pmf};
