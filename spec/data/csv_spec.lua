@@ -44,7 +44,7 @@ describe("a file as people save it", function()
     ["a separator after each line"] = "y,x,g,\n1.5,2,a,\n-3,,b c,\n4.25,6,a,\n",
     ["a separator after each row"] = "y,x,g\n1.5,2,a,\n-3,,b c,\n4.25,6,a,\n",
     ["a column of rownames"] = "rownames,y,x,g\n1,1.5,2,a\n2,-3,,b c\n3,4.25,6,a\n",
-    ["a column of row.names"] = "row.names,y,x,g\nu,1.5,2,a\nv,-3,,b c\nw,4.25,6,a\n",
+    ["a column of row.names"] = "Row.names,y,x,g\nu,1.5,2,a\nv,-3,,b c\nw,4.25,6,a\n",
     ["two row counters"] = ",Unnamed: 0,y,x,g\n0,7,1.5,2.0,a\n1,8,-3.0,,b c\n2,9,4.25,6.0,a\n",
     ["write.table's defaults"] = '"y" "x" "g"\n"1" 1.5 2 "a"\n"2" -3 NA "b c"\n"3" 4.25 6 "a"\n',
     ["write.table's decimal commas"] = '"y" "x" "g"\n"1" 1,5 2 "a"\n"2" -3 NA "b c"\n"3" 4,25 6 "a"\n',
@@ -167,6 +167,8 @@ describe("a numeric column with other cells", function()
   it("is an error to use, which shows the cell", function()
     unusable("y,x\n1,7.0\n\n2,7.1o\n3,7.2\n", "text:4:", '"7.1o"')
     unusable('y,x\n1.5,"$1,200"\n2,"$3,400"\n', "text:2:", "$1,200")
+    unusable("y,x\n1,2.8-\n2,5.0-\n", "text:2:", "2.8-")
+    unusable("y;z;x\n1,5;0,5;2.3E+01\n2,5;0,5;4.4E+01\n", "text:2:", "2.3E+01")
     unusable("x\n1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n" .. ("none\n"):rep(30), "text:12:", "na")
   end)
 

@@ -58,6 +58,10 @@ bool vs_csv_resembles_number(vs_text cell)
 {
     /* The bytes of the euro, pound and yen signs, no-break spaces and the curly apostrophe too. */
     static const char DRESSING[] = " '%$()\xe2\x82\xac\xc2\xa3\xa5\xa0\x80\xaf\x99";
+    if (vs_csv_classify(cell) >= VS_CSV_NUMBER)
+        return true; /* with the decimal mark that the file does not use */
+    if (cell.length > 0 && cell.bytes[cell.length - 1] == '-')
+        cell.length--; /* as ledgers write a minus */
     char bare[LONGEST_LOOKALIKE];
     size_t length = 0;
     for (size_t i = 0; i < cell.length; i++) {

@@ -8,8 +8,8 @@ local text = require "varsel.text"
 
 local headings = {}
 
--- What R, readr and pandas call a column of row labels.
-local LABEL_HEADINGS = { [""] = true, rownames = true, ["row.names"] = true, ["Row.names"] = true, ["...1"] = true }
+-- What R, readr and pandas call a column of row labels, in lower case.
+local LABEL_HEADINGS = { [""] = true, rownames = true, ["row.names"] = true, ["...1"] = true }
 
 ---@class varsel.FileColumns
 ---@field headings string[]
@@ -19,7 +19,8 @@ local LABEL_HEADINGS = { [""] = true, rownames = true, ["row.names"] = true, ["R
 ---@param heading string
 ---@return boolean
 local function heads_labels(heading)
-  return LABEL_HEADINGS[heading] or heading:find "^Unnamed: 0%.?%d*$" ~= nil
+  heading = heading:lower()
+  return LABEL_HEADINGS[heading] or heading:find "^unnamed: 0%.?%d*$" ~= nil
 end
 
 ---@param source varsel.Column
