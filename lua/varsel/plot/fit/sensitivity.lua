@@ -15,13 +15,13 @@ local OTHER = { colour = palette.GREY, thickness = 0.8, opacity = 0.7 }
 
 ---The c of the fit's prior, or of its `first`, if that is loss-based.
 ---@param fit varsel.Fit
----@return number|false
+---@return number?
 local function own_c(fit)
   local prior, d = fit.model_prior, #fit.design.terms
   if prior.family == "by_order" then
     prior, d = prior.parts[1], model_priors.count_parentless(fit.design)
   end
-  return prior.family == "loss" and prior:parameters(d).c
+  return prior.family == "loss" and prior:parameters(d).c or nil
 end
 
 ---@param fit varsel.Fit

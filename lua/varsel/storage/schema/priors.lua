@@ -62,15 +62,18 @@ end
 ---@param part? varsel.Rule of its one part, if it has any
 ---@return varsel.Rule
 local function prior_record(family, given, part)
-  return record {
+  local rules = {
     family = family,
     given = given,
-    parts = part and shape.list(part, 1),
     costs = optional(shape.map(shape.text, number(-1000, 1000))),
     description = shape.text,
     label = shape.text,
     is_default = optional(shape.one_of(true)),
   }
+  if part then
+    rules.parts = shape.list(part, 1)
+  end
+  return record(rules)
 end
 
 ---@param d integer
