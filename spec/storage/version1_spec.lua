@@ -82,4 +82,11 @@ describe("a file of format 1 whose fit would now come out differently", function
       near(expected, changed.answers(varsel.load_bytes(fit:to_bytes())), 1e-7)
     end)
   end
+
+  it("is not merged with a run that scored overlapping terms by their rank", function()
+    local old = varsel.load(path "changed/overlap_sampled")
+    local new = old:with { data = changed.options.overlap_sampled.data, seed = 2 }
+    support.fails(function() varsel.merge { old, new } end, "the rule for terms that overlap")
+    assert.equal(4, varsel.merge { old, old:with { seed = 2 } }:diagnostics().chains)
+  end)
 end)
