@@ -203,6 +203,11 @@ describe("the doubt about an inflated g", function()
     end
   end)
 
+  it("is not hidden by a copy of the slope", function()
+    local data = data_of(1000, 1):with("big_again", function(row) return 2 * row.big end)
+    says(varsel.select { data = data, formula = "y ~ ." }:diagnostics().doubts, "site is near 0", "Name big")
+  end)
+
   it("is silent where the term has no effect, or g is not the cause", function()
     local data = data_of(1000, 1)
     local fit = varsel.select { data = data:with("site", function(_, i) return "s" .. i % 7 end), formula = "y ~ ." }

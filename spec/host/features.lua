@@ -185,6 +185,15 @@ feature("asking a fit", function()
     fit:median_model(), fit:model { "b" }, fit:top(3), fit:diagnostics().models }
 end)
 
+feature("doubts and equivalent terms", function()
+  local x, y = {}, {}
+  for i = 1, 9 do
+    x[i] = { i, 2 * i, i % 2 }
+    y[i] = 1e6 * i + i % 2 + i % 3 / 8
+  end
+  return varsel.select { x = x, y = y, coef_prior = coef_prior.fbf() }:diagnostics().notes
+end)
+
 feature("printing a fit", function()
   return untimed(tostring(small_fit()))
 end)

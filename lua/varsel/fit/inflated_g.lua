@@ -5,7 +5,9 @@
 -- to the null model. That needs no search.
 
 local core = require "varsel.core"
+local equivalence = require "varsel.fit.equivalence"
 local log_bf_given = require "varsel.fit.moved_terms"
+local median = require "varsel.fit.median"
 local text = require "varsel.text"
 
 -- A term is held down if it has less probability than NEAR_ZERO, but would have these odds.
@@ -16,7 +18,7 @@ local LOG_GOOD_ODDS = math.log(3)
 -- for k more columns by about Q^(-k / 2). They are overwhelming if they meet either pair of limits.
 local OVERWHELMING = { { most_q = 0.1, least_divisor = 10 }, { most_q = 0.5, least_divisor = 1e10 } }
 
--- Only a term that is in the model anyway can go into `always` at no risk.
+-- Only a term that is in the model anyway, itself or through an equivalent, can go into `always` at no risk.
 local SURE = 0.99
 
 local MOST_SUSPECTS, MOST_SLOPES = 8, 32
@@ -209,9 +211,10 @@ return function(fit)
   if not base or #suspects == 0 then
     return nil
   end
-  local sure = {}
+  local groups, sure = median.of(fit).groups, {}
   for _, term in ipairs(best) do
-    sure[#sure + 1] = inclusion[term] >= SURE and term or nil
+    local probability = equivalence.probability(fit, groups[term] or { term }, inclusion)
+    sure[#sure + 1] = probability >= SURE and term or nil
   end
 
   -- The remedy is the fewest slopes that free the most terms.
