@@ -82,7 +82,8 @@ describe("a factor", function()
   end)
 
   it("does not name the levels that no used row has", function()
-    local withdrawn = changed("race", { "Ann Other", "Bea Other" }):with("lwt", changed("lwt", { [2] = NAN }):column "lwt")
+    local with_gap = changed("lwt", { [2] = NAN }):column "lwt"
+    local withdrawn = changed("race", { "Ann Other", "Bea Other" }):with("lwt", with_gap)
     local result = fit("bwt ~ race * lwt", { data = withdrawn:filter(function(_, i)
       return i > 1
     end) })

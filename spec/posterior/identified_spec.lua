@@ -95,7 +95,8 @@ describe("a level with too few rows for its curve", function()
           return case[1] + case[2] * value
         end
         local data = generate(25, function(i, rng)
-          return { g = i == 1 and lone or cycle({ "m", "n" }, i), x = x(i == 1 and 0.5 or rng:normal()), y = rng:normal() }
+          local level = i == 1 and lone or cycle({ "m", "n" }, i)
+          return { g = level, x = x(i == 1 and 0.5 or rng:normal()), y = rng:normal() }
         end)
         local fit = varsel.select { data = data, formula = "y ~ x * g" }
         local new = { g = { lone, lone, "m" }, x = { x(0.5), x(0.51), x(1e6) } }
@@ -123,7 +124,7 @@ describe("collinear always columns", function()
   end)
 
   it("must be so in a new row", function()
-    local fit = varsel.select { data = data, formula = "y ~ x", always = { "start", "stop", "duration" }, weights = "w" }
+    local fit = varsel.select { data = data, formula = "y ~ x", always = "start + stop + duration", weights = "w" }
     local new = { start = { 5, 5, 1e12 }, stop = { 7, 8, 1e12 + 2 }, duration = 2, x = 0 }
     assert.same({ true, false, true }, predicted(fit, new))
     fails(function() fit:predict(new) end, "row 2 has start = 5, stop = 8 and duration = 2,")
@@ -198,10 +199,12 @@ describe("terms that overlap", function()
       :with("lacks", { 1, 1, 1, 1 })
       :with("copy", { "none", "detached", "attached", "none" })
     for _, formula in ipairs { "both + garage + finish", "lacks + garage + finish", "copy + garage + finish" } do
-      assert.same({ true, true, false, false }, predicted(varsel.select { data = data, formula = "price ~ " .. formula }, new))
+      local fit = varsel.select { data = data, formula = "price ~ " .. formula }
+      assert.same({ true, true, false, false }, predicted(fit, new))
     end
     for _, formula in ipairs { "both + garage", "lacks + garage", "copy + garage" } do
-      assert.same({ true, true, true, true }, predicted(varsel.select { data = data, formula = "price ~ " .. formula }, new))
+      local fit = varsel.select { data = data, formula = "price ~ " .. formula }
+      assert.same({ true, true, true, true }, predicted(fit, new))
     end
   end)
 
@@ -215,7 +218,8 @@ describe("terms that overlap", function()
         data = data:with("noise" .. j, draw)
         new = new:with("noise" .. j, draw)
       end
-      local fit = varsel.select { data = data, formula = "price ~ .", model_prior = varsel.model_prior.uniform():truncate(3) }
+      local small_models = varsel.model_prior.uniform():truncate(3)
+      local fit = varsel.select { data = data, formula = "price ~ .", model_prior = small_models }
       assert.same({ true, true, false, false }, predicted(fit, new))
       assert.same({ true, true, false, false }, predicted(fit, new, "best"))
     end
@@ -228,6 +232,7 @@ describe("copies of a column, and a constant candidate", function()
       local x = rng:normal()
       return { x = x, copy = x, constant = 1, y = x + rng:normal() }
     end)
-    assert.same({ true }, predicted(varsel.select { data = data, formula = "y ~ ." }, { x = 1, copy = 2, constant = 3 }))
+    local fit = varsel.select { data = data, formula = "y ~ ." }
+    assert.same({ true }, predicted(fit, { x = 1, copy = 2, constant = 3 }))
   end)
 end)

@@ -50,6 +50,22 @@ local function null_part(reduction, combination, root_weight)
   return { relation = relation, projection = projection }
 end
 
+---@param relation varsel.Relation
+---@param reduction varsel.Reduction
+---@param zero varsel.Combination of the relation's projection, and then columns of the null model
+---@param lengths number[] of those columns, the intercept first
+local function add_null_model(relation, reduction, zero, lengths)
+  for i = 2, #zero.columns do
+    local j, coefficient = zero.columns[i], zero.coefficients[i]
+    local column = reduction.kept_fixed[j - 1]
+    if column then
+      add_column(relation, column, coefficient, core.get(reduction.centre, column), lengths[j] / lengths[1])
+    else
+      relation.constant = relation.constant - coefficient
+    end
+  end
+end
+
 ---Turns combinations of a reduction's candidates, each in the span of the null model, into relations.
 ---These number the columns as the reduction does: the fixed ones, then the candidates.
 ---@param reduction varsel.Reduction
@@ -71,19 +87,13 @@ function relations.complete(reduction, combinations)
   local zeros, lengths = core.find_relations { rows = k0, blocks = blocks, errors = core.vector(errors) }
   local found = {}
   for _, zero in ipairs(zeros) do
-    local relation = zero.columns[1] > k0 and parts[zero.columns[1] - k0].relation
-    for i = 2, relation and #zero.columns or 0 do
-      local j = zero.columns[i]
-      local column = reduction.kept_fixed[j - 1]
-      if column then
-        add_column(relation, column, zero.coefficients[i], core.get(reduction.centre, column), lengths[j] / root_weight)
-      elseif j == 1 then -- the intercept
-        relation.constant = relation.constant - zero.coefficients[i]
+    if zero.columns[1] > k0 then
+      local relation = parts[zero.columns[1] - k0].relation
+      add_null_model(relation, reduction, zero, lengths)
+      -- Near the largest double the sums overflow, and nothing can be checked.
+      if relation.scale + math.abs(relation.constant) < math.huge then
+        found[#found + 1] = relation
       end
-    end
-    -- Near the largest double the sums overflow, and nothing can be checked.
-    if relation and relation.scale + math.abs(relation.constant) < math.huge then
-      found[#found + 1] = relation
     end
   end
   return found

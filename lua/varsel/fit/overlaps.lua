@@ -227,7 +227,9 @@ function overlaps.relations(fit, estimator)
   for term, width in ipairs(problem.widths) do
     first_column[term + 1] = first_column[term] + width
   end
-  local search = { problem = problem, first_column = first_column, searched = {}, retries = 0, found = {}, is_found = {} }
+  local search = {
+    problem = problem, first_column = first_column, searched = {}, retries = 0, found = {}, is_found = {},
+  }
   search_fit(fit, estimator, search)
   return search.found[1] and relations.complete(problem.reduction, search.found) or {}
 end
