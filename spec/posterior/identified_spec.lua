@@ -57,6 +57,17 @@ describe("a cell that no row fills", function()
     end
   end)
 
+  it("is not predicted where one factor settles the other", function()
+    for _, filled in ipairs { { 1, 4 }, { 2, 3 } } do
+      local data = without_cell(0):filter(function(row)
+        return row.cell == filled[1] or row.cell == filled[2]
+      end)
+      local expected = { false, false, false, false }
+      expected[filled[1]], expected[filled[2]] = true, true
+      assert.same(expected, predicted(varsel.select { data = data, formula = "y ~ a * b" }, CELLS))
+    end
+  end)
+
   it("is named in an error, by every estimator and by score", function()
     local fit, new = varsel.select { data = without_cell(4), formula = "y ~ a:b" }, varsel.frame(CELLS)
     for _, estimator in ipairs { "average", "best", "median", "predictive" } do
@@ -141,7 +152,7 @@ describe("collinear always columns", function()
     assert.equal(1, varsel.select({ x = x, y = y, always = "x1" }):cross_validate({ folds = 4 }).unscored)
   end)
 
-  it("may hold a candidate factor", function()
+  it("may hold a candidate factor, or a parent", function()
     local nested = data:with("unit", function(_, i)
       return cycle({ "a", "b", "c", "d" }, i)
     end):with("region", function(_, i)
@@ -149,6 +160,11 @@ describe("collinear always columns", function()
     end)
     local fit = varsel.select { data = nested, formula = "y ~ region + x", always = "unit" }
     assert.same({ true, false }, predicted(fit, { unit = "c", region = { "east", "west" }, x = 0 }))
+    local treated = nested:with("treated", function(row)
+      return row.region == "east"
+    end)
+    fit = varsel.select { data = treated, formula = "y ~ treated * x", always = "unit" }
+    assert.same({ true, false }, predicted(fit, { unit = "c", treated = { 1, 0 }, x = 2 }))
   end)
 end)
 

@@ -32,23 +32,23 @@ end
 
 ---@param own varsel.Product[] of a term
 ---@param term_of table<integer|string, varsel.Term> by the key of its product
----@param name string
 ---@return varsel.Ancestors
-local function ancestors_of(own, term_of, name)
+local function ancestors_of(own, term_of)
   local met, is_covered = {}, {}
 
   -- A divisor is covered if it divides an ancestor. It is visited again only on learning that.
   local function visit_divisors(product, covered)
     for position = #product, 1, -1 do
-      local part = algebra.without(product, position)
-      local was_covered = is_covered[part.key]
-      if was_covered == nil then
-        met[#met + 1] = part.key
-        products.refuse_too_many(name, #met)
-      end
-      if was_covered == nil or covered and not was_covered then
-        is_covered[part.key] = covered
-        visit_divisors(part, covered or term_of[part.key] ~= nil)
+      if product[position] ~= product[position + 1] then
+        local part = algebra.without(product, position)
+        local was_covered = is_covered[part.key]
+        if was_covered == nil then
+          met[#met + 1] = part.key
+        end
+        if was_covered == nil or covered and not was_covered then
+          is_covered[part.key] = covered
+          visit_divisors(part, covered or term_of[part.key] ~= nil)
+        end
       end
     end
     core.poll()
@@ -89,7 +89,7 @@ function heredity.ancestors(formula)
 
   local ancestors = {}
   for _, term in ipairs(formula.terms) do
-    local found = products_of[term] and ancestors_of(products_of[term], term_of, formulas.name(term, variables))
+    local found = products_of[term] and ancestors_of(products_of[term], term_of)
     if found and found.all[1] then
       ancestors[term.key] = found
     end

@@ -76,7 +76,7 @@ function design.build(options)
   }
   local kept = fill(result, options, options.always ~= nil and check.names(options.always, "always") or nil)
   rows.require_enough(kept, #result.fixed_names, result.notes)
-  relations.explain_fixed(result)
+  relations.record(result)
   result.rows_dropped, result.row_numbers = kept.dropped, kept.numbers
   return result
 end
@@ -147,7 +147,7 @@ end
 function design.relate_anew(part)
   if part.relations then
     part.relations = {}
-    relations.explain_fixed(part)
+    relations.record(part)
   end
   return part
 end

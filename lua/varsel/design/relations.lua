@@ -99,72 +99,72 @@ function relations.complete(reduction, combinations)
   return found
 end
 
----Some columns of a design, and their numbers in its relations.
----@class varsel.NumberedColumns
----@field blocks varsel.Matrix[]
----@field numbers integer[]
+---Some adjacent columns of a design.
+---@class varsel.NumberedBlock
+---@field block varsel.Matrix
+---@field first integer the number of its first column in the design's relations
 
----@param columns varsel.NumberedColumns
----@param block varsel.Matrix
----@param first integer the number of its first column
-function relations.add_block(columns, block, first)
-  table.insert(columns.blocks, block)
-  for j = 1, select(2, core.shape(block)) do
-    table.insert(columns.numbers, first + j - 1)
-  end
-end
-
+---The columns of `blocks` that depend on earlier ones, from place `first` on.
 ---@param design varsel.Design
----@return varsel.NumberedColumns
-function relations.fixed(design)
-  local columns = { blocks = {}, numbers = {} }
-  for _, block in ipairs(design.fixed) do
-    relations.add_block(columns, block, #columns.numbers + 1)
-  end
-  return columns
-end
-
----Adds a relation for each aliased column, which is a combination of the intercept and the given ones.
----Positive weights change no relation, so they are left out.
----@param design varsel.Design
----@param given varsel.NumberedColumns
----@param aliased varsel.NumberedColumns
-function relations.explain(design, given, aliased)
-  local reduction = core.reduce { y = design.y, fixed = given.blocks, columns = aliased.blocks }
-  local alone = {}
-  for j in ipairs(aliased.numbers) do
-    alone[j] = { columns = { j }, coefficients = { 1.0 } }
-  end
-  for _, relation in ipairs(relations.complete(reduction, alone)) do
-    for i, column in ipairs(relation.columns) do
-      relation.columns[i] = given.numbers[column] or aliased.numbers[column - #given.numbers]
-    end
-    table.insert(design.relations, relation)
-  end
-end
-
----Adds a relation for each fixed column that is constant, or collinear with the earlier ones.
----@param design varsel.Design
-function relations.explain_fixed(design)
-  if not design.fixed[1] then
-    return
-  end
+---@param blocks varsel.Matrix[]
+---@param first integer
+---@return varsel.Vector[] columns
+---@return integer[] places
+local function aliased_columns(design, blocks, first)
   local is_kept = {}
-  local reduction = core.reduce { y = design.y, weights = design.weights, fixed = design.fixed, columns = {} }
-  for _, column in ipairs(reduction.kept_fixed) do
-    is_kept[column] = true
+  local reduction = core.reduce { y = design.y, weights = design.weights, fixed = blocks, columns = {} }
+  for _, place in ipairs(reduction.kept_fixed) do
+    is_kept[place] = true
   end
-  local aliased, column = { blocks = {}, numbers = {} }, 0
-  for _, block in ipairs(design.fixed) do
+  local columns, places, place = {}, {}, 0
+  for _, block in ipairs(blocks) do
     for j = 1, select(2, core.shape(block)) do
-      column = column + 1
-      if not is_kept[column] then
-        relations.add_block(aliased, core.view(block, j), column)
+      place = place + 1
+      if place >= first and not is_kept[place] then
+        columns[#columns + 1] = core.view(block, j)
+        places[#places + 1] = place
       end
     end
   end
-  if aliased.blocks[1] then
-    relations.explain(design, relations.fixed(design), aliased)
+  return columns, places
+end
+
+---Adds a relation for each of the given columns that depends on the intercept, the fixed columns and
+---those before it. With none given, it does that for the fixed columns themselves.
+---@param design varsel.Design
+---@param given? varsel.NumberedBlock[]
+function relations.record(design, given)
+  local blocks = table.move(design.fixed, 1, #design.fixed, 1, {})
+  local numbers = {}
+  for column = 1, #design.fixed_names do
+    numbers[column] = column
+  end
+  for _, part in ipairs(given or {}) do
+    blocks[#blocks + 1] = part.block
+    for j = 1, select(2, core.shape(part.block)) do
+      numbers[#numbers + 1] = part.first + j - 1
+    end
+  end
+  if not blocks[1] then
+    return
+  end
+  local aliased, places = aliased_columns(design, blocks, given and #design.fixed_names + 1 or 1)
+  if not aliased[1] then
+    return
+  end
+
+  local alone = {}
+  for j, place in ipairs(places) do
+    alone[j] = { columns = { j }, coefficients = { 1.0 } }
+    numbers[#numbers + 1] = numbers[place]
+  end
+  -- Weights change no relation, and without them it holds as closely in a light row as in a heavy one.
+  local reduction = core.reduce { y = design.y, fixed = blocks, columns = aliased }
+  for _, relation in ipairs(relations.complete(reduction, alone)) do
+    for i, place in ipairs(relation.columns) do
+      relation.columns[i] = numbers[place]
+    end
+    table.insert(design.relations, relation)
   end
 end
 

@@ -21,6 +21,7 @@ local MAX_BUILT_COLUMNS, MAX_BUILT_VALUES = 200000, 500000000
 ---@field values varsel.Column[] by variable
 ---@field plans table<integer|string, integer[]> by key, of the terms that need coding
 ---@field coded table<integer|string, varsel.CodedTerm> likewise, once they are coded
+---@field first_column table<integer|string, integer> of each candidate by key, as relations number the columns
 
 ---Plans each term that is more than a numeric column, so that a limit is met before memory is spent.
 ---@param builder varsel.TermBuilder
@@ -130,6 +131,7 @@ end
 local function add_candidate(builder, term, name)
   local design = builder.design
   local index, column_names = #design.terms + 1, design.column_names
+  builder.first_column[term.key] = #design.fixed_names + #column_names + 1
   design.terms[index] = name
   design.columns[index] = block_of(builder, term)
   design.recipe.candidates[index] = term_recipe(builder, term, name)
@@ -143,8 +145,16 @@ local function add_candidate(builder, term, name)
   end
 end
 
+---@param builder varsel.TermBuilder
+---@param term varsel.Term a candidate
+---@return varsel.NumberedBlock
+local function numbered_block(builder, term)
+  return { block = block_of(builder, term), first = builder.first_column[term.key] }
+end
+
 ---The parents that can enter a model. No term waits for any other: one that is constant, or that the
----`always` terms hold already, as fixed effects hold whatever is the same within each unit.
+---`always` terms hold already, as fixed effects hold whatever is the same within each unit. Such a
+---parent counts as present, so they must hold it in a new row too.
 ---@param builder varsel.TermBuilder
 ---@param candidates varsel.Term[]
 ---@return table<integer|string, integer> index_of by key
@@ -168,8 +178,13 @@ local function possible_parents(builder, candidates)
   end
   if numeric[1] then
     local reduction = core.reduce { y = design.y, weights = design.weights, fixed = design.fixed, columns = columns }
-    for _, j in ipairs(reduction.constant) do
+    local absorbed = {}
+    for i, j in ipairs(reduction.constant) do
       index_of[numeric[j].key] = nil
+      absorbed[i] = numbered_block(builder, numeric[j])
+    end
+    if absorbed[1] then
+      relations.record(design, absorbed)
     end
   end
   return index_of
@@ -186,30 +201,25 @@ local function record_parents(builder, candidates)
   end
 end
 
----Records the columns that the terms lost, and what each is a combination of, to check new rows by.
+---Records the columns that the terms lost, and why, to check new rows by. A relation among a term's
+---ancestors is part of that: without it, which rows pass would depend on the reference levels.
 ---@param builder varsel.TermBuilder
----@param candidates varsel.Term[]
-local function record_dropped(builder, candidates)
-  local design, formula = builder.design, builder.formula
-  local first_column, next_column = {}, #design.fixed_names + 1
-  for index, term in ipairs(candidates) do
-    first_column[term] = next_column
-    next_column = next_column + design.widths[index]
-  end
-  for _, term in ipairs(formula.terms) do
+local function record_dropped(builder)
+  local design = builder.design
+  local next_column = #design.fixed_names + #design.column_names + 1
+  for _, term in ipairs(builder.formula.terms) do
     local coded = builder.coded[term.key]
     local picks = coded and coded.dropped_picks
     if picks then
-      local given = relations.fixed(design)
-      for _, ancestor in ipairs(candidate_ancestors(builder, term)) do
-        relations.add_block(given, block_of(builder, ancestor), first_column[ancestor])
+      local given = {}
+      for i, ancestor in ipairs(candidate_ancestors(builder, term)) do
+        given[i] = numbered_block(builder, ancestor)
       end
-      if first_column[term] then
-        relations.add_block(given, coded.block, first_column[term])
+      if not builder.formula.always[term.key] then
+        given[#given + 1] = numbered_block(builder, term)
       end
-      local dropped = { blocks = {}, numbers = {} }
-      relations.add_block(dropped, coding.expand(design.rows_used, coded.variables, picks), next_column)
-      relations.explain(design, given, dropped)
+      given[#given + 1] = { block = coding.expand(design.rows_used, coded.variables, picks), first = next_column }
+      relations.record(design, given)
       local numbers = table.move(term, 1, #term, 1, {})
       table.insert(design.recipe.dropped, { name = coded.name, variables = numbers, picks = picks })
       next_column = next_column + #picks
@@ -225,7 +235,8 @@ end
 ---@param kept varsel.KeptRows
 function terms.add(design, formula, ancestors, values, kept)
   local builder = {
-    design = design, formula = formula, ancestors = ancestors, values = values, kept = kept, plans = {}, coded = {},
+    design = design, formula = formula, ancestors = ancestors, values = values, kept = kept,
+    plans = {}, coded = {}, first_column = {},
   }
   plan_terms(builder)
   local fixed, candidates, taken = {}, {}, {}
@@ -252,7 +263,7 @@ function terms.add(design, formula, ancestors, values, kept)
     record_parents(builder, candidates)
   end
   if next(builder.coded) then
-    record_dropped(builder, candidates)
+    record_dropped(builder)
   end
 end
 

@@ -29,7 +29,7 @@ local ONE = { key = "" }
 
 ---@param name string of a term
 ---@param count number of the products that it makes or holds
-function products.refuse_too_many(name, count)
+local function refuse_too_many(name, count)
   if count > MAX_PRODUCTS then
     check.fail("%s multiplies out past the limit of %s products", text.show(name), text.count(MAX_PRODUCTS))
   end
@@ -53,7 +53,7 @@ end
 ---@param right varsel.Product[]
 ---@return varsel.Product[]
 local function multiply(self, left, right)
-  products.refuse_too_many(self.name, #left * #right)
+  refuse_too_many(self.name, #left * #right)
   local result = {}
   for _, a in ipairs(left) do
     for _, b in ipairs(right) do
@@ -166,7 +166,7 @@ local function expand_operation(self, node)
     local own = expand(self, operand)
     if is_sum then
       table.move(own, 1, #own, #result + 1, result)
-      products.refuse_too_many(self.name, #result)
+      refuse_too_many(self.name, #result)
     else
       result = multiply(self, result, own)
     end
@@ -235,6 +235,20 @@ function products.is_plain(term, variables)
   return true
 end
 
+---@param product varsel.Product
+---@return number
+local function count_divisors(product)
+  local count, power = 1.0, 0
+  for i, atom in ipairs(product) do
+    power = power + 1
+    if atom ~= product[i + 1] then
+      count = count * (power + 1)
+      power = 0
+    end
+  end
+  return count
+end
+
 ---The products in a term. The first stands for the term as a whole.
 ---@param self varsel.Multiplier
 ---@param term varsel.Term
@@ -251,6 +265,11 @@ function products.of_term(self, term, name)
     self.known[number] = self.known[number] or is_arithmetic(variable) and expand(self, variable.node) or { variable }
     result = multiply(self, result, self.known[number])
   end
+  local divisors = 0
+  for _, product in ipairs(result) do
+    divisors = divisors + count_divisors(product)
+  end
+  refuse_too_many(name, divisors)
   return result
 end
 
