@@ -85,7 +85,6 @@ function heredity.ancestors(formula)
       term_of[key] = term
     end
   end
-  term_of[""] = nil -- a constant, such as I(x^0), divides everything but is no one's parent
 
   local ancestors = {}
   for _, term in ipairs(formula.terms) do
