@@ -12,6 +12,7 @@ static void push_relation(lua_State *L, const vs_relation *relation)
     lua_setfield(L, -2, "columns");
     vs_lua_push_sequence(L, vs_packed(relation->coefficients, relation->count, 1));
     lua_setfield(L, -2, "coefficients");
+    vs_lua_set_number(L, "residual", relation->residual);
 }
 
 /* core.find_relations{ rows, blocks, errors }: the relations, and the columns' lengths. */
@@ -41,7 +42,8 @@ static vs_relation check_relation(lua_State *L, vs_job *job, size_t columns)
     const int index = lua_gettop(L);
     luaL_checktype(L, index, LUA_TTABLE);
     vs_relation relation = {.constant = vs_lua_number_field(L, index, "constant"),
-                            .scale = vs_lua_number_field(L, index, "scale")};
+                            .scale = vs_lua_number_field(L, index, "scale"),
+                            .residual = vs_lua_number_field(L, index, "residual")};
     const int numbers = vs_lua_table_field(L, index, "columns");
     relation.columns = vs_lua_indices(L, numbers, job, columns, &relation.count);
     relation.coefficients = vs_lua_alloc(job, relation.count, sizeof(double));

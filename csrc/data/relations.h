@@ -14,7 +14,8 @@ typedef struct {
     size_t *columns;
     double *coefficients;
     double constant;
-    double scale; /* the usual size of the sum's parts, which its rounding goes by */
+    double scale;    /* the usual size of the sum's parts, which its rounding goes by */
+    double residual; /* none of the fit's rows misses the constant by more */
 } vs_relation;
 
 typedef struct {

@@ -242,6 +242,24 @@ describe("terms that overlap", function()
   end)
 end)
 
+describe("a fit's own rows", function()
+  it("are identified in small, ill-conditioned designs too", function()
+    for seed = 1, 40 do
+      local rng, rows = varsel.rng(seed), {}
+      for i = 1, 12 do
+        local g = cycle({ "a", "a", "b", "b", "c", "d" }, rng:integer(1, 6))
+        local h = g == "d" and "n" or cycle({ "p", "q", "r" }, rng:integer(1, 3))
+        rows[i] = { g = g, h = h, time = 1.7e9 + rng:integer(0, 1000), x = 2000 + rng:normal(), y = rng:normal() }
+        rows[i].w = 10 ^ rng:uniform(-4, 4)
+      end
+      for _, formula in ipairs { "y ~ time * g + g * h", "y ~ I(x^2) * g + x * h" } do
+        local fit = varsel.select { data = rows, formula = formula, weights = seed % 2 == 0 and "w" or nil }
+        assert.equal(0, fit:score(rows, { unseen = "missing" }).unscored)
+      end
+    end
+  end)
+end)
+
 describe("copies of a column, and a constant candidate", function()
   it("refuse no row, since no model holds them", function()
     local data = generate(20, function(_, rng)

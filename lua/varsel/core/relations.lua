@@ -8,6 +8,7 @@ local core = {}
 ---@class varsel.Combination
 ---@field columns integer[]
 ---@field coefficients number[]
+---@field residual number the length by which it misses what it should be; in a relation, no row misses by more
 
 ---A combination that has one value in every row of a fit.
 ---@class varsel.Relation: varsel.Combination

@@ -20,6 +20,7 @@ local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error
 ---@field row_numbers? varsel.Vector in the source, of each row; nil if all were kept
 ---@field y varsel.Vector
 ---@field weights? varsel.Vector positive
+---@field weight_floor? number a power of 2, at most the least weight; it outlives the rows without telling of one
 ---@field always string[]
 ---@field fixed varsel.Matrix[] blocks of the `always` terms' columns, without the intercept
 ---@field fixed_names string[]
@@ -77,6 +78,9 @@ function design.build(options)
   local kept = fill(result, options, options.always ~= nil and check.names(options.always, "always") or nil)
   rows.require_enough(kept, #result.fixed_names, result.notes)
   relations.record(result)
+  if result.weights then
+    result.weight_floor = 2 ^ math.floor(math.log((core.extremes(result.weights)), 2))
+  end
   result.rows_dropped, result.row_numbers = kept.dropped, kept.numbers
   return result
 end

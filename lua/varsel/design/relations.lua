@@ -38,7 +38,7 @@ end
 ---@param root_weight number
 ---@return varsel.NullPart
 local function null_part(reduction, combination, root_weight)
-  local relation = { columns = {}, coefficients = {}, constant = 0.0, scale = 0.0 }
+  local relation = { columns = {}, coefficients = {}, constant = 0.0, scale = 0.0, residual = combination.residual }
   local projection = core.zeros(reduction.k0, 1)
   for i, j in ipairs(combination.columns) do
     local coefficient, column = combination.coefficients[i], fixed_columns(reduction) + j
@@ -70,8 +70,9 @@ end
 ---These number the columns as the reduction does: the fixed ones, then the candidates.
 ---@param reduction varsel.Reduction
 ---@param combinations varsel.Combination[]
+---@param weight_floor? number at most the least weight, if the reduction is weighted
 ---@return varsel.Relation[]
-function relations.complete(reduction, combinations)
+function relations.complete(reduction, combinations, weight_floor)
   local k0 = reduction.k0
   local root_weight = math.abs(core.get(reduction.null_factor, 1, 1)) -- the length of the intercept
   local blocks, errors, parts = { reduction.null_factor }, { 0 }, {}
@@ -90,8 +91,9 @@ function relations.complete(reduction, combinations)
     if zero.columns[1] > k0 then
       local relation = parts[zero.columns[1] - k0].relation
       add_null_model(relation, reduction, zero, lengths)
+      relation.residual = (relation.residual + zero.residual) / math.sqrt(weight_floor or 1)
       -- Near the largest double the sums overflow, and nothing can be checked.
-      if relation.scale + math.abs(relation.constant) < math.huge then
+      if relation.scale + relation.residual + math.abs(relation.constant) < math.huge then
         found[#found + 1] = relation
       end
     end
@@ -155,7 +157,7 @@ function relations.record(design, given)
 
   local alone = {}
   for j, place in ipairs(places) do
-    alone[j] = { columns = { j }, coefficients = { 1.0 } }
+    alone[j] = { columns = { j }, coefficients = { 1.0 }, residual = 0.0 }
     numbers[#numbers + 1] = numbers[place]
   end
   -- Weights change no relation, and without them it holds as closely in a light row as in a heavy one.

@@ -77,7 +77,7 @@ local function overlaps_among(search, terms)
       coefficients[k] = zero.coefficients[k] / (length > 0 and length or 1)
       held[term_of[place]] = true
     end
-    found[i] = { columns = columns, coefficients = coefficients, terms = rising(held) }
+    found[i] = { columns = columns, coefficients = coefficients, residual = zero.residual, terms = rising(held) }
   end
   return found
 end
@@ -231,7 +231,7 @@ function overlaps.relations(fit, estimator)
     problem = problem, first_column = first_column, searched = {}, retries = 0, found = {}, is_found = {},
   }
   search_fit(fit, estimator, search)
-  return search.found[1] and relations.complete(problem.reduction, search.found) or {}
+  return search.found[1] and relations.complete(problem.reduction, search.found, fit.design.weight_floor) or {}
 end
 
 return overlaps

@@ -31,13 +31,13 @@ fields.recipe = record {
   dropped = each(fields.term),
 }
 
-fields.relation = record { "columns", "coefficients", "constant", "scale" }
+fields.relation = record { "columns", "coefficients", "constant", "scale", "residual" }
 
 fields.design = record {
   "response", "formula", "notes", "rows_used", "rows_dropped",
   "always", "fixed_names", "fixed_terms",
   "terms", "widths", "column_names",
-  "heredity", "parents",
+  "heredity", "parents", "weight_floor",
   recipe = fields.recipe,
   relations = each(fields.relation),
   y = rows(),

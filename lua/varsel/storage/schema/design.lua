@@ -145,6 +145,7 @@ local RELATION = fields.relation.shape {
   coefficients = list(shape.number()),
   constant = shape.number(),
   scale = shape.number(0),
+  residual = shape.number(0),
 }
 
 local SIZES = shape.having {
@@ -177,6 +178,7 @@ schema.design = shape.given(SIZES, function(design)
     column_names = texts,
     heredity = schema.HEREDITY,
     parents = parents(d),
+    weight_floor = optional(shape.number(2 ^ -1074)),
     relations = optional(list(RELATION)),
     notes = texts,
     recipe = fields.recipe.shape {
