@@ -6,10 +6,17 @@
 #ifndef VS_BASE_ISA_H
 #define VS_BASE_ISA_H
 
+#include <stddef.h>
+
 typedef enum { VS_ISA_BASELINE, VS_ISA_AVX2, VS_ISA_AVX512 } vs_isa;
 
 /* No instruction set has more lanes than this; arrays padded to it suit them all. */
 enum { VS_MAX_LANES = 8 };
+
+static inline size_t vs_padded(size_t count)
+{
+    return (count + VS_MAX_LANES - 1) / VS_MAX_LANES * VS_MAX_LANES;
+}
 
 /* The widest set that this build holds and this processor runs. */
 vs_isa vs_best_isa(void);

@@ -43,7 +43,7 @@ static vs_sample check_sample(lua_State *L, int index, vs_job *job, const vs_pro
     const int lists = vs_lua_table_field(L, index, "models");
     const size_t count = lua_rawlen(L, lists);
     const double *given = vs_lua_matrix_field(L, index, "weights", count, 1).data;
-    vs_terms *models = vs_lua_alloc(job, count, sizeof *models);
+    vs_model *models = vs_lua_alloc(job, count, sizeof *models);
     double *weights = vs_lua_alloc(job, count, sizeof *weights), total = 0;
     for (size_t m = 0; m < count; m++) {
         luaL_argcheck(L, given[m] >= 0 && given[m] < INFINITY, index, "the weights are damaged");
@@ -117,7 +117,7 @@ static int nearest_model(lua_State *L)
                       slopes.rows == vs_response_column(&problem),
                   3, "wrong shape");
     const vs_sample sample = check_sample(L, 2, job, &problem);
-    vs_terms nearest = {0};
+    vs_model nearest = {0};
     vs_lua_check(job, vs_nearest_model(job, &problem, slopes.data, sample, &nearest));
     vs_lua_push_indices(L, nearest.terms, nearest.size);
     return 1;
@@ -136,7 +136,7 @@ static int count_pairs(lua_State *L)
     vs_job *job = vs_lua_job(L, 0);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
     const vs_sample sample = check_sample(L, 2, job, &problem);
-    vs_terms chosen;
+    vs_model chosen;
     chosen.terms = vs_lua_indices(L, 3, job, problem.terms, &chosen.size);
     vs_pair_table table;
     table.both = push_zeros(L, chosen.size);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "binding/problem.h"
+#include "family/family.h"
 #include "model/least_squares.h"
 #include "posterior/reweight.h"
 
@@ -110,13 +111,15 @@ static int score_models(lua_State *L)
     vs_job *job = vs_lua_job(L, 0);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
     vs_model_fit fit = {.job = job, .problem = &problem};
+    void *scratch = NULL;
+    vs_lua_check(job, problem.family->start(job, &problem, NULL, &scratch));
     bool *present = vs_lua_alloc(job, problem.terms, sizeof *present);
     lua_newtable(L);
     for (lua_Integer i = 1; lua_rawgeti(L, 2, i) != LUA_TNIL; i++) {
         size_t size = 0, *terms = vs_lua_check_model(L, -1, job, &problem, &size);
         double log_bf = 0;
         vs_lua_check(job, vs_fit_model(&fit, terms, size));
-        vs_lua_check(job, vs_model_log_bf(&fit, &log_bf));
+        vs_lua_check(job, problem.family->log_bf(scratch, &(vs_model){terms, size}, 1, &log_bf));
         lua_pop(L, 1);
         lua_createtable(L, 0, 3);
         vs_lua_set_number(L, "q", fit.q);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "binding/g_prior.h"
+#include "family/fbf/fbf.h"
+#include "family/gaussian/gaussian.h"
 #include "model/overlap.h"
 
 static void require_that(lua_State *L, bool holds, const char *what)
@@ -51,18 +53,21 @@ static void read_parents(lua_State *L, int index, vs_job *job, vs_problem *probl
     lua_pop(L, 1);
 }
 
-static void read_coef_prior(lua_State *L, int index, vs_job *job, vs_problem *problem)
+static void read_family(lua_State *L, int index, vs_job *job, vs_problem *problem)
 {
     const int prior = vs_lua_table_field(L, index, "coef_prior");
     problem->max_columns = vs_lua_size_field(L, prior, "max_columns", 0, problem->z.columns - 1);
     lua_getfield(L, prior, "kind");
     lua_pushliteral(L, "fbf");
-    if (!lua_rawequal(L, -1, -2)) {
+    if (lua_rawequal(L, -1, -2)) {
+        problem->family = vs_fbf_family(job);
+    } else {
         vs_g_prior *g_prior = vs_lua_alloc(job, 1, sizeof *g_prior);
         *g_prior = vs_lua_check_g_prior(L, prior, job);
         require_that(L, g_prior->n == problem->n && g_prior->k0 == problem->k0, "priors");
-        problem->g_prior = g_prior;
+        problem->family = vs_gaussian_family(job, g_prior);
     }
+    vs_lua_check(job, vs_job_status(job));
     lua_pop(L, 3);
 }
 
@@ -117,10 +122,10 @@ vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
     lua_pop(L, 1);
     read_widths(L, index, job, &problem);
     read_parents(L, index, job, &problem);
-    read_coef_prior(L, index, job, &problem);
+    read_family(L, index, job, &problem);
     read_model_prior(L, index, &problem);
     read_by_order(L, index, job, &problem);
-    if (problem.g_prior && !needs_full_rank)
+    if (problem.family->scores_by_rank && !needs_full_rank)
         vs_lua_check(job, vs_allow_overlaps(job, &problem));
     return problem;
 }

@@ -9,7 +9,7 @@ enum { MAX_CHAINS = 1024, MAX_KEPT = 1 << 24 };
 static const size_t MAX_ITERATIONS = (size_t)1 << 50;
 
 static vs_sample_settings check_settings(lua_State *L, int index, vs_job *job,
-                                         const vs_problem *problem, vs_model *start)
+                                         const vs_problem *problem, vs_scored_model *start)
 {
     static const char *const SAMPLERS[] = {"tempered", "gibbs", "metropolis", NULL};
     vs_sample_settings settings = {
@@ -95,10 +95,10 @@ static int sample(lua_State *L)
 {
     vs_job *job = vs_lua_job(L, 3);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
-    vs_model start = {0};
+    vs_scored_model start = {0};
     const vs_sample_settings settings = check_settings(L, 2, job, &problem, &start);
     vs_sample_result result;
-    vs_lua_check(job, vs_sample(job, &problem, &settings, &result));
+    vs_lua_check(job, vs_run_sampler(job, &problem, &settings, &result));
     vs_best *best = &result.ensemble.shared.known.best;
     while (best->sizes > 1 && best->shelves[best->sizes - 1].count == 0)
         best->sizes--;

@@ -1,18 +1,12 @@
 #include "family/member.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "math/elementwise.h"
-#include "math/householder.h"
-#include "math/linear.h"
-#include "model/pseudo_inverse.h"
+#include "family/degrees.h"
 
-size_t vs_place_member(const vs_problem *problem, vs_terms model, void *memory, vs_member *member)
+size_t vs_place_member(const vs_problem *problem, vs_model model, void *memory, vs_member *member)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < model.size; i++)
-        count += vs_term_width(problem, model.terms[i]);
+    const size_t count = vs_model_width(problem, model);
     const size_t directions = vs_least(count, problem->z.rows);
     if (memory) {
         double *values = memory;
@@ -24,71 +18,25 @@ size_t vs_place_member(const vs_problem *problem, vs_terms model, void *memory, 
     return ((2 + count) * directions + count) * sizeof(double);
 }
 
-static vs_status invert_triangle(const vs_model_fit *fit, vs_member *member)
+vs_status vs_fit_member(vs_fitter *fitter, vs_model model, vs_member *member)
 {
-    member->triangular = fit->rank == fit->count;
-    member->basis.columns = fit->rank;
-    member->gain = 1 - fit->q;
-    for (size_t j = 0; j < fit->rank; j++) {
-        member->score[j] = *vs_at(fit->r, j, fit->count);
-        member->share[j] = 1;
-    }
-    return vs_pseudo_inverse(fit, member->basis);
-}
-
-static vs_status decompose(const vs_model_fit *fit, vs_member *member)
-{
-    const size_t k = fit->count, directions = member->basis.columns;
-    const vs_matrix left = vs_new_matrix(fit->job, directions, directions);
-    double *values = member->share;
-    VS_TRY(vs_job_status(fit->job));
-    VS_TRY(vs_svd(fit->job, vs_part(fit->r, 0, 0, directions, k), left, values, member->basis));
-    const double least = values[directions - 1];
-    if (!(least > 0))
-        return vs_fail(fit->job, "the model is singular");
-    for (size_t i = 0; i < directions; i++) {
-        for (size_t j = 0; j < k; j++)
-            *vs_at(member->basis, j, i) /= values[i];
-        member->score[i] = vs_dot(vs_at(left, 0, i), vs_at(fit->r, 0, k), directions);
-        member->share[i] = least / values[i] * (least / values[i]);
-        member->gain += member->score[i] * member->score[i] * member->share[i];
-    }
-    member->free = k > directions ? 1 / (least * least) : 0;
-    vs_free(fit->job, left.data);
-    return VS_OK;
-}
-
-vs_status vs_fit_member(vs_fitter *fitter, vs_terms model, vs_member *member)
-{
-    vs_model_fit *fit = &fitter->fit;
-    const vs_problem *problem = fit->problem;
-    VS_TRY(vs_fit_model(fit, model.terms, model.size));
-    const size_t k = fit->count, degrees = problem->n - problem->k0;
-    const bool saturated = !problem->g_prior && k >= degrees;
-    if (!saturated && fit->singular)
-        return vs_fail(fit->job, "the model is singular");
-    memcpy(member->columns, fit->columns, k * sizeof *member->columns);
-    member->q = saturated ? 0 : fit->q;
-    member->degrees = vs_model_degrees(problem, fit->rank);
-    if (problem->g_prior || k == 0) {
-        VS_TRY(invert_triangle(fit, member));
-        VS_TRY(vs_shrinkage_under_g(&fitter->shrinkage, problem->g_prior, fit->rank, member->q));
-    } else {
-        VS_TRY(decompose(fit, member));
-        VS_TRY(vs_shrinkage_under_fbf(&fitter->shrinkage, degrees, k, member->q, member->gain));
-    }
+    const vs_family *family = fitter->problem->family;
+    if (!fitter->scratch)
+        VS_TRY(family->start(fitter->job, fitter->problem, NULL, &fitter->scratch));
+    vs_list_columns(fitter->problem, model, member->columns);
+    VS_TRY(family->posterior(fitter->scratch, model, member, &fitter->shrinkage));
     member->t_mean = fitter->shrinkage.mean;
     member->t_variance = fitter->shrinkage.variance;
-    return vs_poll(fit->job);
+    return vs_poll(fitter->job);
 }
 
-vs_status vs_fit_passing_member(vs_fitter *fitter, vs_terms model, vs_member *member)
+vs_status vs_fit_passing_member(vs_fitter *fitter, vs_model model, vs_member *member)
 {
-    vs_job *job = fitter->fit.job;
+    vs_job *job = fitter->job;
     vs_free(job, fitter->memory);
-    fitter->memory = vs_alloc(job, vs_place_member(fitter->fit.problem, model, NULL, NULL), 1);
+    fitter->memory = vs_alloc(job, vs_place_member(fitter->problem, model, NULL, NULL), 1);
     VS_TRY(vs_job_status(job));
-    vs_place_member(fitter->fit.problem, model, fitter->memory, member);
+    vs_place_member(fitter->problem, model, fitter->memory, member);
     return vs_fit_member(fitter, model, member);
 }
 
@@ -105,4 +53,38 @@ vs_response vs_slope_response(const vs_member *member, size_t j)
     }
     response.unseen = fmax(response.unseen, 0);
     return response;
+}
+
+static double covariance_of(const vs_member *member, size_t a, size_t b)
+{
+    vs_response product = {.unseen = a == b ? member->free : 0};
+    double pull_a = 0;
+    double pull_b = 0;
+    for (size_t i = member->triangular ? a : 0; i < member->basis.columns; i++) {
+        const double both = *vs_at(member->basis, a, i) * *vs_at(member->basis, b, i);
+        product.variance += both;
+        product.relief += both * member->share[i];
+        product.unseen -= member->free > 0 ? both / member->share[i] : 0;
+    }
+    for (size_t i = 0; member->t_variance > 0 && i < member->basis.columns; i++) {
+        pull_a += *vs_at(member->basis, a, i) * member->score[i] * member->share[i];
+        pull_b += *vs_at(member->basis, b, i) * member->score[i] * member->share[i];
+    }
+
+    /* The mean of (q + t gain) (variance - t relief) + gain (1 - t) unseen. */
+    const double t = member->t_mean;
+    const double square = (member->q + t * member->gain) * (product.variance - t * product.relief) -
+                          member->t_variance * member->gain * product.relief +
+                          member->gain * (1 - t) * product.unseen;
+    return square * vs_variance_per_square(member->degrees) + member->t_variance * pull_a * pull_b;
+}
+
+void vs_member_moments(const vs_member *member, double *mean, double *covariance)
+{
+    for (size_t a = 0; a < member->basis.rows; a++) {
+        const vs_response slope = vs_slope_response(member, a);
+        mean[a] = slope.mean - member->t_mean * slope.pull;
+        for (size_t b = 0; b <= a; b++)
+            *covariance++ = covariance_of(member, a, b);
+    }
 }

@@ -1,20 +1,17 @@
-/* The posterior of one model's slopes, in z's units and in one form for every coefficient prior.
+/* The posterior of one model's slopes, in z's units and in one form for every family.
  * Given the shrinkage t, with the degrees of family/degrees.h and standard normal e,
  *
  *     sigma^2 ~ Inverse-Gamma(degrees / 2, (q + t gain) / 2)
  *     slopes  = sum over i of basis_i ((1 - t share_i) score_i + sigma sqrt(1 - t share_i) e_i)
  *
- * Under a g-prior the basis is the inverse of the model's triangle, or its pseudo-inverse where
- * terms overlap, and every share is 1. Under FBF
- * it is the right singular vectors over their values s, and share_i = (s_min / s_i)^2. An FBF model
- * with over n - k0 columns also has the variance sigma^2 free (1 - t) / t across its null space. */
+ * A model with more columns than directions may also have the variance sigma^2 free (1 - t) / t
+ * across its null space. */
 #ifndef VS_FAMILY_MEMBER_H
 #define VS_FAMILY_MEMBER_H
 
-#include "family/degrees.h"
 #include "family/shrinkage.h"
 #include "math/student.h"
-#include "model/least_squares.h"
+#include "model/problem.h"
 
 typedef struct {
     size_t *columns; /* of z */
@@ -30,39 +27,36 @@ typedef struct {
     const vs_student *student;
 } vs_member;
 
-/* A model, as ascending terms. */
-typedef struct {
-    size_t *terms, size;
-} vs_terms;
-
 /* Models with weights that sum to 1. */
 typedef struct {
-    const vs_terms *models;
+    const vs_model *models;
     const double *weights;
     size_t count;
 } vs_sample;
 
 /* Gives the member its arrays, in `memory`, and returns their size in bytes. With NULL it only
  * measures them. */
-size_t vs_place_member(const vs_problem *problem, vs_terms model, void *memory, vs_member *member);
+size_t vs_place_member(const vs_problem *problem, vs_model model, void *memory, vs_member *member);
 
 /* Reused from one model to the next. Its memory belongs to the job. */
 typedef struct {
-    vs_model_fit fit;
+    vs_job *job;
+    const vs_problem *problem;
+    void *scratch;          /* the family's; NULL until needed */
     vs_shrinkage shrinkage; /* of the model last fitted */
     void *memory;
 } vs_fitter;
 
 static inline vs_fitter vs_new_fitter(vs_job *job, const vs_problem *problem)
 {
-    return (vs_fitter){.fit = {.job = job, .problem = problem}, .shrinkage = {.job = job}};
+    return (vs_fitter){.job = job, .problem = problem, .shrinkage = {.job = job}};
 }
 
-/* Fills a member that was placed for this model. Fails if the model is singular. */
-vs_status vs_fit_member(vs_fitter *fitter, vs_terms model, vs_member *member);
+/* Fills a member that was placed for this model. Fails if the model has no mass. */
+vs_status vs_fit_member(vs_fitter *fitter, vs_model model, vs_member *member);
 
 /* The same in the fitter's own memory, which the next call takes back. */
-vs_status vs_fit_passing_member(vs_fitter *fitter, vs_terms model, vs_member *member);
+vs_status vs_fit_passing_member(vs_fitter *fitter, vs_model model, vs_member *member);
 
 /* Given t, a combination a'slopes has the location mean - t pull, and the variance
  * sigma^2 (variance - t relief + unseen (1 - t) / t). */
@@ -72,6 +66,9 @@ typedef struct {
 
 /* Of the slope of the member's j-th column. */
 vs_response vs_slope_response(const vs_member *member, size_t j);
+
+/* The slopes' means, and the lower triangle of their covariance by rows. */
+void vs_member_moments(const vs_member *member, double *mean, double *covariance);
 
 /* The degrees times the squared scale of its Student's t, given t. */
 static inline double vs_response_square(const vs_member *member, vs_response response, double t)

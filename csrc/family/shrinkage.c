@@ -4,91 +4,44 @@
 
 #include <lapacke.h>
 
-#include "math/special.h"
-
 /* Points lighter than this would only draw a Gauss rule's nodes away from the mass. */
 static const double NEGLIGIBLE = 1e-13;
 
-/* Until `normalise`, a point holds the log of its mass. */
-static void add_point(vs_shrinkage *self, double t, double log_mass)
+/* Until they are normalised, a point holds the log of its mass. */
+void vs_add_shrinkage(vs_shrinkage *shrinkage, double t, double log_mass)
 {
-    if (self->count == self->room) {
-        vs_point *more = vs_grow(self->job, self->points, self->count, 2 * self->room + 512,
-                                 sizeof *self->points);
+    if (shrinkage->count == shrinkage->room) {
+        vs_point *more = vs_grow(shrinkage->job, shrinkage->points, shrinkage->count,
+                                 2 * shrinkage->room + 512, sizeof *shrinkage->points);
         if (!more)
             return;
-        self->points = more;
-        self->room = 2 * self->room + 512;
+        shrinkage->points = more;
+        shrinkage->room = 2 * shrinkage->room + 512;
     }
-    self->points[self->count++] = (vs_point){t, log_mass};
+    shrinkage->points[shrinkage->count++] = (vs_point){t, log_mass};
 }
 
-static vs_status normalise(vs_shrinkage *self)
+vs_status vs_normalise_shrinkage(vs_shrinkage *shrinkage)
 {
-    VS_TRY(vs_job_status(self->job));
+    VS_TRY(vs_job_status(shrinkage->job));
     double highest = -INFINITY, total = 0, sum = 0;
-    for (size_t i = 0; i < self->count; i++)
-        highest = self->points[i].mass > highest ? self->points[i].mass : highest;
+    for (size_t i = 0; i < shrinkage->count; i++)
+        highest = shrinkage->points[i].mass > highest ? shrinkage->points[i].mass : highest;
     if (!isfinite(highest))
-        return vs_fail(self->job, "the model has no mass under the coefficient prior");
-    for (size_t i = 0; i < self->count; i++) {
-        self->points[i].mass = exp(self->points[i].mass - highest);
-        total += self->points[i].mass;
-        sum += self->points[i].mass * self->points[i].t;
+        return vs_fail(shrinkage->job, "the model has no mass under the coefficient prior");
+    for (size_t i = 0; i < shrinkage->count; i++) {
+        shrinkage->points[i].mass = exp(shrinkage->points[i].mass - highest);
+        total += shrinkage->points[i].mass;
+        sum += shrinkage->points[i].mass * shrinkage->points[i].t;
     }
-    self->mean = sum / total;
-    self->variance = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        const double gap = self->points[i].t - self->mean;
-        self->points[i].mass /= total;
-        self->variance += self->points[i].mass * gap * gap;
+    shrinkage->mean = sum / total;
+    shrinkage->variance = 0;
+    for (size_t i = 0; i < shrinkage->count; i++) {
+        const double gap = shrinkage->points[i].t - shrinkage->mean;
+        shrinkage->points[i].mass /= total;
+        shrinkage->variance += shrinkage->points[i].mass * gap * gap;
     }
     return VS_OK;
-}
-
-static void add_g(void *data, double g, double log_mass)
-{
-    add_point(data, 1 / (1 + g), log_mass);
-}
-
-vs_status vs_shrinkage_under_g(vs_shrinkage *shrinkage, const vs_g_prior *prior, size_t k, double q)
-{
-    shrinkage->count = 0;
-    if (k == 0)
-        add_point(shrinkage, 0, 0);
-    else if (k <= prior->max_columns)
-        vs_visit_posterior_g(prior, k, q, add_g, shrinkage);
-    return normalise(shrinkage);
-}
-
-/* t = r / (r + ratio), where r / (1 + r) ~ Beta(a, b), by the trapezoidal rule in log r. It goes
- * outwards from the mode until neither the mass nor t^2 has anything left. */
-static void add_beta(vs_shrinkage *self, double a, double b, double ratio)
-{
-    const double mode = log(a / b), step = fmin(0.5, 0.6 * sqrt(1 / a + 1 / b)), depth = 36;
-    const double peak = -a * vs_log1p_exp(-mode) - b * vs_log1p_exp(mode);
-    const double typical = 1 / (1 + ratio * b / a);
-    for (int direction = -1; direction <= 1; direction += 2)
-        for (int i = direction > 0; vs_job_status(self->job) == VS_OK; i++) {
-            const double x = mode + direction * i * step, t = 1 / (1 + ratio * exp(-x));
-            const double log_mass = -a * vs_log1p_exp(-x) - b * vs_log1p_exp(x) - peak;
-            if (!(log_mass + 2 * log(fmax(t / typical, 1)) > -depth))
-                break;
-            add_point(self, t, log_mass);
-        }
-}
-
-vs_status vs_shrinkage_under_fbf(vs_shrinkage *shrinkage, size_t degrees, size_t k, double q,
-                                 double gain)
-{
-    shrinkage->count = 0;
-    /* Maruyama and George's t = u Q / (Q + A (1 - u)). A saturated model's data say nothing of t.
-     */
-    if (k < degrees)
-        add_beta(shrinkage, (double)k / 2 + 0.25, (double)(degrees - k) / 2 - 0.25, 1 + gain / q);
-    else
-        add_beta(shrinkage, 0.5, 0.5, 1);
-    return normalise(shrinkage);
 }
 
 /* A point's place in u, and the last two orthonormal polynomials there, times its root mass. */

@@ -4,7 +4,6 @@
 #define VS_FAMILY_SHRINKAGE_H
 
 #include "base/job.h"
-#include "prior/g_prior.h"
 
 typedef struct {
     double t, mass;
@@ -18,13 +17,10 @@ typedef struct {
     double mean, variance;
 } vs_shrinkage;
 
-/* In a model of k columns with the given Q. The null model has t = 0, for want of any slope. */
-vs_status vs_shrinkage_under_g(vs_shrinkage *shrinkage, const vs_g_prior *prior, size_t k,
-                               double q);
-
-/* Under FBF, with N = `degrees`, 1 <= k, and A = `gain`. */
-vs_status vs_shrinkage_under_fbf(vs_shrinkage *shrinkage, size_t degrees, size_t k, double q,
-                                 double gain);
+/* A family sets `count` to 0, adds points with masses in any scale, and then normalises them, which
+ * fails if none has any. */
+void vs_add_shrinkage(vs_shrinkage *shrinkage, double t, double log_mass);
+vs_status vs_normalise_shrinkage(vs_shrinkage *shrinkage);
 
 enum { VS_MOST_NODES = 16 };
 

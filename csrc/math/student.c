@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "family/degrees.h"
 #include "math/special.h"
 
 /* Beyond this Student's t is the normal, to within the rounding of its incomplete beta. */

@@ -18,6 +18,19 @@ typedef struct {
 } vs_student;
 
 /* Infinite degrees give the normal. */
+static inline bool vs_variance_is_infinite(double degrees)
+{
+    return degrees <= 2;
+}
+
+/* The mean of sigma^2 over its sum of squares. Where that is infinite this gives the value for 3
+ * degrees, so that sums over models stay finite. Whether such models weigh enough to make an SD
+ * infinite is settled in posterior/estimate/ensemble.h. */
+static inline double vs_variance_per_square(double degrees)
+{
+    return vs_variance_is_infinite(degrees) ? 1 : 1 / (degrees - 2);
+}
+
 vs_student vs_student_of(double degrees);
 
 /* Components `first` to `end` - 1 of a mixture, which share their degrees of freedom. */
@@ -54,11 +67,6 @@ typedef struct {
     vs_isa isa;
     bool rough; /* a sample, whose quantiles are not worth finding to better than 1e-4 scales */
 } vs_mixture;
-
-static inline size_t vs_padded(size_t count)
-{
-    return (count + VS_MAX_LANES - 1) / VS_MAX_LANES * VS_MAX_LANES;
-}
 
 /* Pads a mixture of at least one component, normalises its weights and fills in the rest. */
 void vs_finish_mixture(vs_mixture *mixture);

@@ -14,16 +14,6 @@ vs_status vs_best_start(vs_job *job, size_t keep, size_t sizes, vs_best *best)
     return VS_OK;
 }
 
-void vs_sort_terms(const size_t *terms, size_t size, size_t *sorted)
-{
-    for (size_t i = 0; i < size; i++) {
-        size_t place = i;
-        for (; place > 0 && sorted[place - 1] > terms[i]; place--)
-            sorted[place] = sorted[place - 1];
-        sorted[place] = terms[i];
-    }
-}
-
 static bool worse(vs_kept_model a, vs_kept_model b, size_t size)
 {
     if (a.log_weight != b.log_weight)

@@ -4,6 +4,7 @@
 #define VS_MODEL_BEST_H
 
 #include "base/job.h"
+#include "model/model.h"
 
 typedef struct {
     double log_weight;
@@ -33,8 +34,5 @@ vs_status vs_best_add(vs_best *best, const vs_best *more);
 
 /* Puts each shelf in order, heaviest first. No offer may follow. */
 void vs_best_finish(vs_best *best);
-
-/* Copies the terms in ascending order. */
-void vs_sort_terms(const size_t *terms, size_t size, size_t *sorted);
 
 #endif

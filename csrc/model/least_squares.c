@@ -10,9 +10,8 @@ static vs_status gather_columns(vs_model_fit *fit, const size_t *terms, size_t s
 {
     const vs_problem *problem = fit->problem;
     const size_t rows = problem->z.rows;
-    fit->count = 0;
-    for (size_t i = 0; i < size; i++)
-        fit->count += vs_term_width(problem, terms[i]);
+    const vs_model model = {(size_t *)terms, size};
+    fit->count = vs_model_width(problem, model);
     if (fit->count >= fit->room) {
         vs_free(fit->job, fit->columns);
         vs_free(fit->job, fit->r.data);
@@ -23,12 +22,8 @@ static vs_status gather_columns(vs_model_fit *fit, const size_t *terms, size_t s
         fit->basis = fit->columns + fit->room;
     }
     fit->r = vs_packed(fit->r.data, rows, fit->count + 1);
-    size_t *next = fit->columns;
-    for (size_t i = 0; i < size; i++)
-        for (size_t j = problem->first_column[terms[i]]; j < problem->first_column[terms[i] + 1];
-             j++)
-            *next++ = j;
-    *next = vs_response_column(problem);
+    vs_list_columns(problem, model, fit->columns);
+    fit->columns[fit->count] = vs_response_column(problem);
     for (size_t j = 0; j <= fit->count; j++)
         memcpy(vs_at(fit->r, 0, j), vs_at(problem->z, 0, fit->columns[j]), rows * sizeof(double));
     return VS_OK;
@@ -63,50 +58,4 @@ vs_status vs_fit_model(vs_model_fit *fit, const size_t *terms, size_t size)
     if (fit->singular && problem->may_overlap && fit->rank <= problem->max_columns)
         return find_redundant_term(fit, terms, size);
     return VS_OK;
-}
-
-static vs_status fbf_log_bf(const vs_model_fit *fit, double *log_bf)
-{
-    const vs_fbf_data data = vs_fbf_data_of(fit->problem);
-    *log_bf = -INFINITY;
-    if (fit->rank < vs_least(fit->count, data.degrees))
-        return VS_OK;
-    vs_fbf_model model;
-    VS_TRY(vs_fbf_measure(fit->job, &data, fit->columns, fit->count, &model));
-    *log_bf = vs_fbf_log_bf(&model);
-    return VS_OK;
-}
-
-vs_status vs_model_log_bf(vs_model_fit *fit, double *log_bf)
-{
-    if (!fit->problem->g_prior)
-        return fbf_log_bf(fit, log_bf);
-    *log_bf = fit->singular ? -INFINITY
-                            : vs_log_bayes_factor(fit->problem->g_prior, fit->rank, 0, fit->q);
-    return VS_OK;
-}
-
-double vs_model_cost(const vs_problem *problem, const size_t *terms, size_t size, bool *present)
-{
-    const vs_heredity *heredity = &problem->heredity;
-    vs_order_count counts[VS_MAX_ORDERS];
-    if (problem->by_order)
-        memset(counts, 0, heredity->orders * sizeof *counts);
-
-    double cost = 0;
-    for (size_t i = 0; i < size; i++) {
-        cost += vs_term_cost(problem, terms[i]);
-        if (problem->by_order)
-            vs_flip_order_counts(heredity, terms[i], present, counts);
-        present[terms[i]] = true;
-    }
-    if (problem->by_order)
-        cost -= vs_by_order_log_mass(problem->by_order, counts);
-
-    for (size_t i = 0; i < size; i++)
-        if (!vs_parents_allow(heredity, terms[i], present))
-            cost = INFINITY;
-    for (size_t i = 0; i < size; i++)
-        present[terms[i]] = false;
-    return cost;
 }

@@ -3,14 +3,7 @@
 #ifndef VS_MODEL_LEAST_SQUARES_H
 #define VS_MODEL_LEAST_SQUARES_H
 
-#include "family/fbf/fbf.h"
 #include "model/problem.h"
-
-static inline vs_fbf_data vs_fbf_data_of(const vs_problem *problem)
-{
-    return (vs_fbf_data){problem->z, problem->min_pivot, problem->q_floor,
-                         problem->n - problem->k0};
-}
 
 /* Reused from one model to the next; start it as {.job, .problem}. Its memory belongs to the job.
  */
@@ -32,12 +25,5 @@ typedef struct {
 /* The first `rank` rows of r's basis columns are the model's triangle R, and those of its last
  * column are Q'y. With rank = count, R is the leading block. */
 vs_status vs_fit_model(vs_model_fit *fit, const size_t *terms, size_t size);
-
-/* Of the model last fitted; -infinity if it has no mass. */
-vs_status vs_model_log_bf(vs_model_fit *fit, double *log_bf);
-
-/* As model/problem.h defines it, or infinity if heredity forbids the model. `present` is scratch:
- * a flag for each term, all false. */
-double vs_model_cost(const vs_problem *problem, const size_t *terms, size_t size, bool *present);
 
 #endif

@@ -196,6 +196,20 @@ vs_status vs_count_aliased(vs_alias_counter *counter, const size_t *terms, size_
     return VS_OK;
 }
 
+vs_status vs_confirm_aliased(vs_alias_counter *counter, vs_model model, size_t flipped,
+                             size_t aliased, vs_fit_summary *fit)
+{
+    if (fit->rank > counter->fit.problem->max_columns)
+        return VS_OK;
+    size_t truly = 0;
+    VS_TRY(vs_count_aliased(counter, model.terms, model.size, flipped, &truly));
+    if (truly == VS_REDUNDANT)
+        *fit = VS_NO_MASS;
+    else if (truly != aliased)
+        fit->q = NAN;
+    return VS_OK;
+}
+
 /* A term that is redundant in some model is so in the model of all the terms with dependencies. */
 vs_status vs_flag_redundant_terms(vs_job *job, const vs_problem *problem, bool *flags)
 {

@@ -38,6 +38,20 @@ typedef struct {
 vs_status vs_count_aliased(vs_alias_counter *counter, const size_t *terms, size_t size,
                            size_t flipped, size_t *aliased);
 
+/* A model's Q and rank, from cross products. */
+typedef struct {
+    double q;
+    size_t rank;
+} vs_fit_summary;
+
+#define VS_NO_MASS ((vs_fit_summary){.q = 1, .rank = SIZE_MAX})
+
+/* Cross products cannot tell an aliased column from a nearly collinear one, so QR has the last
+ * word. A fit that passed over `aliased` columns becomes VS_NO_MASS if a term is redundant, and
+ * gets a Q of NaN if that count was wrong. The model is as for vs_count_aliased. */
+vs_status vs_confirm_aliased(vs_alias_counter *counter, vs_model model, size_t flipped,
+                             size_t aliased, vs_fit_summary *fit);
+
 /* Flags the terms that are redundant in some model, or may be for all that the rows can tell. */
 vs_status vs_flag_redundant_terms(vs_job *job, const vs_problem *problem, bool *flags);
 

@@ -1,4 +1,4 @@
-/* What every search is given. It never learns which named model prior it has.
+/* What every search is given. It never learns which named model prior it has, nor which likelihood.
  *
  * A model is a list of terms, and a term a run of columns. The model's *cost* is the sum of its
  * terms' costs, less its log mass under the prior by order, if there is one. Its *weight* is its
@@ -8,9 +8,7 @@
 
 #include "math/matrix.h"
 #include "model/by_order.h"
-#include "prior/g_prior.h"
-
-#define VS_NO_TERM SIZE_MAX
+#include "model/model.h"
 
 typedef struct {
     vs_matrix z;             /* packed: the candidate columns, then the response (data/reduce.h) */
@@ -31,7 +29,7 @@ typedef struct {
     const vs_by_order *by_order;   /* or NULL */
     size_t max_terms, max_columns; /* no model of more terms, or of a higher rank, has mass */
 
-    const vs_g_prior *g_prior; /* NULL under FBF, which scores each model from its columns */
+    const struct vs_family *family; /* what gives a model its Bayes factor (family/family.h) */
 } vs_problem;
 
 static inline size_t vs_term_width(const vs_problem *problem, size_t term)
@@ -53,5 +51,27 @@ static inline bool vs_may_overlap(const vs_problem *problem, size_t term)
 {
     return problem->may_overlap && problem->may_overlap[term];
 }
+
+static inline bool vs_has_wide_terms(const vs_problem *problem)
+{
+    return vs_response_column(problem) > problem->terms;
+}
+
+/* Whether models may have more columns than the rows have degrees of freedom, and so any rank. */
+static inline bool vs_allows_saturation(const vs_problem *problem)
+{
+    return problem->max_columns > problem->n - problem->k0;
+}
+
+/* False for a term whose columns are too constant for any model with mass to hold it. */
+bool vs_can_enter(const vs_problem *problem, size_t term);
+
+/* How many columns a model has, and which, in the order of its terms. */
+size_t vs_model_width(const vs_problem *problem, vs_model model);
+void vs_list_columns(const vs_problem *problem, vs_model model, size_t *columns);
+
+/* As defined above, or infinity if heredity forbids the model. `present` is scratch: a flag for
+ * each term, all false. */
+double vs_model_cost(const vs_problem *problem, const size_t *terms, size_t size, bool *present);
 
 #endif

@@ -17,7 +17,8 @@ static const uint64_t FIRST_STREAM = (uint64_t)1 << 40;
 
 typedef struct {
     const vs_average_settings *settings;
-    vs_average_stub *score;
+    const vs_plan *plan;
+    const double *reference;
     vs_averager *averagers; /* by worker */
     vs_moment_sums *slots, total;
 } collector;
@@ -28,7 +29,7 @@ static vs_status find_reference(const vs_plan *plan, const vs_average_settings *
     const vs_problem *problem = plan->problem;
     vs_model_fit fit = {.job = plan->job, .problem = problem};
     VS_TRY(vs_fit_model(&fit, settings->best, settings->best_size));
-    if (fit.singular) /* as FBF allows */
+    if (fit.singular) /* as a saturated model may be */
         return VS_OK;
     const vs_matrix inverse = vs_new_matrix(plan->job, fit.count, fit.rank);
     VS_TRY(vs_job_status(plan->job));
@@ -58,7 +59,12 @@ static vs_status start_task(void *data, size_t worker, size_t slot, size_t task)
 {
     const collector *self = data;
     vs_random random = vs_random_stream(self->settings->seed, FIRST_STREAM + task);
-    self->averagers[worker].sums = &self->slots[slot];
+    vs_averager *averager = &self->averagers[worker];
+    if (!averager->pass.job)
+        *averager = (vs_averager){.pass = vs_plan_pass(self->plan, worker),
+                                  .log_evidence = self->settings->log_evidence,
+                                  .reference = self->reference};
+    averager->sums = &self->slots[slot];
     self->slots[slot].picker.passed = vs_random_uniform(&random);
     return VS_OK;
 }
@@ -66,7 +72,7 @@ static vs_status start_task(void *data, size_t worker, size_t slot, size_t task)
 static vs_status take_stub(void *data, size_t worker, const vs_tree *tree, const vs_node *stub)
 {
     const collector *self = data;
-    return self->score(&self->averagers[worker], tree, stub);
+    return self->plan->subtrees->average(&self->averagers[worker], tree, stub);
 }
 
 static vs_status finish_task(void *data, size_t worker)
@@ -133,8 +139,7 @@ static vs_status average_once(vs_plan *plan, const vs_average_settings *settings
     const vs_problem *problem = plan->problem;
     const size_t side = problem->z.columns;
     collector self = {.settings = settings,
-                      .score = problem->g_prior ? VS_DISPATCH(job->isa, vs_average_by_q)
-                                                : VS_DISPATCH(job->isa, vs_average_fbf),
+                      .plan = plan,
                       .averagers = VS_NEW(job, vs_averager, job->threads),
                       .slots = VS_NEW(job, vs_moment_sums, vs_slot_count(plan))};
     double *reference = VS_NEW(job, double, side);
@@ -142,12 +147,7 @@ static vs_status average_once(vs_plan *plan, const vs_average_settings *settings
     for (size_t slot = 0; slot < vs_slot_count(plan); slot++)
         VS_TRY(start_sums(job, side, settings->draws, &self.slots[slot]));
     VS_TRY(find_reference(plan, settings, reference));
-    for (size_t worker = 0; worker < job->threads; worker++)
-        self.averagers[worker] = (vs_averager){.plan = plan,
-                                               .worker = worker,
-                                               .log_evidence = settings->log_evidence,
-                                               .reference = reference};
-
+    self.reference = reference;
     plan->stub_terms = vs_least(plan->stub_terms, MAX_STUB_TERMS);
     VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit},
                        log_dropped));

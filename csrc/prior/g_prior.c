@@ -193,18 +193,6 @@ static void draw_mixture(const vs_g_prior *prior, vs_g_mixture mixture, vs_rando
     }
 }
 
-void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random *random,
-                         size_t count, double *g)
-{
-    double copies[VS_INTEGRALS];
-    repeat(q, copies);
-    if (is_mixture(prior))
-        draw_mixture(prior, mixture_of(prior, k, 0, copies), random, count, g);
-    else
-        for (size_t i = 0; i < count; i++)
-            g[i] = point_g(prior, k, q);
-}
-
 typedef struct {
     vs_g_mixture mixture;
     vs_g_visitor *visit;

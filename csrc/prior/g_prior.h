@@ -43,13 +43,9 @@ void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const do
 /* The same at one Q. */
 double vs_log_bayes_factor(const vs_g_prior *prior, size_t k, int power, double q);
 
-/* Draws g from its posterior in a model with 1 <= k <= max_columns. The draws are stratified, in
- * random order, and lie on the nodes of a rule that integrates smooth functions of g to 1e-12.
- * Under BIC and AIC g is infinite. */
-void vs_draw_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_random *random,
-                         size_t count, double *g);
-
-/* Shows `visit` each node of that rule, with the log of its mass before that is normalised. */
+/* Shows `visit` the posterior of g in a model with 1 <= k <= max_columns, as the nodes of a rule
+ * that integrates smooth functions of g to 1e-12, each with the log of its mass before that is
+ * normalised. Under BIC and AIC g is infinite. */
 typedef void vs_g_visitor(void *data, double g, double log_mass);
 void vs_visit_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_g_visitor *visit,
                           void *data);

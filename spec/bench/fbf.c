@@ -1,4 +1,4 @@
-/* For fbf_bench.lua: prints processor seconds per model, of LAPACK's dgesvd and of vs_fbf_score.
+/* For fbf_bench.lua: prints processor seconds per model, of LAPACK's dgesvd and of FBF's log_bf.
  *
  *     bench_fbf rows columns k batch
  *
@@ -12,16 +12,18 @@
 
 #include <lapacke.h>
 
-#include "math/householder.h"
 #include "family/fbf/fbf.h"
+#include "math/householder.h"
 #include "prior/model/sizes.h"
 
 enum { MODELS = 4096, ROUNDS = 5 };
 
 typedef struct {
-    vs_fbf_scorer scorer;
-    size_t batch, k[MODELS];
-    const size_t *columns[MODELS];
+    vs_job *job;
+    vs_problem problem;
+    void *scratch;
+    size_t batch;
+    vs_model models[MODELS];
     double log_bf[MODELS];
 } bench;
 
@@ -43,13 +45,23 @@ static bool never(void *data)
     return false;
 }
 
-static vs_status make_data(vs_job *job, vs_random *random, size_t rows, size_t d, vs_fbf_data *data)
+static vs_status make_data(vs_job *job, vs_random *random, size_t rows, size_t d,
+                           vs_problem *problem)
 {
     const bool tall = rows == d + 1;
     const vs_matrix z = vs_packed(VS_NEW(job, double, rows *(d + 1)), rows, d + 1);
-    *data = (vs_fbf_data){z, VS_NEW(job, double, d), 1e-20, tall ? 10 * rows : rows};
+    size_t *first_column = VS_NEW(job, size_t, d + 1);
+    *problem = (vs_problem){.z = z,
+                            .min_pivot = VS_NEW(job, double, d),
+                            .q_floor = 1e-20,
+                            .n = 1 + (tall ? 10 * rows : rows),
+                            .k0 = 1,
+                            .terms = d,
+                            .first_column = first_column,
+                            .family = vs_fbf_family(job)};
     VS_TRY(vs_job_status(job));
     for (size_t j = 0; j <= d; j++) {
+        first_column[j] = j;
         double *column = vs_at(z, 0, j);
         for (size_t i = 0; i < (tall ? j + 1 : rows); i++)
             column[i] = vs_random_normal(random) + (tall && i == j ? 10 : 0);
@@ -65,11 +77,10 @@ static vs_status draw_models(vs_job *job, vs_random *random, size_t d, size_t k,
     size_t *columns = VS_NEW(job, size_t, MODELS * d);
     VS_TRY(vs_job_status(job));
     for (size_t i = 0; i < MODELS; i++, columns += d) {
-        self->k[i] = k;
+        self->models[i] = (vs_model){columns, k};
         for (size_t j = 0; k == 0 && j < d; j++)
-            self->k[i] += vs_random_below(random, 2);
-        VS_TRY(vs_draw_subset(job, random, d, self->k[i], columns));
-        self->columns[i] = columns;
+            self->models[i].size += vs_random_below(random, 2);
+        VS_TRY(vs_draw_subset(job, random, d, self->models[i].size, columns));
     }
     return VS_OK;
 }
@@ -77,15 +88,15 @@ static vs_status draw_models(vs_job *job, vs_random *random, size_t d, size_t k,
 /* Singular values alone, which is less than eq. 8 needs. */
 static vs_status run_lapack(bench *self)
 {
-    const vs_matrix z = self->scorer.data.z;
+    const vs_matrix z = self->problem.z;
     const size_t area = z.rows * z.columns, work = 64 * (z.rows + z.columns);
-    double *copy = VS_NEW(self->scorer.job, double, area + z.rows + work);
-    VS_TRY(vs_job_status(self->scorer.job));
+    double *copy = VS_NEW(self->job, double, area + z.rows + work);
+    VS_TRY(vs_job_status(self->job));
     for (size_t i = 0; i < MODELS; i++) {
-        for (size_t j = 0; j < self->k[i]; j++)
-            memcpy(copy + j * z.rows, vs_at(z, 0, self->columns[i][j]), z.rows * sizeof *copy);
-        LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'N', 'N', (int)z.rows, (int)self->k[i], copy,
-                            (int)z.rows, copy + area, NULL, 1, NULL, 1, copy + area + z.rows,
+        for (size_t j = 0; j < self->models[i].size; j++)
+            memcpy(copy + j * z.rows, vs_at(z, 0, self->models[i].terms[j]), z.rows * sizeof *copy);
+        LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'N', 'N', (int)z.rows, (int)self->models[i].size,
+                            copy, (int)z.rows, copy + area, NULL, 1, NULL, 1, copy + area + z.rows,
                             (int)work);
     }
     return VS_OK;
@@ -94,8 +105,8 @@ static vs_status run_lapack(bench *self)
 static vs_status run_varsel(bench *self)
 {
     for (size_t i = 0; i < MODELS; i += self->batch)
-        VS_TRY(vs_fbf_score(&self->scorer, vs_least(self->batch, MODELS - i), self->columns + i,
-                            self->k + i, self->log_bf + i));
+        VS_TRY(self->problem.family->log_bf(self->scratch, self->models + i,
+                                            vs_least(self->batch, MODELS - i), self->log_bf + i));
     return VS_OK;
 }
 
@@ -116,9 +127,10 @@ static vs_status measure(vs_job *job, size_t rows, size_t d, size_t k, size_t ba
     vs_random random = vs_random_stream(1, 0);
     bench *self = VS_NEW(job, bench, 1);
     VS_TRY(vs_job_status(job));
-    self->scorer.job = job;
+    self->job = job;
     self->batch = batch;
-    VS_TRY(make_data(job, &random, rows, d, &self->scorer.data));
+    VS_TRY(make_data(job, &random, rows, d, &self->problem));
+    VS_TRY(self->problem.family->start(job, &self->problem, NULL, &self->scratch));
     VS_TRY(draw_models(job, &random, d, k, self));
     VS_TRY(report(run_lapack, self));
     return report(run_varsel, self);

@@ -1,9 +1,9 @@
 /* The second pass under FBF: each model's posterior (family/fbf/fbf.h), from the inverse that
  * scoring leaves in its lane. No singular vectors are needed. */
+#include "family/average.h"
+#include "family/degrees.h"
 #include "family/fbf/queues.h"
 #include "math/chebyshev.h"
-#include "posterior/tree_average.h"
-
 /* E(t) and E(t^2) are tabulated on each unit of log(1 + A / Q), which the floor on Q bounds. */
 enum { POWERS = 2, PIECES = 47 };
 _Static_assert((int)VS_CHEBYSHEV_TERMS == (int)VS_INTEGRALS, "one integration gives one piece");
@@ -18,9 +18,7 @@ typedef struct {
     piece **pieces; /* by k; NULL until needed */
     vs_vec *memory;
     size_t room;
-    size_t *columns; /* one model's, then the others that have a reference, then the response */
-    double *offsets; /* of their means from the reference */
-    bool *present;
+    vs_model_moments moments;
 } kernel;
 
 /* Within each model of a batch. Element (i, j) of the covariance at a given t is the product of
@@ -38,9 +36,9 @@ typedef struct {
 
 static const piece *piece_at(const vs_averager *averager, size_t k, size_t index)
 {
-    const vs_problem *problem = averager->plan->problem;
-    piece **pieces = &((kernel *)averager->scratch)->pieces[k];
-    *pieces = *pieces ? *pieces : VS_NEW(averager->plan->job, piece, PIECES);
+    const vs_problem *problem = averager->pass.problem;
+    piece **pieces = &((kernel *)averager->pass.kernel)->pieces[k];
+    *pieces = *pieces ? *pieces : VS_NEW(averager->pass.job, piece, PIECES);
     piece *own = *pieces ? *pieces + index : NULL;
     if (!own || own->built)
         return own;
@@ -156,7 +154,7 @@ static vs_status find_posterior(const vs_averager *averager, const vs_fbf_lanes 
                                 posterior *own)
 {
     const bool saturated = lanes->order == lanes->data.degrees;
-    VS_TRY(lay_out(averager->scratch, lanes, own));
+    VS_TRY(lay_out(averager->pass.kernel, lanes, own));
     own->t = vs_splat(VS_FBF_SATURATED_T);
     own->t_squared = vs_splat(VS_FBF_SATURATED_T_SQUARED);
     if (!saturated)
@@ -182,59 +180,27 @@ static vs_status find_posterior(const vs_averager *averager, const vs_fbf_lanes 
     return VS_OK;
 }
 
-/* Fills the kernel's columns and offsets, and returns their number. */
-static size_t list_offsets(const vs_averager *averager, const posterior *own, size_t lane,
-                           const size_t *columns, size_t k)
+static vs_status add_model(const vs_averager *averager, const vs_fbf_batch *batch,
+                           const posterior *own, size_t lane, double probability)
 {
-    const kernel *self = averager->scratch;
-    const size_t p = vs_response_column(averager->plan->problem);
-    for (size_t i = 0; i < k; i++) {
-        self->columns[i] = columns[i];
-        self->offsets[i] = (own->slopes[i][lane] - averager->reference[columns[i]]) -
-                           own->t[lane] * own->pulled[i][lane];
-        self->present[columns[i]] = true;
+    vs_model_moments *moments = &((kernel *)averager->pass.kernel)->moments;
+    const vs_fbf_leaf *leaf = &batch->leaf[lane];
+    moments->count = batch->lanes.k[lane];
+    for (size_t i = 0; i < moments->count; i++) {
+        moments->columns[i] = leaf->columns[i];
+        moments->offsets[i] = (own->slopes[i][lane] - averager->reference[leaf->columns[i]]) -
+                              own->t[lane] * own->pulled[i][lane];
     }
-    size_t count = k;
-    for (size_t j = 0; j < p; j++) {
-        self->columns[count] = j;
-        self->offsets[count] = -averager->reference[j];
-        count += !self->present[j] & (averager->reference[j] != 0);
-        self->present[j] = false;
-    }
-    self->columns[count] = p;
-    self->offsets[count] = 1;
-    return count + 1;
-}
-
-static void add_model(const vs_averager *averager, const vs_fbf_batch *batch, const posterior *own,
-                      size_t lane, double probability)
-{
-    const kernel *self = averager->scratch;
-    vs_moment_sums *sums = averager->sums;
-    const size_t k = batch->lanes.k[lane];
-    const size_t count = list_offsets(averager, own, lane, batch->leaf[lane].columns, k);
-    const size_t *columns = self->columns;
-    const double *offsets = self->offsets;
-    for (size_t i = 0; i < count; i++) {
-        double *second = vs_at(sums->second, 0, columns[i]);
-        const double offset = offsets[i];
-        if (i < k) {
-            const vs_vec *covariance = own->covariance + vs_lower_row(i);
-            for (size_t j = 0; j <= i; j++)
-                second[columns[j]] += probability * (offset * offsets[j] + covariance[j][lane]);
-        } else {
-            for (size_t j = 0; j <= i; j++)
-                second[columns[j]] += probability * offset * offsets[j];
-        }
-    }
-    sums->mass += probability;
-    sums->variance += probability * own->variance[lane];
+    moments->covariance = (const double *)own->covariance + lane;
+    moments->step = VS_LANES;
+    moments->variance = own->variance[lane];
+    return vs_average_model(averager, (vs_model){leaf->terms, leaf->size}, probability, moments);
 }
 
 static vs_status add_batch(void *data, const vs_fbf_batch *batch)
 {
     const vs_averager *averager = data;
-    const double *log_prior = averager->plan->problem->log_prior;
+    const double *log_prior = averager->pass.problem->log_prior;
     vs_vec log_probability = vs_splat(-INFINITY);
     for (size_t lane = 0; lane < batch->lanes.used; lane++)
         log_probability[lane] = batch->lanes.log_bf[lane] - batch->leaf[lane].cost +
@@ -244,35 +210,27 @@ static vs_status add_batch(void *data, const vs_fbf_batch *batch)
         return VS_OK;
     posterior own;
     VS_TRY(find_posterior(averager, &batch->lanes, &own));
-    for (size_t lane = 0; lane < batch->lanes.used; lane++) {
-        if (probability[lane] == 0)
-            continue;
-        add_model(averager, batch, &own, lane, probability[lane]);
-        const vs_fbf_leaf *leaf = &batch->leaf[lane];
-        const double weight = vs_picker_weigh(&averager->sums->picker, probability[lane]);
-        if (weight > 0)
-            VS_TRY(vs_picker_keep(&averager->sums->picker, leaf->terms, leaf->size, weight));
-    }
+    for (size_t lane = 0; lane < batch->lanes.used; lane++)
+        if (probability[lane] > 0)
+            VS_TRY(add_model(averager, batch, &own, lane, probability[lane]));
     return VS_OK;
 }
 
 static vs_status start(vs_averager *averager)
 {
-    vs_job *job = averager->plan->job;
-    const size_t side = averager->plan->problem->z.columns;
-    kernel *self = averager->scratch = VS_NEW(job, kernel, 1);
+    vs_job *job = averager->pass.job;
+    const size_t side = averager->pass.problem->z.columns;
+    kernel *self = averager->pass.kernel = VS_NEW(job, kernel, 1);
     VS_TRY(vs_job_status(job));
-    *self = (kernel){.pieces = VS_NEW(job, piece *, side),
-                     .columns = VS_NEW(job, size_t, side),
-                     .offsets = VS_NEW(job, double, side),
-                     .present = VS_NEW(job, bool, side)};
-    return vs_start_fbf_queues(averager->plan, add_batch, averager, &self->queues);
+    self->pieces = VS_NEW(job, piece *, side);
+    VS_TRY(vs_model_moments_start(&averager->pass, &self->moments));
+    return vs_start_fbf_queues(&averager->pass, add_batch, averager, &self->queues);
 }
 
-vs_status VS_PER_ISA(vs_average_fbf)(vs_averager *averager, const vs_tree *tree,
+vs_status VS_PER_ISA(vs_fbf_average)(vs_averager *averager, const vs_tree *tree,
                                      const vs_node *stub)
 {
-    if (!averager->scratch)
+    if (!averager->pass.kernel)
         VS_TRY(start(averager));
-    return vs_queue_fbf_stub(&((kernel *)averager->scratch)->queues, tree, stub);
+    return vs_queue_fbf_stub(&((kernel *)averager->pass.kernel)->queues, tree, stub);
 }

@@ -127,16 +127,16 @@ vs_status vs_fbf_take_columns(vs_fbf_lanes *lanes, const size_t *columns, size_t
     return (k < lanes->data.degrees ? take_unsaturated : take_saturated)(lanes, columns, k);
 }
 
-vs_status VS_PER_ISA(vs_fbf_score_in_lanes)(vs_fbf_scorer *scorer, size_t count,
+vs_status VS_PER_ISA(vs_fbf_score_in_lanes)(vs_fbf *self, size_t count,
                                             const size_t *const *columns, const size_t *k,
                                             double *log_bf)
 {
-    vs_fbf_lanes *lanes = scorer->lanes ? scorer->lanes : VS_NEW(scorer->job, vs_fbf_lanes, 1);
-    if (!lanes)
-        return vs_job_status(scorer->job);
-    scorer->lanes = lanes;
-    lanes->job = scorer->job;
-    lanes->data = scorer->data;
+    if (!self->lanes)
+        self->lanes = VS_NEW(self->job, vs_fbf_lanes, 1);
+    VS_TRY(vs_job_status(self->job));
+    vs_fbf_lanes *lanes = self->lanes;
+    lanes->job = self->job;
+    lanes->data = vs_fbf_data_of(self->problem);
     for (size_t next = 0; next < count;) {
         size_t model_in[VS_LANES] = {0};
         for (lanes->used = 0; next < count && lanes->used < VS_LANES; next++) {
@@ -149,7 +149,7 @@ vs_status VS_PER_ISA(vs_fbf_score_in_lanes)(vs_fbf_scorer *scorer, size_t count,
         for (size_t lane = 0; lane < lanes->used; lane++)
             log_bf[model_in[lane]] = lanes->log_bf[lane];
         if (next < count)
-            VS_TRY(vs_poll(scorer->job));
+            VS_TRY(vs_poll(self->job));
     }
     return VS_OK;
 }

@@ -8,7 +8,7 @@
 #define VS_FAMILY_FBF_LANES_H
 
 #include "base/vector.h"
-#include "family/fbf/fbf.h"
+#include "family/fbf/scratch.h"
 
 #define vs_fbf_make_room VS_PER_ISA(vs_fbf_make_room)
 #define vs_fbf_take_columns VS_PER_ISA(vs_fbf_take_columns)
@@ -27,11 +27,14 @@ typedef struct {
      * response. Scoring uses it up. */
     vs_vec *triangle;
 
-    /* Results, as in vs_fbf_model. Lanes with a smaller Gram matrix are padded with zeros. */
+    /* Results. Lanes with a smaller Gram matrix are padded with zeros. */
     size_t order;
-    vs_vec *inverse; /* of the Gram matrix: its lower triangle, by rows */
-    vs_vec *slopes;  /* unless saturated */
-    vs_vec q, least, slope_square, log_bf;
+    vs_vec *inverse;     /* of the Gram matrix: its lower triangle, by rows */
+    vs_vec *slopes;      /* unless saturated */
+    vs_vec q;            /* not below the floor, but 0 if saturated */
+    vs_vec least;        /* s_min^2 */
+    vs_vec slope_square; /* |b|^2 */
+    vs_vec log_bf;
 
     size_t room;
     vs_vec *work;

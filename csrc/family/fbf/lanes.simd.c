@@ -111,7 +111,7 @@ static vs_vec log_constants(vs_fbf_lanes *lanes)
     return constants;
 }
 
-/* Eq. 8, as in vs_fbf_log_bf. A saturated model's |b|^2 comes in place of its Q. */
+/* Eq. 8. A saturated model's |b|^2 comes in place of its Q. */
 static void evaluate(vs_fbf_lanes *lanes, vs_vec orders, vs_vec given_q, vs_vec log_det)
 {
     const double degrees = (double)lanes->data.degrees;

@@ -1,6 +1,6 @@
 /* Posterior moments of FBF's t, as integrals over the log odds s of u ~ Beta(a, b). */
 #include "base/vector.h"
-#include "family/fbf/fbf.h"
+#include "family/fbf/scratch.h"
 #include "math/special.h"
 
 /* Past its last bend, the integrand falls at least as fast as e^(-|s| / 4). */

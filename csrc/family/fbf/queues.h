@@ -29,7 +29,7 @@ typedef vs_status vs_fbf_process(void *data, const vs_fbf_batch *scored);
 
 /* One for each thread. Its memory belongs to the job. */
 typedef struct {
-    const vs_plan *plan;
+    const vs_pass *pass;
     vs_fbf_process *process;
     void *data;
     vs_queues stubs[VS_FBF_QUEUES];
@@ -39,7 +39,7 @@ typedef struct {
     size_t *places;
 } vs_fbf_queues;
 
-vs_status vs_start_fbf_queues(const vs_plan *plan, vs_fbf_process *process, void *data,
+vs_status vs_start_fbf_queues(const vs_pass *pass, vs_fbf_process *process, void *data,
                               vs_fbf_queues *queues);
 
 /* A NULL stub says that all must now be processed. */

@@ -2,8 +2,6 @@
  * is included, so a leaf's triangle is those rows, less the entries of the excluded columns. */
 #include "family/fbf/queues.h"
 
-#include "model/least_squares.h"
-
 /* A node below the stubs. The positions included so far are queues->places[lowest] onwards,
  * ascending, and queues->rows has their rows beside them. */
 typedef struct {
@@ -23,7 +21,7 @@ static vs_status flush_saturated(vs_fbf_queues *queues)
     VS_TRY(vs_fbf_score_lanes(&batch->lanes));
     VS_TRY(queues->process(queues->data, batch));
     batch->lanes.used = 0;
-    return vs_poll(queues->plan->job);
+    return vs_poll(queues->pass->job);
 }
 
 static void describe_leaf(const vs_lane *lane, size_t number, const size_t *places, size_t k,
@@ -59,7 +57,7 @@ static vs_status score_leaf(vs_fbf_queues *queues, const vs_batch *stubs, const 
         const size_t k = lane->columns + stubs->columns - at->lowest;
         const bool saturated = k >= lanes->data.degrees;
         lanes->k[index] = 0;
-        if (lane->size + vs_leaf_size(at->leaf) > queues->plan->problem->max_terms ||
+        if (lane->size + vs_leaf_size(at->leaf) > queues->pass->problem->max_terms ||
             !(saturated || at->regular[index]))
             continue;
         vs_fbf_leaf *leaf = saturated ? &queues->saturated.leaf[queues->saturated.lanes.used]
@@ -114,7 +112,7 @@ static vs_status descend(vs_fbf_queues *queues, const vs_batch *stubs, const bra
 static vs_status score_stubs(void *data, vs_batch *stubs)
 {
     vs_fbf_queues *queues = data;
-    const double *min_pivot = queues->plan->problem->min_pivot;
+    const double *min_pivot = queues->pass->problem->min_pivot;
     branch top = {.terms = stubs->terms,
                   .order = stubs->columns,
                   .lowest = stubs->columns,
@@ -134,40 +132,40 @@ static vs_status score_stubs(void *data, vs_batch *stubs)
     return descend(queues, stubs, &top);
 }
 
-static void start_batch(const vs_plan *plan, vs_fbf_batch *batch)
+static void start_batch(const vs_pass *pass, vs_fbf_batch *batch)
 {
-    batch->lanes = (vs_fbf_lanes){.job = plan->job, .data = vs_fbf_data_of(plan->problem)};
+    batch->lanes = (vs_fbf_lanes){.job = pass->job, .data = vs_fbf_data_of(pass->problem)};
     for (size_t index = 0; index < VS_LANES; index++) {
-        batch->leaf[index].terms = VS_NEW(plan->job, size_t, plan->root.free_terms);
-        batch->leaf[index].columns = VS_NEW(plan->job, size_t, plan->root.free_columns);
+        batch->leaf[index].terms = VS_NEW(pass->job, size_t, pass->root->free_terms);
+        batch->leaf[index].columns = VS_NEW(pass->job, size_t, pass->root->free_columns);
     }
 }
 
-vs_status vs_start_fbf_queues(const vs_plan *plan, vs_fbf_process *process, void *data,
+vs_status vs_start_fbf_queues(const vs_pass *pass, vs_fbf_process *process, void *data,
                               vs_fbf_queues *queues)
 {
-    const size_t columns = plan->root.free_columns;
+    const size_t columns = pass->root->free_columns;
     const size_t area = vs_packed_row(vs_least(columns, VS_MAX_STUB_COLUMNS));
-    queues->plan = plan;
+    queues->pass = pass;
     queues->process = process;
     queues->data = data;
-    queues->scratch = VS_NEW(plan->job, vs_vec, plan->stub_terms * area);
-    queues->rows = VS_NEW(plan->job, const vs_vec *, columns);
-    queues->places = VS_NEW(plan->job, size_t, columns);
+    queues->scratch = VS_NEW(pass->job, vs_vec, pass->stub_terms * area);
+    queues->rows = VS_NEW(pass->job, const vs_vec *, columns);
+    queues->places = VS_NEW(pass->job, size_t, columns);
     for (size_t i = 0; i < VS_FBF_QUEUES; i++)
         queues->stubs[i] =
-            (vs_queues){.plan = plan, .process = score_stubs, .data = queues, .whole = true};
-    start_batch(plan, &queues->unsaturated);
-    start_batch(plan, &queues->saturated);
-    return vs_job_status(plan->job);
+            (vs_queues){.pass = pass, .process = score_stubs, .data = queues, .whole = true};
+    start_batch(pass, &queues->unsaturated);
+    start_batch(pass, &queues->saturated);
+    return vs_job_status(pass->job);
 }
 
 vs_status vs_queue_fbf_stub(vs_fbf_queues *queues, const vs_tree *tree, const vs_node *stub)
 {
-    const bool sorts = queues->plan->root.free_columns < VS_FBF_QUEUES;
+    const bool sorts = queues->pass->root->free_columns < VS_FBF_QUEUES;
     if (stub)
         return vs_queue_stub(&queues->stubs[sorts ? stub->columns : 0], tree, stub);
-    for (size_t i = 0; i <= (sorts ? queues->plan->root.free_columns : 0); i++)
+    for (size_t i = 0; i <= (sorts ? queues->pass->root->free_columns : 0); i++)
         VS_TRY(vs_flush_queues(&queues->stubs[i]));
     return flush_saturated(queues);
 }

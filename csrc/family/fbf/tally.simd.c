@@ -1,5 +1,4 @@
 /* The exact search's scorer under FBF. */
-#include "search/exact/tally.h"
 #include "family/fbf/queues.h"
 
 static vs_status add_batch(void *data, const vs_fbf_batch *batch)
@@ -16,14 +15,14 @@ static vs_status add_batch(void *data, const vs_fbf_batch *batch)
     return VS_OK;
 }
 
-vs_status VS_PER_ISA(vs_tally_fbf)(vs_tally *tally, const vs_tree *tree, const vs_node *stub)
+vs_status VS_PER_ISA(vs_fbf_tally)(vs_tally *tally, const vs_tree *tree, const vs_node *stub)
 {
-    vs_fbf_queues *queues = tally->scratch;
+    vs_fbf_queues *queues = tally->pass.kernel;
     if (!queues) {
-        queues = tally->scratch = VS_NEW(tally->plan->job, vs_fbf_queues, 1);
+        queues = tally->pass.kernel = VS_NEW(tally->pass.job, vs_fbf_queues, 1);
         if (!queues)
-            return vs_job_status(tally->plan->job);
-        VS_TRY(vs_start_fbf_queues(tally->plan, add_batch, tally, queues));
+            return vs_job_status(tally->pass.job);
+        VS_TRY(vs_start_fbf_queues(&tally->pass, add_batch, tally, queues));
     }
     return vs_queue_fbf_stub(queues, tree, stub);
 }

@@ -2,10 +2,9 @@
  *
  * Back substitution gives a column's slope from those at lower positions, linearly. So the moments
  * of a whole subtree gain that column at once, and the cost per model is constant. */
-#include "posterior/tree_average.h"
-
+#include "family/degrees.h"
+#include "family/gaussian/scores.h"
 #include "family/gaussian/stub_overlap.h"
-#include "family/stubs/batch.h"
 
 enum { POWERS = 3 };
 
@@ -140,7 +139,7 @@ static void gather(const kernel *self, const vs_batch *batch, branch at, vs_vec 
 static vs_status pick_models(const vs_averager *averager, const vs_batch *batch, vs_vec mass,
                              vs_vec largest)
 {
-    const kernel *self = averager->scratch;
+    const kernel *self = averager->pass.kernel;
     vs_picker *picker = &averager->sums->picker;
     for (size_t index = 0; index < batch->lanes; index++) {
         if (vs_picker_skips(picker, mass[index], largest[index]))
@@ -159,12 +158,12 @@ static vs_status pick_models(const vs_averager *averager, const vs_batch *batch,
 /* Under BIC and AIC a leaf's degrees depend on its rank. */
 static void find_degrees(const vs_averager *averager, const vs_batch *batch)
 {
-    const kernel *self = averager->scratch;
+    const kernel *self = averager->pass.kernel;
     vs_vec by_columns[VS_MAX_STUB_COLUMNS + 1];
     for (size_t added = 0; added <= batch->columns; added++)
         for (size_t index = 0; index < VS_LANES; index++) {
             const size_t rank = batch->lane[index].columns + added;
-            const double degrees = vs_model_degrees(averager->plan->problem, rank);
+            const double degrees = vs_model_degrees(averager->pass.problem, rank);
             by_columns[added][index] = vs_variance_per_square(degrees);
         }
     for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
@@ -179,14 +178,14 @@ static void find_degrees(const vs_averager *averager, const vs_batch *batch)
  */
 static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch)
 {
-    const kernel *self = averager->scratch;
+    const kernel *self = averager->pass.kernel;
     vs_vec offset[VS_MAX_STUB_TERMS + 1], mass = {0}, largest = {0}, t = {0}, t_squared = {0},
                                           variance = {0};
     for (size_t added = 0; added <= batch->terms; added++) {
         offset[added] = vs_splat(-INFINITY);
         for (size_t index = 0; index < batch->lanes; index++)
             offset[added][index] =
-                averager->plan->problem->log_prior[batch->lane[index].size + added] -
+                averager->pass.problem->log_prior[batch->lane[index].size + added] -
                 batch->lane[index].cost[added] - averager->log_evidence;
     }
     for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
@@ -213,10 +212,10 @@ static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch
  * none of its models. Fills in the references. */
 static vs_status complete_lane(const vs_averager *averager, size_t index, vs_stub_columns *stub)
 {
-    const kernel *self = averager->scratch;
-    const size_t p = vs_response_column(averager->plan->problem);
+    const kernel *self = averager->pass.kernel;
+    const size_t p = vs_response_column(averager->pass.problem);
     const double *reference = averager->reference;
-    if (vs_stub_overlaps(averager->plan->problem, stub)) {
+    if (vs_stub_overlaps(averager->pass.problem, stub)) {
         memcpy(self->moved_reference, reference, p * sizeof *reference);
         VS_TRY(vs_add_aliased(self->projector, stub, self->moved_reference));
         reference = self->moved_reference;
@@ -266,16 +265,15 @@ static void add_lane(const vs_vec *moments, size_t index, const size_t *position
 static vs_status process(void *data, vs_batch *batch)
 {
     const vs_averager *averager = data;
-    kernel *self = averager->scratch;
+    kernel *self = averager->pass.kernel;
+    vs_gaussian *gaussian = averager->pass.scratch;
     vs_vec largest[VS_MAX_STUB_TERMS + 1];
     vs_batch_residuals(&self->queues, batch, self->q);
     for (int power = 0; power < POWERS; power++) {
-        vs_bf_table *table = power > 0
-                                 ? &self->shrinkage[power - 1]
-                                 : &averager->plan->explorers[averager->worker]->bayes_factors;
+        vs_bf_table *table = power > 0 ? &self->shrinkage[power - 1] : &gaussian->table;
         VS_TRY(vs_batch_scores(table, batch, self->q, self->by_power[power], largest));
     }
-    if (vs_slopes_use_degrees(averager->plan->problem))
+    if (averager->pass.problem->family->slopes_use_degrees)
         find_degrees(averager, batch);
     VS_TRY(weigh_leaves(averager, batch));
 
@@ -298,7 +296,7 @@ static vs_status process(void *data, vs_batch *batch)
     lift_above_stubs(self, batch, order);
     for (size_t index = 0; index < batch->lanes; index++) {
         const vs_stub_columns *stub = &stubs[index];
-        if (vs_stub_overlaps(averager->plan->problem, stub))
+        if (vs_stub_overlaps(averager->pass.problem, stub))
             VS_TRY(vs_project_moments(self->projector, stub, (double *)self->moments + index,
                                       VS_LANES));
         add_lane(self->moments, index, stub->positions, stub->top, averager->sums);
@@ -308,28 +306,29 @@ static vs_status process(void *data, vs_batch *batch)
 
 static vs_status start(vs_averager *averager)
 {
-    const vs_plan *plan = averager->plan;
-    vs_job *job = plan->job;
-    const size_t side = plan->problem->z.columns, leaves = (size_t)1 << plan->stub_terms;
+    const vs_pass *pass = &averager->pass;
+    vs_job *job = pass->job;
+    const vs_gaussian *gaussian = pass->scratch;
+    const size_t side = pass->problem->z.columns, leaves = (size_t)1 << pass->stub_terms;
     const size_t spare =
-        plan->stub_terms * vs_moment_row(vs_least(side, VS_MAX_STUB_COLUMNS + 1)) + side;
-    kernel *self = averager->scratch = VS_NEW(job, kernel, 1);
+        pass->stub_terms * vs_moment_row(vs_least(side, VS_MAX_STUB_COLUMNS + 1)) + side;
+    kernel *self = averager->pass.kernel = VS_NEW(job, kernel, 1);
     VS_TRY(vs_job_status(job));
-    *self = (kernel){.queues = {.plan = plan, .process = process, .data = averager, .whole = true},
+    *self = (kernel){.queues = {.pass = pass, .process = process, .data = averager, .whole = true},
                      .q = VS_NEW(job, vs_vec, (POWERS + 1) * leaves),
                      .moments = VS_NEW(job, vs_vec, vs_moment_row(side)),
                      .spare = VS_NEW(job, vs_vec, spare),
                      .reference = VS_NEW(job, vs_vec, side),
                      .row = VS_NEW(job, vs_vec, side),
                      .per_square = VS_NEW(job, vs_vec, leaves),
-                     .q_floor = vs_splat(plan->problem->q_floor),
+                     .q_floor = vs_splat(pass->problem->q_floor),
                      .terms = VS_NEW(job, size_t, side),
                      .present = VS_NEW(job, bool, side)};
     for (int power = 1; power < POWERS; power++)
-        VS_TRY(vs_bf_table_start(job, plan->problem->g_prior, power, plan->least_q,
+        VS_TRY(vs_bf_table_start(job, gaussian->prior, power, gaussian->table.least_q,
                                  &self->shrinkage[power - 1]));
-    if (plan->problem->may_overlap) {
-        self->projector = vs_new_projector(job, plan->problem, averager->reference);
+    if (pass->problem->may_overlap) {
+        self->projector = vs_new_projector(job, pass->problem, averager->reference);
         self->moved_reference = VS_NEW(job, double, side);
     }
     VS_TRY(vs_job_status(job));
@@ -337,15 +336,15 @@ static vs_status start(vs_averager *averager)
         self->by_power[power] = self->q + (power + 1) * leaves;
     for (size_t leaf = 0; leaf < leaves; leaf++)
         self->per_square[leaf] =
-            vs_splat(vs_variance_per_square(vs_model_degrees(plan->problem, 0)));
+            vs_splat(vs_variance_per_square(vs_model_degrees(pass->problem, 0)));
     return VS_OK;
 }
 
-vs_status VS_PER_ISA(vs_average_by_q)(vs_averager *averager, const vs_tree *tree,
-                                      const vs_node *stub)
+vs_status VS_PER_ISA(vs_gaussian_average)(vs_averager *averager, const vs_tree *tree,
+                                          const vs_node *stub)
 {
-    if (!averager->scratch)
+    if (!averager->pass.kernel)
         VS_TRY(start(averager));
-    vs_queues *queues = &((kernel *)averager->scratch)->queues;
+    vs_queues *queues = &((kernel *)averager->pass.kernel)->queues;
     return stub ? vs_queue_stub(queues, tree, stub) : vs_flush_queues(queues);
 }

@@ -64,7 +64,7 @@ VS_INLINE void flip(vs_sweep *sweep, pivot on, bool adding)
 {
     /* The copy tells the compiler that storing vectors does not move the arrays. */
     const vs_sweep fixed = *sweep;
-    const size_t stride = sweep->space->gram.stride, step = (size_t)CHUNK * VS_LANES;
+    const size_t stride = sweep->gram->stride, step = (size_t)CHUNK * VS_LANES;
     on.slope = sweep->cross[on.column] * on.reciprocal;
     sweep->q -= sweep->cross[on.column] * on.slope;
     size_t start = 0;
@@ -74,21 +74,21 @@ VS_INLINE void flip(vs_sweep *sweep, pivot on, bool adding)
     for (size_t vectors = 1; vectors < CHUNK; vectors++)
         if (start + vectors * VS_LANES == stride)
             flip_chunk(&fixed, &on, adding, start, vectors);
-    if (sweep->space->has_factors)
+    if (vs_has_wide_terms(sweep->gram->problem))
         vs_sweep_update_blocks(sweep, on.reciprocal);
     sweep->flips++;
 }
 
 static vs_status add(vs_sweep *sweep, size_t column)
 {
-    const vs_space *space = sweep->space;
-    if (sweep->count > space->problem->max_columns)
+    const vs_gram *gram = sweep->gram;
+    if (sweep->count > gram->problem->max_columns)
         return VS_OK;
     if (sweep->count == sweep->made)
         VS_TRY(vs_sweep_make_row(sweep));
     const double *products = vs_gram_column(&sweep->cache, column, sweep->count);
     if (!products)
-        return vs_job_status(space->job);
+        return vs_job_status(gram->job);
     vs_swept_row *end = sweep->rows + sweep->count;
     double length = products[column], largest = 1;
     for (vs_swept_row *row = sweep->rows; row < end; row++) {
@@ -97,7 +97,7 @@ static vs_status add(vs_sweep *sweep, size_t column)
         length -= row->product * row->multiple;
         largest = row->multiple * row->multiple > largest ? row->multiple * row->multiple : largest;
     }
-    if (!(length > largest * space->pivot_floor[column]))
+    if (!(length > largest * gram->pivot_floor[column]))
         return VS_OK;
     const double reciprocal = 1 / length, inflation = largest * reciprocal;
     flip(sweep, (pivot){products, end->values, column, reciprocal, 0}, true);

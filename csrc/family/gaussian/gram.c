@@ -1,5 +1,6 @@
 #include "family/gaussian/gram.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/threads.h"
@@ -15,6 +16,9 @@ enum {
 
 /* All the caches together hold about this share of z, unless their models need more. */
 static const double CACHE_SHARE = 0.02;
+
+/* Cross products lose half the digits of a pivot this small. */
+static const double SMALL_PIVOT = 1e-8;
 
 static vs_matrix columns_of(const vs_gram *gram, size_t first, size_t count)
 {
@@ -36,17 +40,47 @@ static vs_status fill_panel(void *data, size_t task, size_t worker)
     return VS_OK;
 }
 
-vs_status vs_gram_start(vs_job *job, vs_matrix z, vs_gram *gram)
+static vs_status fill_blocks(vs_gram *gram)
 {
-    const size_t columns = z.columns - 1, stride = vs_padded(columns);
-    *gram = (vs_gram){job, z, columns, stride, NULL, VS_NEW(job, double, stride)};
+    const vs_problem *problem = gram->problem;
+    for (size_t term = 0; term < problem->terms; term++) {
+        const size_t width = vs_term_width(problem, term);
+        gram->first_block[term + 1] = gram->first_block[term] + width * (width - 1) / 2;
+    }
+    double *next = gram->blocks = VS_NEW(gram->job, double, gram->first_block[problem->terms]);
+    VS_TRY(vs_job_status(gram->job));
+    for (size_t term = 0; term < problem->terms; term++)
+        for (size_t a = problem->first_column[term] + 1; a < problem->first_column[term + 1]; a++) {
+            for (size_t b = problem->first_column[term]; b < a; b++)
+                *next++ = vs_gram_product(gram, a, b);
+            VS_TRY(vs_poll(gram->job));
+        }
+    return VS_OK;
+}
+
+vs_status vs_gram_start(vs_job *job, const vs_problem *problem, vs_gram *gram)
+{
+    const size_t columns = vs_response_column(problem);
+    const size_t stride = vs_padded(columns);
+    *gram = (vs_gram){.job = job,
+                      .problem = problem,
+                      .z = problem->z,
+                      .columns = columns,
+                      .stride = stride,
+                      .response = VS_NEW(job, double, stride),
+                      .pivot_floor = VS_NEW(job, double, stride),
+                      .first_block = VS_NEW(job, size_t, problem->terms + 1)};
     VS_TRY(vs_job_status(job));
-    vs_gram_apply(gram, vs_at(z, 0, columns), gram->response);
-    if (columns > SMALL_COLUMNS)
-        return VS_OK;
-    gram->whole = vs_alloc(job, columns, stride * sizeof(double));
-    VS_TRY(vs_job_status(job));
-    return vs_parallel(job, (columns + PANEL - 1) / PANEL, fill_panel, gram);
+    vs_gram_apply(gram, vs_at(gram->z, 0, columns), gram->response);
+    for (size_t j = 0; j < columns; j++)
+        gram->pivot_floor[j] = fmax(SMALL_PIVOT, 2 * problem->min_pivot[j]);
+
+    if (columns <= SMALL_COLUMNS) {
+        gram->whole = vs_alloc(job, columns, stride * sizeof(double));
+        VS_TRY(vs_job_status(job));
+        VS_TRY(vs_parallel(job, (columns + PANEL - 1) / PANEL, fill_panel, gram));
+    }
+    return fill_blocks(gram);
 }
 
 void vs_gram_apply(const vs_gram *gram, const double *vector, double *products)

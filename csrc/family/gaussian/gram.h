@@ -7,10 +7,14 @@
 
 typedef struct {
     vs_job *job;
+    const vs_problem *problem;
     vs_matrix z;
     size_t columns, stride; /* of candidates; the stride is padded for vectors, with zeros */
     double *whole;          /* or NULL */
     double *response;       /* each candidate's product with the response */
+    double *pivot_floor;    /* by column: at or below it, only QR can say if a model is singular */
+    double *blocks;         /* the products within each term of several columns */
+    size_t *first_block;    /* by term, and one more */
 } vs_gram;
 
 typedef struct {
@@ -26,12 +30,7 @@ typedef struct {
     double *batch; /* the columns being fetched */
 } vs_gram_cache;
 
-static inline size_t vs_padded(size_t count)
-{
-    return (count / VS_MAX_LANES + (count % VS_MAX_LANES != 0 || count == 0)) * VS_MAX_LANES;
-}
-
-vs_status vs_gram_start(vs_job *job, vs_matrix z, vs_gram *gram);
+vs_status vs_gram_start(vs_job *job, const vs_problem *problem, vs_gram *gram);
 
 /* Every candidate's product with `vector`. */
 void vs_gram_apply(const vs_gram *gram, const double *vector, double *products);

@@ -1,56 +1,56 @@
 /* The weights of all of a model's neighbours, from its sweep. */
+#include "family/gaussian/scratch.h"
 #include "prior/bf_lookup.h"
-#include "search/sample/walker.h"
 
 /* Below these, the sweep's rounding errors could matter. */
 typedef struct {
     double pivot, q;
-} doubts;
+} trust_limits;
 
-static doubts doubts_of(const vs_walker *walker)
+static trust_limits trust_limits_of(const vs_gaussian *self)
 {
-    const vs_problem *problem = walker->space->problem;
-    const double q = vs_doubtful_q(problem, walker->sweep.inflation) * walker->sweep.largest_q;
-    return (doubts){1e-10 * walker->sweep.inflation, q > problem->q_floor ? q : -INFINITY};
+    const vs_sweep *sweep = &self->sweep;
+    const double q = vs_doubtful_q(self->problem, sweep->inflation) * sweep->largest_q;
+    return (trust_limits){1e-10 * sweep->inflation, q > self->problem->q_floor ? q : -INFINITY};
 }
 
-static bool may_flip(const vs_walker *walker, size_t term)
+static bool may_flip(const vs_gaussian *self, const vs_neighbourhood *around, size_t term)
 {
-    const vs_space *space = walker->space;
-    const vs_state *state = &walker->state;
-    if (walker->toll[term] == -INFINITY)
+    const vs_problem *problem = self->problem;
+    if (around->flip_prior[term] == -INFINITY)
         return false;
-    if (state->present[term])
+    if (around->present[term])
         return true;
-    const size_t least_gain =
-        vs_may_overlap(space->problem, term) ? 1 : vs_term_width(space->problem, term);
-    return state->model.size + 1 < space->sizes &&
-           walker->sweep.count + least_gain <= space->problem->max_columns;
+    const size_t least_gain = vs_may_overlap(problem, term) ? 1 : vs_term_width(problem, term);
+    return around->model.size < problem->max_terms &&
+           self->sweep.count + least_gain <= problem->max_columns;
 }
 
 /* The rank that a flip would leave; past the limit if it is no flip to make. */
-static size_t rank_after(const vs_walker *walker, size_t term)
+static size_t rank_after(const vs_gaussian *self, const vs_neighbourhood *around, size_t term)
 {
-    if (walker->space->has_factors)
-        return walker->flipped_rank[term];
-    if (!may_flip(walker, term))
+    if (self->flipped_rank)
+        return self->flipped_rank[term];
+    if (!may_flip(self, around, term))
         return SIZE_MAX;
-    return walker->state.present[term] ? walker->sweep.count - 1 : walker->sweep.count + 1;
+    return around->present[term] ? self->sweep.count - 1 : self->sweep.count + 1;
 }
 
-static vs_status rows_of(vs_walker *walker, size_t first, vs_bf_lanes *lanes)
+/* The table's rows for a vector of terms, from `first` on. */
+static vs_status rows_of(vs_gaussian *self, const vs_neighbourhood *around, size_t first,
+                         vs_bf_lanes *lanes)
 {
     for (int lane = 0; lane < VS_LANES; lane++) {
-        const size_t k = rank_after(walker, first + (size_t)lane);
-        const vs_bf_row *row = vs_bf_table_row(&walker->scorer.table, k);
+        const size_t rank = rank_after(self, around, first + (size_t)lane);
+        const vs_bf_row *row = vs_bf_table_row(&self->table, rank);
         if (!row)
-            return vs_job_status(walker->space->job);
+            return vs_job_status(self->job);
         vs_set_bf_lane(lanes, lane, row);
     }
     return VS_OK;
 }
 
-/* A doubtful Q makes its look-up NaN. */
+/* A Q of NaN makes its look-up NaN. */
 VS_INLINE vs_bf_place locate(const vs_bf_table *table, const vs_bf_lanes *lanes, vs_vec q)
 {
     vs_bf_place place = vs_bf_locate(table, lanes, q);
@@ -58,82 +58,80 @@ VS_INLINE vs_bf_place locate(const vs_bf_table *table, const vs_bf_lanes *lanes,
     return place;
 }
 
-static const vs_fit_summary NO_MASS = {.q = 1, .rank = SIZE_MAX};
-
-/* Cross products cannot tell an aliased column from a nearly collinear one, so QR has the last word
- * on how many there are. */
-static vs_status confirm_overlap(vs_walker *walker, size_t term, vs_fit_summary *fit)
+static vs_status fit_flipped(vs_gaussian *self, const vs_neighbourhood *around, size_t term,
+                             double least_pivot, vs_fit_summary *fit)
 {
-    const vs_state *state = &walker->state;
-    const size_t width = vs_term_width(walker->space->problem, term);
-    const size_t columns = state->present[term] ? state->columns - width : state->columns + width;
-    const size_t claimed = columns - fit->rank;
-    const size_t known = state->present[term] ? 0 : walker->sweep.aliased_count;
-    if (claimed == known || fit->rank > walker->space->problem->max_columns)
+    const vs_sweep *sweep = &self->sweep;
+    const bool is_present = around->present[term];
+    *fit = vs_sweep_flipped(&self->sweep, term, is_present, least_pivot);
+    if (!vs_may_overlap(self->problem, term))
         return VS_OK;
 
-    size_t aliased = 0;
-    VS_TRY(vs_count_aliased(&walker->scorer.aliases, state->model.terms, state->model.size, term,
-                            &aliased));
-    if (aliased == VS_REDUNDANT)
-        *fit = NO_MASS;
-    else if (aliased != claimed)
-        fit->q = NAN;
-    return VS_OK;
+    const size_t columns = sweep->count + sweep->aliased_count;
+    const size_t width = vs_term_width(self->problem, term);
+    const size_t aliased = (is_present ? columns - width : columns + width) - fit->rank;
+    const size_t confirmed = is_present ? 0 : sweep->aliased_count;
+    if (aliased == confirmed)
+        return VS_OK;
+    return vs_confirm_aliased(&self->aliases, around->model, term, aliased, fit);
 }
 
-static vs_status locate_terms(vs_walker *walker)
+static vs_status locate_terms(vs_gaussian *self, const vs_neighbourhood *around, size_t stride)
 {
-    const doubts doubt = doubts_of(walker);
-    vs_bf_place *places = walker->places;
-    for (size_t term = 0; term < walker->space->stride; term++) {
-        vs_fit_summary fit = NO_MASS;
-        if (may_flip(walker, term)) {
-            fit = vs_sweep_flipped(&walker->sweep, term, walker->state.present[term], doubt.pivot);
-            if (vs_may_overlap(walker->space->problem, term))
-                VS_TRY(confirm_overlap(walker, term, &fit));
-        }
-        walker->flipped_q[term] = fit.q > doubt.q ? fit.q : NAN;
-        walker->flipped_rank[term] = fit.rank;
+    const trust_limits least = trust_limits_of(self);
+    for (size_t term = 0; term < stride; term++) {
+        vs_fit_summary fit = VS_NO_MASS;
+        if (may_flip(self, around, term))
+            VS_TRY(fit_flipped(self, around, term, least.pivot, &fit));
+        self->flipped_q[term] = fit.q > least.q ? fit.q : NAN;
+        self->flipped_rank[term] = fit.rank;
     }
-    for (size_t j = 0; j < walker->space->stride; j += VS_LANES) {
-        vs_bf_lanes lanes = {0};
-        VS_TRY(rows_of(walker, j, &lanes));
-        *places++ = locate(&walker->scorer.table, &lanes, vs_load(walker->flipped_q + j));
-    }
-    return VS_OK;
-}
-
-/* The same when every term is one column. */
-static vs_status locate_columns(vs_walker *walker)
-{
-    const vs_space *space = walker->space;
-    const size_t k = walker->state.columns, stride = space->stride;
-    const bool full = k + 1 >= space->sizes;
-    const vs_bf_row *fewer = vs_bf_table_row(&walker->scorer.table, k - (k > 0));
-    const vs_bf_row *more = vs_bf_table_row(&walker->scorer.table, full ? SIZE_MAX : k + 1);
-    if (!fewer || !more)
-        return vs_job_status(space->job);
-    const vs_bf_table table = walker->scorer.table;
-    const doubts doubt = doubts_of(walker);
-    const double *diagonal = walker->sweep.diagonal, *cross = walker->sweep.cross;
-    const double *inside = walker->inside, *toll = walker->toll, *floor = space->pivot_floor;
-    const vs_vec tops[] = {vs_splat(fewer->top), vs_splat(more->top)},
-                 q = vs_splat(walker->sweep.q);
-    const vs_bits origins[] = {fewer->origin + (vs_bits){0}, more->origin + (vs_bits){0}};
-    const vs_vec may_add = vs_splat(full ? 0 : 1);
-    double *flipped_q = walker->flipped_q;
-    vs_bf_place *places = walker->places;
+    vs_bf_place *places = self->places;
     for (size_t j = 0; j < stride; j += VS_LANES) {
-        const vs_vec pivot = vs_load(diagonal + j), product = vs_load(cross + j);
-        const vs_vec in = vs_load(inside + j),
-                     least = vs_max(vs_load(floor + j), vs_splat(doubt.pivot));
+        vs_bf_lanes lanes = {0};
+        VS_TRY(rows_of(self, around, j, &lanes));
+        *places++ = locate(&self->table, &lanes, vs_load(self->flipped_q + j));
+    }
+    return VS_OK;
+}
+
+/* The same when every term is one column, so that only two rows of the table are in play. */
+static vs_status locate_columns(vs_gaussian *self, const vs_neighbourhood *around, size_t stride)
+{
+    const size_t k = self->sweep.count;
+    const bool is_full = k >= self->problem->max_terms;
+    const vs_bf_row *fewer = vs_bf_table_row(&self->table, k - (k > 0));
+    const vs_bf_row *more = vs_bf_table_row(&self->table, is_full ? SIZE_MAX : k + 1);
+    if (!fewer || !more)
+        return vs_job_status(self->job);
+
+    /* Copies tell the compiler that storing vectors changes none of these. */
+    const vs_bf_table table = self->table;
+    const trust_limits least = trust_limits_of(self);
+    const double *diagonal = self->sweep.diagonal;
+    const double *cross = self->sweep.cross;
+    const double *inside = self->sweep.inside;
+    const double *flip_prior = around->flip_prior;
+    const double *pivot_floor = self->gram->pivot_floor;
+    const vs_vec q = vs_splat(self->sweep.q);
+    const vs_vec may_add = vs_splat(is_full ? 0 : 1);
+    const vs_vec tops[] = {vs_splat(fewer->top), vs_splat(more->top)};
+    const vs_bits origins[] = {fewer->origin + (vs_bits){0}, more->origin + (vs_bits){0}};
+    double *flipped_q = self->flipped_q;
+    vs_bf_place *places = self->places;
+
+    for (size_t j = 0; j < stride; j += VS_LANES) {
+        const vs_vec pivot = vs_load(diagonal + j);
+        const vs_vec product = vs_load(cross + j);
+        const vs_vec in = vs_load(inside + j);
+        const vs_vec least_pivot = vs_max(vs_load(pivot_floor + j), vs_splat(least.pivot));
         vs_vec flipped = q - product * product / pivot;
-        flipped = vs_select(flipped > doubt.q, flipped, vs_splat(NAN));
-        flipped = vs_select(pivot * (1 - 2 * in) > least, flipped, vs_splat(NAN));
-        flipped = vs_select(vs_load(toll + j) > -INFINITY, flipped, q);
+        flipped = vs_select(flipped > least.q, flipped, vs_splat(NAN));
+        flipped = vs_select(pivot * (1 - 2 * in) > least_pivot, flipped, vs_splat(NAN));
+        flipped = vs_select(vs_load(flip_prior + j) > -INFINITY, flipped, q);
         flipped = vs_select(in + may_add > 0, flipped, q);
         vs_store(flipped_q + j, flipped);
+
         vs_bf_lanes lanes;
         lanes.top = vs_select(in > 0, tops[0], tops[1]);
         lanes.origin = (vs_bits)vs_select(in > 0, (vs_vec)origins[0], (vs_vec)origins[1]);
@@ -142,73 +140,46 @@ static vs_status locate_columns(vs_walker *walker)
     return VS_OK;
 }
 
-/* Builds the missing pieces of the table, and scores by other means where Q is in doubt. */
-static vs_status mend(vs_walker *walker, double cost)
+/* Builds the pieces of the table that were missing. Where Q is in doubt, NaN stays. */
+static vs_status look_up_again(vs_gaussian *self, const vs_neighbourhood *around, size_t stride,
+                               double *log_weight)
 {
-    for (size_t j = 0; j < walker->space->stride; j += VS_LANES) {
-        if (!vs_any_nan(vs_load(walker->log_weight + j)))
+    for (size_t j = 0; j < stride; j += VS_LANES) {
+        if (!vs_any_nan(vs_load(log_weight + j)))
             continue;
         vs_bf_lanes lanes = {0};
-        VS_TRY(rows_of(walker, j, &lanes));
-        const vs_vec q = vs_load(walker->flipped_q + j);
-        const vs_vec log_bf = vs_bf_lookup(&walker->scorer.table, &lanes, q) + 0 * q;
-        vs_store(walker->log_weight + j, log_bf + (vs_load(walker->toll + j) - cost));
-        VS_TRY(vs_walker_score_doubtful(walker, j, VS_LANES));
+        VS_TRY(rows_of(self, around, j, &lanes));
+        const vs_vec q = vs_load(self->flipped_q + j);
+        const vs_vec log_bf = vs_bf_lookup(&self->table, &lanes, q) + 0 * q;
+        vs_store(log_weight + j, log_bf + (vs_load(around->flip_prior + j) - around->term_costs));
     }
     return VS_OK;
 }
 
-vs_status VS_PER_ISA(vs_walker_look)(vs_walker *walker)
+vs_status VS_PER_ISA(vs_gaussian_look)(void *scratch, const vs_neighbourhood *around,
+                                       double *log_weight, bool *complete)
 {
-    const vs_space *space = walker->space;
-    const size_t stride = space->stride;
-    double *log_weight = walker->log_weight;
-    VS_TRY(vs_walker_prepare(walker));
-    walker->scored += (double)space->terms;
-    if (!walker->swept) {
+    vs_gaussian *self = scratch;
+    const size_t stride = vs_padded(self->problem->terms);
+    VS_TRY(vs_catch_up(self, around->model));
+    *complete = false;
+    if (!self->swept) {
         for (size_t term = 0; term < stride; term++)
             log_weight[term] = NAN;
-        return vs_walker_score_doubtful(walker, 0, stride);
+        return VS_OK;
     }
-    VS_TRY(space->has_factors ? locate_terms(walker) : locate_columns(walker));
-    const vs_model *model = &walker->state.model;
-    const double cost = vs_sum_of_term_costs(space->problem, model->terms, model->size);
-    const double *toll = walker->toll;
-    const vs_bf_place *places = walker->places;
+
+    VS_TRY(self->flipped_rank ? locate_terms(self, around, stride)
+                              : locate_columns(self, around, stride));
+    const double *flip_prior = around->flip_prior;
+    const double term_costs = around->term_costs;
+    const vs_bf_place *places = self->places;
     vs_vec sum = {0};
     for (size_t j = 0; j < stride; j += VS_LANES) {
-        const vs_vec value = vs_bf_evaluate(places++) + (vs_load(toll + j) - cost);
+        const vs_vec value = vs_bf_evaluate(places++) + (vs_load(flip_prior + j) - term_costs);
         vs_store(log_weight + j, value);
         sum += value;
     }
-    return vs_any_nan(sum) ? mend(walker, cost) : VS_OK;
-}
-
-vs_status VS_PER_ISA(vs_walker_draw_entrant)(vs_walker *walker, vs_random *random, size_t *term,
-                                             double *log_total)
-{
-    VS_TRY(VS_PER_ISA(vs_walker_look)(walker));
-    const size_t stride = walker->space->stride;
-    double *weights = walker->rates;
-    vs_vec largest = vs_splat(-INFINITY), sum = {0};
-    for (size_t j = 0; j < stride; j += VS_LANES) {
-        const vs_vec log_weight = vs_select(vs_load(walker->inside + j) > 0, vs_splat(-INFINITY),
-                                            vs_load(walker->log_weight + j));
-        vs_store(weights + j, log_weight);
-        largest = vs_max(log_weight, largest);
-    }
-    const double shift = vs_largest(largest);
-    for (size_t j = 0; j < stride; j += VS_LANES) {
-        vs_store(weights + j, vs_exp(vs_load(weights + j) - shift));
-        sum += vs_load(weights + j);
-    }
-    *log_total = shift + log(vs_sum(sum));
-    double point = vs_random_uniform(random) * vs_sum(sum);
-    for (size_t j = 0; j < stride; j++) {
-        if (!(point > 0))
-            break;
-        *term = weights[j] > 0 ? j : *term;
-        point -= weights[j];
-    }
-    return VS_OK;
+    *complete = !vs_any_nan(sum);
+    return *complete ? VS_OK : look_up_again(self, around, stride, log_weight);
 }

@@ -1,5 +1,5 @@
 /* Turns a batch's values of Q into log weights. */
-#include "family/stubs/batch.h"
+#include "family/gaussian/scores.h"
 
 typedef struct {
     vs_bf_table *table;

@@ -9,7 +9,7 @@
 #include "model/overlap.h"
 
 /* Moments of order m are an array: first the sum of E(s sigma^2), and then for each position i up
- * to m a row, with its `cross` and its `second` against positions 0 to i (tree_average.h). */
+ * to m a row, with its `cross` and its `second` against positions 0 to i (family/subtrees.h). */
 static inline size_t vs_moment_row(size_t position)
 {
     return 1 + position * (position + 3) / 2;

@@ -8,7 +8,7 @@
 
 static vs_status make_block_room(vs_sweep *sweep, size_t columns)
 {
-    vs_job *job = sweep->space->job;
+    vs_job *job = sweep->gram->job;
     vs_free(job, sweep->block);
     vs_free(job, sweep->block_slots);
     sweep->block_room = columns;
@@ -28,52 +28,59 @@ static size_t widest_term(const vs_problem *problem)
     return widest;
 }
 
-vs_status vs_sweep_start(const vs_space *space, vs_sweep *sweep)
+vs_status vs_sweep_start(const vs_gram *gram, vs_sweep *sweep)
 {
-    vs_job *job = space->job;
-    const size_t stride = space->gram.stride;
-    *sweep = (vs_sweep){.space = space,
-                        .cache = {.gram = &space->gram},
-                        .rows = VS_NEW(job, vs_swept_row, space->problem->max_columns + 1),
+    vs_job *job = gram->job;
+    const size_t stride = gram->stride;
+    *sweep = (vs_sweep){.gram = gram,
+                        .cache = {.gram = gram},
+                        .rows = VS_NEW(job, vs_swept_row, gram->problem->max_columns + 1),
                         .diagonal = VS_NEW(job, double, stride),
                         .cross = VS_NEW(job, double, stride),
-                        .blocks = VS_NEW(job, double, space->first_block[space->terms]),
+                        .blocks = VS_NEW(job, double, gram->first_block[gram->problem->terms]),
                         .inside = VS_NEW(job, double, stride),
                         .pivot_row = VS_NEW(job, double, stride),
-                        .residual = VS_NEW(job, double, space->gram.z.rows),
-                        .widest_term = widest_term(space->problem)};
-    if (space->problem->may_overlap)
+                        .residual = VS_NEW(job, double, gram->z.rows),
+                        .widest_term = widest_term(gram->problem)};
+    if (gram->problem->may_overlap)
         sweep->aliased = VS_NEW(job, size_t, stride);
     return make_block_room(sweep, sweep->widest_term);
 }
 
 void vs_sweep_clear(vs_sweep *sweep)
 {
-    const vs_space *space = sweep->space;
-    for (size_t j = 0; j < space->gram.stride; j++) {
+    const vs_gram *gram = sweep->gram;
+    for (size_t j = 0; j < gram->stride; j++) {
         sweep->diagonal[j] = 1;
-        sweep->cross[j] = space->gram.response[j];
+        sweep->cross[j] = gram->response[j];
         sweep->inside[j] = 0;
     }
-    memcpy(sweep->blocks, space->blocks, space->first_block[space->terms] * sizeof(double));
+    memcpy(sweep->blocks, gram->blocks, gram->first_block[gram->problem->terms] * sizeof(double));
     sweep->q = sweep->largest_q = sweep->inflation = 1;
     sweep->count = sweep->aliased_count = sweep->flips = 0;
     sweep->broken = false;
 }
 
+void vs_sweep_finish(vs_sweep *sweep)
+{
+    vs_gram_forget(&sweep->cache);
+    for (size_t i = 0; i < sweep->made; i++)
+        vs_free(sweep->gram->job, sweep->rows[i].values);
+}
+
 vs_status vs_sweep_make_row(vs_sweep *sweep)
 {
-    const vs_space *space = sweep->space;
-    sweep->rows[sweep->made++].values = VS_NEW(space->job, double, space->gram.stride);
-    return vs_job_status(space->job);
+    const vs_gram *gram = sweep->gram;
+    sweep->rows[sweep->made++].values = VS_NEW(gram->job, double, gram->stride);
+    return vs_job_status(gram->job);
 }
 
 void vs_sweep_update_blocks(vs_sweep *sweep, double reciprocal)
 {
-    const size_t *first = sweep->space->problem->first_column;
+    const size_t *first = sweep->gram->problem->first_column;
     const double *row = sweep->pivot_row;
     double *next = sweep->blocks;
-    for (size_t term = 0; term < sweep->space->terms; term++)
+    for (size_t term = 0; term < sweep->gram->problem->terms; term++)
         for (size_t a = first[term] + 1; a < first[term + 1]; a++)
             for (size_t b = first[term]; b < a; b++)
                 *next++ -= row[a] * reciprocal * row[b];
@@ -83,7 +90,7 @@ void vs_sweep_update_blocks(vs_sweep *sweep, double reciprocal)
  * slopes and gives all else. */
 void vs_sweep_polish(vs_sweep *sweep)
 {
-    const vs_gram *gram = &sweep->space->gram;
+    const vs_gram *gram = sweep->gram;
     double *residual = sweep->residual, *products = sweep->pivot_row, *cross = sweep->cross;
     memcpy(residual, vs_at(gram->z, 0, gram->columns), gram->z.rows * sizeof *residual);
     for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++)
@@ -110,12 +117,12 @@ static bool is_column_of(const vs_problem *problem, size_t term, size_t column)
 
 static vs_status flip_column(vs_sweep *sweep, size_t column)
 {
-    return VS_DISPATCH(sweep->space->job->isa, vs_sweep_flip)(sweep, column);
+    return VS_DISPATCH(sweep->gram->job->isa, vs_sweep_flip)(sweep, column);
 }
 
 static vs_status add_term(vs_sweep *sweep, size_t term)
 {
-    const vs_problem *problem = sweep->space->problem;
+    const vs_problem *problem = sweep->gram->problem;
     for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++) {
         VS_TRY(flip_column(sweep, j));
         if (sweep->inside[j] != 0)
@@ -133,7 +140,7 @@ static vs_status add_term(vs_sweep *sweep, size_t term)
 /* Other terms' columns that were aliased with this one's take their place. */
 static vs_status drop_term(vs_sweep *sweep, size_t term)
 {
-    const vs_problem *problem = sweep->space->problem;
+    const vs_problem *problem = sweep->gram->problem;
     for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
         if (sweep->inside[j] != 0)
             VS_TRY(flip_column(sweep, j));
@@ -186,7 +193,7 @@ static inline void try_column(trial *self, size_t column, double *cross)
 
     const bool leaves = sweep->inside[column] != 0;
     const bool is_clear =
-        leaves ? pivot < 0 : pivot > self->least_pivot && pivot > sweep->space->pivot_floor[column];
+        leaves ? pivot < 0 : pivot > self->least_pivot && pivot > sweep->gram->pivot_floor[column];
     const double reciprocal = is_clear ? 1 / pivot : 0;
     vs_cholesky_close_row(self->triangle, place, reciprocal);
     self->left.q -= cross[place] * cross[place] * reciprocal;
@@ -198,10 +205,10 @@ static inline void try_column(trial *self, size_t column, double *cross)
 
 static void try_whole_term(trial *self, size_t term, double *cross)
 {
-    const vs_space *space = self->sweep->space;
-    const double *block = self->sweep->blocks + space->first_block[term];
-    const size_t first = space->problem->first_column[term];
-    for (size_t i = 0; i < vs_term_width(space->problem, term); i++) {
+    const vs_gram *gram = self->sweep->gram;
+    const double *block = self->sweep->blocks + gram->first_block[term];
+    const size_t first = gram->problem->first_column[term];
+    for (size_t i = 0; i < vs_term_width(gram->problem, term); i++) {
         for (size_t earlier = 0; earlier < i; earlier++)
             self->products[earlier] = *block++;
         try_column(self, first + i, cross);
@@ -213,7 +220,7 @@ static void try_whole_term(trial *self, size_t term, double *cross)
 static void try_dropping_overlap(trial *self, size_t term, size_t *slots, double *cross)
 {
     const vs_sweep *sweep = self->sweep;
-    const vs_problem *problem = sweep->space->problem;
+    const vs_problem *problem = sweep->gram->problem;
     size_t leaving = 0;
     for (size_t slot = 0; slot < sweep->count; slot++) {
         const size_t column = sweep->rows[slot].column;
@@ -241,7 +248,7 @@ vs_fit_summary vs_sweep_flipped(vs_sweep *sweep, size_t term, bool is_present, d
                   .products = sweep->block,
                   .triangle = cross + sweep->block_room,
                   .least_pivot = least_pivot,
-                  .may_alias = vs_may_overlap(sweep->space->problem, term),
+                  .may_alias = vs_may_overlap(sweep->gram->problem, term),
                   .left = {sweep->q, sweep->count}};
     if (is_present && self.may_alias && sweep->aliased_count > 0)
         try_dropping_overlap(&self, term, sweep->block_slots, cross);

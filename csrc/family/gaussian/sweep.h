@@ -12,7 +12,8 @@
 #ifndef VS_FAMILY_GAUSSIAN_SWEEP_H
 #define VS_FAMILY_GAUSSIAN_SWEEP_H
 
-#include "search/sample/space.h"
+#include "family/gaussian/gram.h"
+#include "model/overlap.h"
 
 typedef struct {
     double *values;
@@ -21,7 +22,7 @@ typedef struct {
 } vs_swept_row;
 
 typedef struct {
-    const vs_space *space;
+    const vs_gram *gram;
     vs_gram_cache cache;
     vs_swept_row *rows; /* `count` are in use, and `made` have their memory */
     size_t count, made;
@@ -38,8 +39,11 @@ typedef struct {
     bool broken; /* by a pivot too small to sweep on; only clearing mends it */
 } vs_sweep;
 
-vs_status vs_sweep_start(const vs_space *space, vs_sweep *sweep);
+vs_status vs_sweep_start(const vs_gram *gram, vs_sweep *sweep);
 void vs_sweep_clear(vs_sweep *sweep);
+
+/* Frees most of its memory. It cannot be used again. */
+void vs_sweep_finish(vs_sweep *sweep);
 
 /* Computes Q and `cross` afresh from the residuals, so that their errors are in proportion to this
  * Q however small it is. */

@@ -1,6 +1,5 @@
-#include "search/exact/tally.h"
-
-#include "family/stubs/batch.h"
+/* The first pass: adds up the weights of a batch of stubs, by size and by term. */
+#include "family/gaussian/scores.h"
 
 enum { SIZES = VS_MAX_STUB_TERMS + 1, GROUP_SIZES = SIZES - VS_GROUP_TERMS };
 
@@ -29,7 +28,7 @@ static size_t next_of_size(size_t leaf)
 
 static vs_status offer_leaves(vs_tally *tally, const vs_batch *batch, size_t index, size_t added)
 {
-    const kernel *self = tally->scratch;
+    const kernel *self = tally->pass.kernel;
     const vs_lane *lane = &batch->lane[index];
     const vs_shelf *shelf = &tally->best.shelves[lane->size + added];
     for (size_t leaf = ((size_t)1 << added) - 1; leaf >> batch->terms == 0;
@@ -124,11 +123,11 @@ static void add_lane(vs_totals *totals, const vs_batch *batch, size_t index, con
 static vs_status process(void *data, vs_batch *batch)
 {
     vs_tally *tally = data;
-    kernel *self = tally->scratch;
+    kernel *self = tally->pass.kernel;
+    vs_gaussian *gaussian = tally->pass.scratch;
     vs_vec largest[SIZES], offset[SIZES];
     vs_batch_residuals(&self->queues, batch, self->scores);
-    VS_TRY(vs_batch_scores(&tally->plan->explorers[tally->worker]->bayes_factors, batch,
-                           self->scores, self->scores, largest));
+    VS_TRY(vs_batch_scores(&gaussian->table, batch, self->scores, self->scores, largest));
     VS_TRY(find_offsets(tally, batch, largest, offset));
     memset(&self->sums, 0, sizeof self->sums);
     sum_weights(batch, self->scores, offset, &self->sums);
@@ -141,26 +140,26 @@ static vs_status process(void *data, vs_batch *batch)
 
 static vs_status start(vs_tally *tally)
 {
-    const vs_plan *plan = tally->plan;
-    kernel *self = VS_NEW(plan->job, kernel, 1);
-    vs_vec *scores = VS_NEW(plan->job, vs_vec, (size_t)1 << plan->stub_terms);
-    size_t *terms = VS_NEW(plan->job, size_t, plan->problem->terms);
-    VS_TRY(vs_job_status(plan->job));
-    self->queues = (vs_queues){.plan = plan, .process = process, .data = tally};
+    const vs_pass *pass = &tally->pass;
+    kernel *self = VS_NEW(pass->job, kernel, 1);
+    vs_vec *scores = VS_NEW(pass->job, vs_vec, (size_t)1 << pass->stub_terms);
+    size_t *terms = VS_NEW(pass->job, size_t, pass->problem->terms);
+    VS_TRY(vs_job_status(pass->job));
+    self->queues = (vs_queues){.pass = pass, .process = process, .data = tally};
     self->scores = scores;
     self->terms = terms;
     for (size_t m = 0; m < SIZES; m++)
         for (size_t j = 0; j < SIZES; j++)
             self->leaves[m][j] =
                 m == 0 || j == 0 ? 1 : self->leaves[m - 1][j] + self->leaves[m - 1][j - 1];
-    tally->scratch = self;
+    tally->pass.kernel = self;
     return VS_OK;
 }
 
-vs_status VS_PER_ISA(vs_tally_by_q)(vs_tally *tally, const vs_tree *tree, const vs_node *stub)
+vs_status VS_PER_ISA(vs_gaussian_tally)(vs_tally *tally, const vs_tree *tree, const vs_node *stub)
 {
-    if (!tally->scratch)
+    if (!tally->pass.kernel)
         VS_TRY(start(tally));
-    vs_queues *queues = &((kernel *)tally->scratch)->queues;
+    vs_queues *queues = &((kernel *)tally->pass.kernel)->queues;
     return stub ? vs_queue_stub(queues, tree, stub) : vs_flush_queues(queues);
 }

@@ -5,15 +5,14 @@
 #ifndef VS_FAMILY_STUBS_BATCH_H
 #define VS_FAMILY_STUBS_BATCH_H
 
+#include "base/vector.h"
+#include "family/subtrees.h"
 #include "model/tree/rotate.h"
-#include "prior/bf_lookup.h"
-#include "search/exact/plan.h"
 
 #define vs_queue_stub VS_PER_ISA(vs_queue_stub)
 #define vs_flush_queues VS_PER_ISA(vs_flush_queues)
 #define vs_exclude_term VS_PER_ISA(vs_exclude_term)
 #define vs_batch_residuals VS_PER_ISA(vs_batch_residuals)
-#define vs_batch_scores VS_PER_ISA(vs_batch_scores)
 
 /* Leaves are handled in groups, which differ in the lowest bits. A smaller stub is padded. */
 enum { VS_GROUP_TERMS = 4, VS_GROUP = 1 << VS_GROUP_TERMS };
@@ -37,7 +36,7 @@ typedef struct {
 
 /* Stubs wait by their number of terms, until their lanes are full. One for each thread. */
 typedef struct {
-    const vs_plan *plan;
+    const vs_pass *pass;
     vs_status (*process)(void *data, vs_batch *batch);
     void *data;
     bool whole; /* triangles hold the included columns too, above the free ones */
@@ -103,10 +102,5 @@ vs_vec vs_exclude_term(const vs_vec *from, size_t order, size_t width, vs_vec q,
 
 /* The Q of every leaf; infinity for one that is singular or only padding. */
 void vs_batch_residuals(const vs_queues *queues, const vs_batch *batch, vs_vec *q);
-
-/* Each leaf's value in the table, less the costs of its free terms, or -infinity. `scores` may be
- * `q`. largest[s] gets the largest among the leaves of s terms. */
-vs_status vs_batch_scores(vs_bf_table *table, const vs_batch *batch, const vs_vec *q,
-                          vs_vec *scores, vs_vec *largest);
 
 #endif

@@ -3,16 +3,16 @@
 
 static vs_batch *new_batch(vs_queues *queues, size_t terms)
 {
-    const vs_plan *plan = queues->plan;
-    const size_t columns = plan->root.free_columns,
+    const vs_pass *pass = queues->pass;
+    const size_t columns = pass->root->free_columns,
                  stub_columns = vs_least(columns, VS_MAX_STUB_COLUMNS);
     const size_t order =
-        queues->whole ? vs_least(columns, stub_columns + plan->problem->max_columns) : stub_columns;
+        queues->whole ? vs_least(columns, stub_columns + pass->problem->max_columns) : stub_columns;
     if (!queues->scratch)
-        queues->scratch = VS_NEW(plan->job, vs_vec, plan->stub_terms * vs_packed_row(stub_columns));
-    vs_batch *batch = VS_NEW(plan->job, vs_batch, 1);
-    vs_vec *triangle = VS_NEW(plan->job, vs_vec, vs_packed_row(order + 1));
-    size_t *lists = VS_NEW(plan->job, size_t, (size_t)2 * VS_LANES * (columns + 1));
+        queues->scratch = VS_NEW(pass->job, vs_vec, pass->stub_terms * vs_packed_row(stub_columns));
+    vs_batch *batch = VS_NEW(pass->job, vs_batch, 1);
+    vs_vec *triangle = VS_NEW(pass->job, vs_vec, vs_packed_row(order + 1));
+    size_t *lists = VS_NEW(pass->job, size_t, (size_t)2 * VS_LANES * (columns + 1));
     if (!lists)
         return NULL;
     batch->terms = terms;
@@ -36,7 +36,7 @@ static vs_status flush(vs_queues *queues, vs_batch *batch)
     }
     VS_TRY(queues->process(queues->data, batch));
     batch->lanes = 0;
-    return vs_poll(queues->plan->job);
+    return vs_poll(queues->pass->job);
 }
 
 vs_status vs_flush_queues(vs_queues *queues)

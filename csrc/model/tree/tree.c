@@ -108,7 +108,7 @@ vs_status vs_tree_start(vs_job *job, const vs_problem *problem, const vs_node *r
     *tree = (vs_tree){.job = job,
                       .problem = problem,
                       .root = *root,
-                      .checks_rank = problem->max_columns <= problem->n - problem->k0,
+                      .checks_rank = !vs_allows_saturation(problem),
                       .included = VS_NEW(job, size_t, d),
                       .ancestors = VS_NEW(job, vs_node, d),
                       .path = VS_NEW(job, vs_step, d),

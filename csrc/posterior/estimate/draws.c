@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/random.h"
 #include "base/threads.h"
 #include "math/householder.h"
 

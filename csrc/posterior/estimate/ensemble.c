@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "base/threads.h"
 #include "math/elementwise.h"
 
@@ -63,7 +64,7 @@ static vs_status find_active(vs_job *job, const vs_ensemble_source *source, aren
 
 static size_t count_students(const vs_problem *problem)
 {
-    return vs_slopes_use_degrees(problem) ? problem->g_prior->max_columns + 1 : 1;
+    return problem->family->slopes_use_degrees ? problem->max_columns + 1 : 1;
 }
 
 static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *memory,

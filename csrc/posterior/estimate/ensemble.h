@@ -5,7 +5,7 @@
 #ifndef VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
 #define VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
 
-#include "family/member.h"
+#include "family/degrees.h"
 
 typedef struct {
     const vs_member *member;

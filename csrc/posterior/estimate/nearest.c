@@ -3,18 +3,18 @@
 #include <math.h>
 #include <string.h>
 
+#include "family/family.h"
 #include "math/householder.h"
-
-enum { Q_STEPS = 16 };
+#include "model/least_squares.h"
 
 typedef struct {
     const vs_problem *problem;
     vs_fitter fitter;
+    vs_model_fit fit;
     double *target, *gap; /* by row of z */
     double *slopes;       /* scratch, by row of z: no model has a higher rank */
-    double *multiples;    /* by rank, then step of Q; 0 until needed */
     bool *present;        /* scratch, by term */
-    vs_terms best, trial;
+    vs_model best, trial;
     double least;
 } seeker;
 
@@ -25,39 +25,28 @@ static void add_column(const vs_problem *problem, size_t column, double slope, d
         sum[i] += slope * values[i];
 }
 
-static bool has_prior_mass(const seeker *self, vs_terms model)
+static bool has_prior_mass(const seeker *self, vs_model model)
 {
     const double cost = vs_model_cost(self->problem, model.terms, model.size, self->present);
     return self->problem->log_prior[model.size] - cost > -INFINITY;
 }
 
-/* A floor under the mean of g / (1 + g) in the model last fitted. Under any density on g that mean
- * falls as Q rises, so its value at the next step of a grid will do. */
-static vs_status least_multiple(seeker *self, double *multiple)
+/* Where the fitted values are a multiple of the least-squares ones, this bounds the model's
+ * distance from below, without finding its own multiple. Elsewhere the bound is 0. */
+static vs_status bound_distance(seeker *self, vs_model model, double *bound)
 {
-    const vs_model_fit *fit = &self->fitter.fit;
-    const size_t step = vs_least((size_t)(fit->q * Q_STEPS), Q_STEPS - 1);
-    double *known = &self->multiples[fit->rank * Q_STEPS + step];
-    if (*known == 0) {
-        VS_TRY(vs_shrinkage_under_g(&self->fitter.shrinkage, self->problem->g_prior, fit->rank,
-                                    (double)(step + 1) / Q_STEPS));
-        *known = 1 - self->fitter.shrinkage.mean;
-    }
-    *multiple = *known;
-    return VS_OK;
-}
-
-/* Under a g-prior the fitted values are a multiple of the least-squares ones. This bounds the
- * distance of the model last fitted from below, without its own integral over g. */
-static vs_status bound_distance(seeker *self, double *bound)
-{
-    const vs_model_fit *fit = &self->fitter.fit;
-    const vs_g_prior *prior = self->problem->g_prior;
-    const size_t rows = self->problem->z.rows, k = fit->rank;
-    double multiple = *bound = 0;
-    if (!prior || k == 0 || k > prior->max_columns || fit->singular)
+    const vs_family *family = self->problem->family;
+    const vs_model_fit *fit = &self->fit;
+    *bound = 0;
+    if (!family->least_multiple)
         return VS_OK;
-    VS_TRY(least_multiple(self, &multiple));
+    VS_TRY(vs_fit_model(&self->fit, model.terms, model.size));
+    const size_t rows = self->problem->z.rows;
+    const size_t k = fit->rank;
+    if (k == 0 || k > self->problem->max_columns || fit->singular)
+        return VS_OK;
+    double multiple = 0;
+    VS_TRY(family->least_multiple(self->fitter.scratch, k, fit->q, &multiple));
     memset(self->gap, 0, rows * sizeof *self->gap);
     for (size_t j = k; j-- > 0;) {
         double rest = *vs_at(fit->r, j, fit->count);
@@ -74,19 +63,18 @@ static vs_status bound_distance(seeker *self, double *bound)
     return VS_OK;
 }
 
-static vs_status consider(seeker *self, vs_terms model)
+static vs_status consider(seeker *self, vs_model model)
 {
     const size_t rows = self->problem->z.rows;
     double log_bf = -INFINITY;
     if (has_prior_mass(self, model)) {
-        VS_TRY(vs_fit_model(&self->fitter.fit, model.terms, model.size));
         double bound = 0;
-        VS_TRY(bound_distance(self, &bound));
+        VS_TRY(bound_distance(self, model, &bound));
         if (!(bound > self->least))
-            VS_TRY(vs_model_log_bf(&self->fitter.fit, &log_bf));
+            VS_TRY(self->problem->family->log_bf(self->fitter.scratch, &model, 1, &log_bf));
     }
     if (!(log_bf > -INFINITY))
-        return vs_poll(self->fitter.fit.job);
+        return vs_poll(self->fitter.job);
     vs_member member;
     VS_TRY(vs_fit_passing_member(&self->fitter, model, &member));
     memcpy(self->gap, self->target, rows * sizeof *self->gap);
@@ -135,8 +123,8 @@ static vs_status try_neighbour(seeker *self, size_t term)
 /* Terms that no model of the sample holds are left out, which bounds the work when d is large. */
 static vs_status descend(seeker *self, vs_sample sample)
 {
-    bool *sampled = VS_NEW(self->fitter.fit.job, bool, self->problem->terms);
-    VS_TRY(vs_job_status(self->fitter.fit.job));
+    bool *sampled = VS_NEW(self->fitter.job, bool, self->problem->terms);
+    VS_TRY(vs_job_status(self->fitter.job));
     for (size_t m = 0; m < sample.count; m++) {
         VS_TRY(consider(self, sample.models[m]));
         for (size_t i = 0; i < sample.models[m].size; i++)
@@ -152,19 +140,20 @@ static vs_status descend(seeker *self, vs_sample sample)
 }
 
 vs_status vs_nearest_model(vs_job *job, const vs_problem *problem, const double *slopes,
-                           vs_sample sample, vs_terms *nearest)
+                           vs_sample sample, vs_model *nearest)
 {
     seeker self = {.problem = problem,
                    .fitter = vs_new_fitter(job, problem),
                    .target = VS_NEW(job, double, problem->z.rows),
                    .gap = VS_NEW(job, double, problem->z.rows),
                    .slopes = VS_NEW(job, double, problem->z.rows),
-                   .multiples = VS_NEW(job, double, (problem->z.rows + 1) * Q_STEPS),
+                   .fit = {.job = job, .problem = problem},
                    .present = VS_NEW(job, bool, problem->terms),
                    .best.terms = VS_NEW(job, size_t, problem->terms),
                    .trial.terms = VS_NEW(job, size_t, problem->terms),
                    .least = INFINITY};
     VS_TRY(vs_job_status(job));
+    VS_TRY(problem->family->start(job, problem, NULL, &self.fitter.scratch));
     for (size_t j = 0; j < vs_response_column(problem); j++)
         add_column(problem, j, slopes[j], self.target);
     VS_TRY(problem->terms <= VS_NEAREST_ENUMERATED ? try_every_model(&self)

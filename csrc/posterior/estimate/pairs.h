@@ -11,7 +11,7 @@ typedef struct {
 } vs_pair_table;
 
 /* `chosen` need not be ascending. The table starts at 0. */
-vs_status vs_count_pairs(vs_job *job, size_t terms, vs_sample sample, vs_terms chosen,
+vs_status vs_count_pairs(vs_job *job, size_t terms, vs_sample sample, vs_model chosen,
                          vs_pair_table table);
 
 #endif

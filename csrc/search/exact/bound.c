@@ -5,7 +5,7 @@
 #include "math/linear.h"
 #include "math/special.h"
 
-/* Below this the second bound loses to the first nearly everywhere. */
+/* Below this a bound on sums loses to that on single models nearly everywhere. */
 static const double USEFUL_EIGENVALUE = 0.05;
 
 static vs_status find_least_eigenvalue(vs_job *job, const vs_problem *problem, double *least)
@@ -26,11 +26,10 @@ vs_status vs_bound_tables_start(vs_job *job, const vs_problem *problem, const vs
                                 vs_bound_tables *tables)
 {
     const size_t stride = (problem->z.columns / VS_MAX_LANES + 2) * VS_MAX_LANES;
-    *tables = (vs_bound_tables){.stride = stride,
+    *tables = (vs_bound_tables){.design = {.stride = stride, .narrowest_term = problem->z.columns},
                                 .log_prior = VS_NEW(job, double, stride),
                                 .log_count = VS_NEW(job, double, (root->free_terms + 1) * stride),
-                                .place = VS_NEW(job, size_t, problem->terms),
-                                .narrowest_term = problem->z.columns};
+                                .place = VS_NEW(job, size_t, problem->terms)};
     VS_TRY(vs_job_status(job));
     for (size_t j = 0; j < stride; j++) {
         tables->log_prior[j] = j <= problem->max_terms ? problem->log_prior[j] : -INFINITY;
@@ -42,9 +41,10 @@ vs_status vs_bound_tables_start(vs_job *job, const vs_problem *problem, const vs
         for (size_t j = 1; j < stride; j++)
             more[j] = vs_log_add(fewer[j], fewer[j - 1] - vs_term_cost(problem, term));
         tables->place[term] = m;
-        tables->widest_term = width > tables->widest_term ? width : tables->widest_term;
-        tables->narrowest_term = vs_least(width, tables->narrowest_term);
+        tables->design.widest_term =
+            width > tables->design.widest_term ? width : tables->design.widest_term;
+        tables->design.narrowest_term = vs_least(width, tables->design.narrowest_term);
         VS_TRY(vs_poll(job));
     }
-    return find_least_eigenvalue(job, problem, &tables->least_eigenvalue);
+    return find_least_eigenvalue(job, problem, &tables->design.least_eigenvalue);
 }

@@ -1,39 +1,31 @@
-/* Upper bounds on the weight in a subtree, size by size, for priors that depend on Q alone.
- *
- * No model below a node has a Q under that of its largest, which gives one bound. Where the design
- * is well conditioned a second is far tighter: adding a set of columns lowers Q by at most the sum
- * of their squared products with the residual, over the least eigenvalue of Z'Z; and log B, being
- * convex in Q, lies under its chord. That bound is a product over terms, so its sum over all sets
- * of j terms is an elementary symmetric polynomial. Each size takes the smaller of the two. */
+/* Upper bounds on the posterior mass in a subtree, size by size. The family bounds the Bayes
+ * factors, one by one and perhaps also in sum; this adds the prior, and takes the smaller. */
 #ifndef VS_SEARCH_EXACT_BOUND_H
 #define VS_SEARCH_EXACT_BOUND_H
 
-#include "prior/bf_table.h"
+#include "family/family.h"
 #include "search/exact/order_bound.h"
 
 /* What all threads share. Arrays by size are padded for whole vectors. */
 typedef struct {
-    size_t stride;
+    vs_subtree_bounds design; /* without its arrays */
     double *log_prior;
-    double
-        *log_count; /* [m * stride + j]: the sets of j among the last m terms, with their costs */
-    size_t *place;  /* of each term in the root's list */
-    size_t widest_term, narrowest_term;
-    double least_eigenvalue; /* 0 where the second bound is of no use */
+    /* [m * stride + j]: the sets of j among the root's last m terms, with their costs. */
+    double *log_count;
+    size_t *place; /* of each term in the root's list */
 } vs_bound_tables;
 
 vs_status vs_bound_tables_start(vs_job *job, const vs_problem *problem, const vs_node *root,
                                 vs_bound_tables *tables);
 
-/* One for each thread. */
+/* One for each thread; start it as {.tree, .tables, .scratch}. Its memory belongs to the job. */
 typedef struct {
-    vs_job *job;
-    const vs_problem *problem;
     const vs_tree *tree;
     const vs_bound_tables *tables;
-    vs_bf_table *bayes_factors;
+    void *scratch; /* the family's */
+    vs_subtree_bounds bayes_factors;
+    vs_order_bounder by_order;
     double *share; /* the last node's bounds by size, from its own on, as shares of the threshold */
-    void *scratch;
 } vs_bounder;
 
 /* An upper bound on the posterior mass below the node, over e^log_threshold. It must see every

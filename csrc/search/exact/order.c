@@ -56,17 +56,6 @@ static bool is_ready(const selection *state, size_t term)
     return !state->settled[term];
 }
 
-static bool has_enough_columns(const vs_problem *problem, size_t term)
-{
-    size_t constant = 0;
-    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
-        constant += problem->min_pivot[j] >= 1;
-    if (vs_may_overlap(problem, term))
-        return constant < vs_term_width(problem, term);
-    /* FBF alone gives mass to models with a useless column, once they span all the rows. */
-    return constant == 0 || problem->max_columns > problem->n - problem->k0;
-}
-
 static bool belongs_in_tree(const selection *state, size_t term)
 {
     const vs_problem *problem = state->problem;
@@ -76,7 +65,7 @@ static bool belongs_in_tree(const selection *state, size_t term)
      */
     if (problem->by_order && problem->heredity.order[term] > 0)
         return true;
-    return has_enough_columns(problem, term) && vs_term_cost(problem, term) < INFINITY;
+    return vs_can_enter(problem, term) && vs_term_cost(problem, term) < INFINITY;
 }
 
 /* The order with the most childless terms, which the stubs are to hold under the prior by order. */

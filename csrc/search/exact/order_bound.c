@@ -50,8 +50,8 @@ static double combine(const double *a, size_t a_last, const double *b, size_t b_
     return largest + log(sum);
 }
 
-static void bound_all_orders(const vs_order_bounder *bounder, const stock *stocks, double *log_sum,
-                             double *log_largest)
+static void bound_all_orders(const vs_order_bounder *bounder, const stock *stocks, size_t orders,
+                             double *log_sum, double *log_largest)
 {
     const vs_by_order *prior = bounder->tree->problem->by_order;
     double *own_sum = bounder->scratch;
@@ -60,7 +60,7 @@ static void bound_all_orders(const vs_order_bounder *bounder, const stock *stock
         log_sum[j] = log_largest[j] = j == 0 ? 0 : -INFINITY;
 
     size_t last = 0;
-    for (size_t order = 0; order < prior->heredity.orders; order++) {
+    for (size_t order = 0; order < orders; order++) {
         const size_t more = stocks[order].allowed + stocks[order].waiting;
         bound_order(prior, order, stocks[order], own_sum, own_largest);
         for (size_t size = last + more + 1; size-- > 0;) {
@@ -118,15 +118,16 @@ vs_set_bounds vs_bound_by_order(vs_order_bounder *bounder, const vs_node *node)
 {
     if (!reserve(bounder))
         return (vs_set_bounds){0};
+    const size_t orders = bounder->tree->problem->heredity.orders;
     stock stocks[VS_MAX_ORDERS];
     const double log_bonus = take_stock(bounder->tree, node, stocks);
 
-    const uint64_t key = key_of(stocks, bounder->tree->problem->heredity.orders);
+    const uint64_t key = key_of(stocks, orders);
     const size_t place = key % bounder->places;
     double *log_sum = bounder->remembered + 2 * place * bounder->stride;
     double *log_largest = log_sum + bounder->stride;
     if (bounder->keys[place] != key) {
-        bound_all_orders(bounder, stocks, log_sum, log_largest);
+        bound_all_orders(bounder, stocks, orders, log_sum, log_largest);
         bounder->keys[place] = key;
     }
     return (vs_set_bounds){log_sum, log_bonus, log_largest};

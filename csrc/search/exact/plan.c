@@ -4,8 +4,10 @@
 #include "search/exact/pieces.h"
 #include "search/exact/probe.h"
 
-/* So few terms are enumerated in less time than it takes to think about pruning. */
-enum { FEW_TERMS = 19, MAX_PROBES = 6 };
+enum { MAX_PROBES = 6 };
+
+/* So short a search takes less time than it does to think about pruning. */
+static const double BRIEF_SECONDS = 1e-3;
 
 /* The dropped mass grows about as this power of the threshold. */
 static const double DROP_EXPONENT = 0.7;
@@ -19,48 +21,54 @@ vs_explorer *vs_plan_explorer(const vs_plan *plan, size_t worker)
     if (!explorer || vs_tree_start(plan->job, problem, &plan->root, plan->may_be_redundant,
                                    &explorer->tree) != VS_OK)
         return NULL;
-    if (problem->g_prior && vs_bf_table_start(plan->job, problem->g_prior, 0, plan->least_q,
-                                              &explorer->bayes_factors) != VS_OK)
+    if (problem->family->start(plan->job, problem, NULL, &explorer->scratch) != VS_OK)
         return NULL;
-    explorer->bounder = (vs_bounder){.job = plan->job,
-                                     .problem = problem,
-                                     .tree = &explorer->tree,
-                                     .tables = &plan->bounds,
-                                     .bayes_factors = &explorer->bayes_factors};
+    explorer->bounder = (vs_bounder){
+        .tree = &explorer->tree, .tables = &plan->bounds, .scratch = explorer->scratch};
     return plan->explorers[worker] = explorer;
 }
 
+vs_pass vs_plan_pass(const vs_plan *plan, size_t worker)
+{
+    return (vs_pass){.job = plan->job,
+                     .problem = plan->problem,
+                     .root = &plan->root,
+                     .stub_terms = plan->stub_terms,
+                     .scratch = plan->explorers[worker]->scratch};
+}
+
+double vs_own_log_mass(const vs_plan *plan, vs_explorer *explorer, const vs_node *node)
+{
+    double cost = 0;
+    vs_node_costs(&explorer->tree, node, 0, &cost);
+    const double log_weight = plan->subtrees->own_log_bf(explorer->scratch, node) - cost;
+    return log_weight + plan->problem->log_prior[node->size];
+}
+
 typedef struct {
-    vs_bf_table *table;
-    size_t size;
+    const vs_plan *plan;
+    vs_explorer *explorer;
     double log_mass;
 } greedy;
 
 static vs_verdict visit_greedily(void *data, vs_tree *tree, const vs_node *node)
 {
+    (void)tree;
     greedy *best = data;
-    const vs_bf_row *row =
-        node->depth == node->size ? vs_bf_table_row(best->table, node->columns) : NULL;
-    if (!row)
+    if (node->depth > node->size)
         return VS_TURN_BACK;
-    double cost = 0;
-    vs_node_costs(tree, node, 0, &cost);
-    const double log_mass = vs_bf_table_at(best->table, row, vs_own_q(node)) - cost +
-                            tree->problem->log_prior[node->size];
-    if (log_mass > best->log_mass + 1e-6) {
-        best->size = node->size;
+    const double log_mass = vs_own_log_mass(best->plan, best->explorer, node);
+    if (log_mass > best->log_mass + 1e-6)
         best->log_mass = log_mass;
-    }
     return node->free_terms > 0 ? VS_GO_ON : VS_TURN_BACK;
 }
 
-vs_status vs_plan_greedy_model(const vs_plan *plan, size_t *size, double *log_mass)
+/* The log mass of the best of the models made of the first so many terms in the plan's order. */
+static vs_status find_greedy_mass(const vs_plan *plan, double *log_mass)
 {
-    vs_explorer *explorer = vs_plan_explorer(plan, 0);
+    greedy best = {.plan = plan, .explorer = vs_plan_explorer(plan, 0), .log_mass = -INFINITY};
     VS_TRY(vs_job_status(plan->job));
-    greedy best = {.table = &explorer->bayes_factors, .log_mass = -INFINITY};
-    VS_TRY(vs_walk(&explorer->tree, NULL, 0, visit_greedily, &best));
-    *size = best.size;
+    VS_TRY(vs_walk(&best.explorer->tree, NULL, 0, visit_greedily, &best));
     *log_mass = best.log_mass;
     return VS_OK;
 }
@@ -93,9 +101,8 @@ static double log_aim(const vs_plan *plan, double breadth)
  * so a poor estimate costs time and never accuracy. */
 static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate *estimate)
 {
-    size_t size = 0;
     double log_mass = 0, breadth = fmin(breadth_for(max_seconds), 16);
-    VS_TRY(vs_plan_greedy_model(plan, &size, &log_mass));
+    VS_TRY(find_greedy_mass(plan, &log_mass));
     VS_TRY(vs_bound_tables_start(plan->job, plan->problem, &plan->root, &plan->bounds));
     *estimate = (vs_estimate){.seconds = INFINITY};
     plan->log_threshold = log_mass + log_aim(plan, breadth) - 3;
@@ -127,17 +134,17 @@ static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate
 static vs_status estimate_work(vs_plan *plan)
 {
     const size_t terms = plan->root.free_terms;
-    if (terms <= FEW_TERMS && plan->root.free_columns <= VS_MAX_STUB_COLUMNS &&
-        plan->problem->g_prior) {
-        plan->stub_terms =
-            vs_least(terms > 7 ? terms - 3 : 4, VS_MAX_STUB_TERMS); /* fills the lanes */
-        plan->seconds = 1e-9 * exp2((double)terms);
+    const double as_one_stub = plan->subtrees->stub_seconds(plan->problem, &plan->root);
+    if (as_one_stub < BRIEF_SECONDS && plan->root.free_columns <= VS_MAX_STUB_COLUMNS) {
+        const size_t fills_lanes = terms > 7 ? terms - 3 : 4;
+        plan->stub_terms = vs_least(fills_lanes, plan->subtrees->largest_stub);
+        plan->seconds = as_one_stub;
         return VS_OK;
     }
     vs_estimate whole, pruned;
     VS_TRY(vs_probe(plan, 4, budget(plan), &whole));
     adopt(plan, &whole);
-    if (plan->settings.tolerance == 0 || !plan->problem->g_prior)
+    if (plan->settings.tolerance == 0 || !plan->subtrees->bound)
         return VS_OK;
     const double worthwhile = whole.seconds > budget(plan) ? budget(plan) : 0.8 * whole.seconds;
     VS_TRY(choose_threshold(plan, worthwhile, &pruned));
@@ -153,6 +160,7 @@ vs_status vs_plan_search(vs_job *job, const vs_problem *problem, const vs_exact_
 {
     *plan = (vs_plan){.job = job,
                       .problem = problem,
+                      .subtrees = vs_subtrees_of(problem->family),
                       .settings = *settings,
                       .log_threshold = -INFINITY,
                       .seconds = INFINITY};
@@ -169,7 +177,6 @@ vs_status vs_plan_search(vs_job *job, const vs_problem *problem, const vs_exact_
         VS_TRY(vs_job_status(job));
         VS_TRY(vs_flag_redundant_terms(job, problem, plan->may_be_redundant));
     }
-    plan->least_q = fmax(problem->q_floor, plan->root.free.pivots[0] / 2);
     VS_TRY(estimate_work(plan));
     plan->affordable = plan->seconds <= budget(plan);
     return plan->affordable ? vs_cut_into_pieces(plan) : VS_OK;

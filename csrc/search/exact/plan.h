@@ -7,11 +7,8 @@
 #include <math.h>
 #include <stdint.h>
 
+#include "base/random.h"
 #include "search/exact/bound.h"
-
-/* A *stub* is a node with so few free terms, none tied and none overlapping, that one lane of the
- * vector kernel scores all its models. */
-enum { VS_MAX_STUB_TERMS = 12, VS_MAX_STUB_COLUMNS = 32 };
 
 enum { VS_MAX_EXACT_COLUMNS = 1000 };
 
@@ -24,7 +21,7 @@ typedef struct {
 /* What one thread walks the tree with. */
 typedef struct {
     vs_tree tree;
-    vs_bf_table bayes_factors;
+    void *scratch; /* the family's */
     vs_bounder bounder;
 } vs_explorer;
 
@@ -34,7 +31,7 @@ typedef struct {
     vs_exact_settings settings;
     vs_node root;
     bool *may_be_redundant; /* by term; NULL if no terms overlap */
-    double least_q;
+    const vs_subtrees *subtrees;
     vs_bound_tables bounds;
     vs_explorer **explorers; /* by worker; made on first use */
 
@@ -65,9 +62,12 @@ vs_status vs_tighten_plan(vs_plan *plan, double error_bound);
 /* The worker's explorer, or NULL when the job has failed. */
 vs_explorer *vs_plan_explorer(const vs_plan *plan, size_t worker);
 
-/* The best of the models made of the first so many terms in the plan's order: its size, and its
- * log posterior mass before normalising. Not for FBF. */
-vs_status vs_plan_greedy_model(const vs_plan *plan, size_t *size, double *log_mass);
+/* A pass for the worker, whose explorer must have been made. */
+vs_pass vs_plan_pass(const vs_plan *plan, size_t worker);
+
+/* The log posterior mass of the node's smallest model, before normalising. Only for a family with
+ * bounds. */
+double vs_own_log_mass(const vs_plan *plan, vs_explorer *explorer, const vs_node *node);
 
 /* The node's free terms if it can be a stub, and otherwise more than any stub has. */
 static inline size_t vs_stub_terms(const vs_node *node)
@@ -102,7 +102,7 @@ static inline vs_verdict vs_way_on(const vs_plan *plan, const vs_tree *tree, con
     const bool changed = node->depth == 0 || !tree->path[node->depth - 1].included;
     const bool large =
         node->free_terms > VS_MAX_STUB_TERMS + 1 && bound < INFINITY && bound > 500 * m * m;
-    const bool correlated = plan->bounds.least_eigenvalue == 0;
+    const bool correlated = plan->bounds.design.least_eigenvalue == 0;
     return correlated && changed && large && node->tied_terms == 0 ? VS_REORDER : VS_GO_ON;
 }
 

@@ -2,8 +2,7 @@
 
 #include "math/special.h"
 
-/* Under FBF the leaves are nearly all the work, and larger stubs would only leave lanes empty. */
-enum { LEAST_STUB_TERMS = 4, FBF_STUB_TERMS = 4 };
+enum { LEAST_STUB_TERMS = 4 };
 
 /* What a depth's latest node hands to its children, and the promise seen at that depth so far. */
 typedef struct {
@@ -27,40 +26,16 @@ typedef struct {
 static double node_seconds(const vs_plan *plan, const vs_node *node)
 {
     const double m = (double)node->free_columns;
-    const double bounding = plan->log_threshold == -INFINITY    ? 0
-                            : plan->bounds.least_eigenvalue > 0 ? 2.5
-                                                                : 1;
+    const double bounding = plan->log_threshold == -INFINITY           ? 0
+                            : plan->bounds.design.least_eigenvalue > 0 ? 2.5
+                                                                       : 1;
     return 1e-9 * (15 + 3 * m + 0.04 * m * m + bounding * (20 + 2 * m + 0.01 * m * m));
-}
-
-static double fbf_seconds(const vs_problem *problem, double k)
-{
-    const double order = fmin(k, (double)(problem->n - problem->k0));
-    const double saturated = k > order ? order * order * (2 + 0.04 * k) : 0;
-    return 1e-9 * (30 + order * (6 + order * (0.3 + 0.03 * order)) + saturated);
-}
-
-static double stub_seconds(const vs_plan *plan, const vs_node *node)
-{
-    const double k = (double)node->columns, m = (double)node->free_terms;
-    if (!plan->problem->g_prior)
-        return 1e-9 * (100 + k * k) +
-               exp2(m) * fbf_seconds(plan->problem, k + (double)node->free_columns / 2);
-    return 1e-9 *
-           (100 + 4 * k + 2 * m * m + 1.2 * exp2(m) * ((double)node->free_columns + 1) / (m + 1));
 }
 
 static void count_own_model(probe *self, const vs_node *node, double stands_for)
 {
-    vs_bf_table *table = &self->explorer->bayes_factors;
-    const vs_bf_row *row = vs_bf_table_row(table, node->columns);
-    if (row) {
-        double cost = 0;
-        vs_node_costs(&self->explorer->tree, node, 0, &cost);
-        const double log_weight = vs_bf_table_at(table, row, vs_own_q(node)) - cost;
-        self->log_mass = vs_log_add(self->log_mass, log(stands_for) + log_weight +
-                                                        self->plan->problem->log_prior[node->size]);
-    }
+    const double log_mass = vs_own_log_mass(self->plan, self->explorer, node);
+    self->log_mass = vs_log_add(self->log_mass, log(stands_for) + log_mass);
 }
 
 /* Charges the node to each choice of stub under which the search would reach it. Returns the least
@@ -71,7 +46,9 @@ static double charge(probe *self, const vs_node *node, level parent, double boun
     const double visit =
         node_seconds(self->plan, node) * (reorders ? (double)node->free_columns / 2 : 1);
     const size_t stub_terms = vs_stub_terms(node);
-    const double stub = stub_terms <= self->most && bound >= 1 ? stub_seconds(self->plan, node) : 0;
+    const double stub = stub_terms <= self->most && bound >= 1
+                            ? self->plan->subtrees->stub_seconds(self->plan->problem, node)
+                            : 0;
     double least = INFINITY;
     for (size_t choice = self->fewest; choice <= self->most; choice++) {
         if (choice < parent.stub_terms) {
@@ -118,7 +95,7 @@ vs_status vs_probe(const vs_plan *plan, double breadth, double max_seconds, vs_e
                   .levels = VS_NEW(plan->job, level, plan->root.free_terms + 2)};
     VS_TRY(vs_job_status(plan->job));
     /* Smaller stubs pay only where they give pruning more chances. */
-    self.most = plan->problem->g_prior ? VS_MAX_STUB_TERMS : FBF_STUB_TERMS;
+    self.most = plan->subtrees->largest_stub;
     self.fewest = plan->log_threshold > -INFINITY ? LEAST_STUB_TERMS : self.most;
     self.levels[0] = (level){.stands_for = 1, .stub_terms = SIZE_MAX};
     VS_TRY(vs_walk(&self.explorer->tree, NULL, 0, visit, &self));

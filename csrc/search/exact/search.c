@@ -2,12 +2,10 @@
 
 #include "math/special.h"
 #include "search/exact/run.h"
-#include "search/exact/tally.h"
 
 typedef struct {
     const vs_plan *plan;
     vs_exact_result *result;
-    vs_tally_stub *score;
     vs_tally *tallies; /* by worker */
     vs_totals *slots;
 } collector;
@@ -18,8 +16,8 @@ static vs_status start_task(void *data, size_t worker, size_t slot, size_t task)
     const collector *self = data;
     const vs_totals *shape = &self->result->totals;
     vs_tally *tally = &self->tallies[worker];
-    if (!tally->plan) {
-        *tally = (vs_tally){.plan = self->plan, .worker = worker};
+    if (!tally->pass.job) {
+        *tally = (vs_tally){.pass = vs_plan_pass(self->plan, worker)};
         VS_TRY(vs_best_start(self->plan->job, self->result->best.keep, shape->sizes, &tally->best));
     }
     tally->totals = &self->slots[slot];
@@ -30,7 +28,7 @@ static vs_status start_task(void *data, size_t worker, size_t slot, size_t task)
 static vs_status take_stub(void *data, size_t worker, const vs_tree *tree, const vs_node *stub)
 {
     const collector *self = data;
-    return self->score(&self->tallies[worker], tree, stub);
+    return self->plan->subtrees->tally(&self->tallies[worker], tree, stub);
 }
 
 static vs_status finish_task(void *data, size_t worker)
@@ -49,9 +47,7 @@ static vs_status search_once(const vs_plan *plan, size_t keep, vs_exact_result *
 {
     vs_job *job = plan->job;
     const size_t terms = plan->problem->terms, sizes = plan->problem->max_terms + 1;
-    vs_tally_stub *score = plan->problem->g_prior ? VS_DISPATCH(job->isa, vs_tally_by_q)
-                                                  : VS_DISPATCH(job->isa, vs_tally_fbf);
-    collector self = {plan, result, score, VS_NEW(job, vs_tally, job->threads),
+    collector self = {plan, result, VS_NEW(job, vs_tally, job->threads),
                       VS_NEW(job, vs_totals, vs_slot_count(plan))};
     result->log_dropped = VS_NEW(job, double, sizes);
     VS_TRY(vs_totals_start(job, terms, sizes, &result->totals));
@@ -61,7 +57,7 @@ static vs_status search_once(const vs_plan *plan, size_t keep, vs_exact_result *
 
     VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit},
                        result->log_dropped));
-    if (self.tallies[0].plan)
+    if (self.tallies[0].pass.job)
         result->best = self.tallies[0].best;
     for (size_t worker = 1; worker < job->threads; worker++)
         VS_TRY(vs_best_add(&result->best, &self.tallies[worker].best));

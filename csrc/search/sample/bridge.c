@@ -27,7 +27,7 @@ static bool has_cliff(const double *log_prior, size_t sizes)
 static vs_status log_way_back(vs_walker *walker, size_t term, double *log_chance)
 {
     VS_TRY(vs_walker_look(walker));
-    const vs_model *model = &walker->state.model;
+    const vs_scored_model *model = &walker->state.model;
     double log_total = -INFINITY;
     for (size_t i = 0; i < model->size; i++)
         log_total = vs_log_add(log_total, walker->log_weight[model->terms[i]]);

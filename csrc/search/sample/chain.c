@@ -88,7 +88,7 @@ static void thin(vs_draws *draws)
     draws->spacing *= 2;
 }
 
-vs_status vs_chain_draw(vs_chain *chain, const vs_model *model)
+vs_status vs_chain_draw(vs_chain *chain, const vs_scored_model *model)
 {
     const vs_space *space = chain->shared->space;
     const size_t length = VS_DRAW_HEADER + model->size;
@@ -128,9 +128,10 @@ vs_status vs_chain_jump(vs_chain *chain, vs_walker *walker, bool *moved)
     *moved = false;
     if (modes->jump_count == 0)
         return VS_OK;
-    const vs_model *flips = &modes->jumps[vs_random_below(&chain->random, modes->jump_count)];
+    const vs_scored_model *flips =
+        &modes->jumps[vs_random_below(&chain->random, modes->jump_count)];
     const vs_change change = {flips->terms, flips->size};
-    vs_model target = walker->state.model;
+    vs_scored_model target = walker->state.model;
     for (size_t i = 0; i < change.count; i++)
         target.size += walker->state.present[change.terms[i]] ? (size_t)-1 : 1;
     if (target.size >= space->sizes)

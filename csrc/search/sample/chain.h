@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     const vs_shared *shared;
     vs_random random;
-    vs_model model; /* between rounds */
+    vs_scored_model model; /* between rounds */
     vs_record record;
     vs_draws draws;
     vs_known fresh;
@@ -54,7 +54,7 @@ void vs_chain_forget(vs_chain *chain);
 void vs_chain_end_batch(vs_chain *chain);
 
 /* For vs_chain_visit and vs_chain_row. */
-vs_status vs_chain_draw(vs_chain *chain, const vs_model *model);
+vs_status vs_chain_draw(vs_chain *chain, const vs_scored_model *model);
 double *vs_chain_new_row(vs_chain *chain, size_t size);
 
 /* The row of held times for a size; NULL when the job has failed. */
@@ -64,7 +64,8 @@ static inline double *vs_chain_row(vs_chain *chain, size_t size)
 }
 
 /* Records a stay, in all but the held times. */
-static inline vs_status vs_chain_visit(vs_chain *chain, const vs_model *model, double working_time)
+static inline vs_status vs_chain_visit(vs_chain *chain, const vs_scored_model *model,
+                                       double working_time)
 {
     const vs_shared *shared = chain->shared;
     const double time = working_time * shared->space->real_share[model->size];

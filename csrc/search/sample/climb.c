@@ -14,7 +14,7 @@ enum { MOST_PAIRS = 16 };
 static vs_status best_flip(vs_walker *walker, size_t *best, double *gain)
 {
     VS_TRY(vs_walker_look(walker));
-    const vs_model *model = &walker->state.model;
+    const vs_scored_model *model = &walker->state.model;
     const double *log_prior = walker->space->log_prior + model->size;
     double highest = -INFINITY;
     for (size_t term = 0; term < walker->space->terms; term++) {
@@ -42,49 +42,46 @@ vs_status vs_climb(vs_walker *walker)
     return VS_OK;
 }
 
-/* Backward elimination needs only the sweep, which spares building tables of Bayes factors for
- * sizes that no chain will visit. */
+/* The term that may leave and explains least, if that is next to nothing. */
+static vs_status find_weakest(vs_walker *walker, size_t *weakest)
+{
+    const vs_scored_model *model = &walker->state.model;
+    double least = LEAST_F;
+    *weakest = VS_NO_TERM;
+    vs_walker_update_priors(walker);
+    for (size_t i = 0; i < model->size; i++) {
+        double f = 0;
+        VS_TRY(vs_walker_f_statistic(walker, model->terms[i], &f));
+        if (isnan(f))
+            break;
+        if (f < least && walker->flip_prior[model->terms[i]] > -INFINITY) {
+            least = f;
+            *weakest = model->terms[i];
+        }
+    }
+    return vs_poll(walker->space->job);
+}
+
+/* Backward elimination needs no Bayes factors, which spares building their tables for sizes that no
+ * chain will visit. */
 static vs_status eliminate(vs_walker *walker)
 {
-    const vs_problem *problem = walker->space->problem;
-    const vs_state *state = &walker->state;
     for (;;) {
-        VS_TRY(vs_walker_prepare(walker));
-        const double degrees = (double)(problem->n - problem->k0 - walker->sweep.count);
-        double least = LEAST_F * walker->sweep.q / degrees;
         size_t weakest = VS_NO_TERM;
-        for (size_t i = 0; walker->swept && i < state->model.size; i++) {
-            const size_t term = state->model.terms[i];
-            const double loss =
-                vs_sweep_flipped(&walker->sweep, term, true, 1e-6).q - walker->sweep.q;
-            if (walker->toll[term] > -INFINITY &&
-                loss < least * (double)vs_term_width(problem, term)) {
-                least = loss / (double)vs_term_width(problem, term);
-                weakest = term;
-            }
-        }
+        VS_TRY(find_weakest(walker, &weakest));
         if (weakest == VS_NO_TERM)
             return VS_OK;
         VS_TRY(vs_walker_flip(walker, weakest));
-        VS_TRY(vs_poll(walker->space->job));
     }
 }
 
-static bool adds_full_rank(vs_walker *walker, size_t term)
-{
-    const vs_fit_summary fit = vs_sweep_flipped(&walker->sweep, term, false, 1e-6);
-    const size_t width = vs_term_width(walker->space->problem, term);
-    return !isnan(fit.q) && fit.rank == walker->sweep.count + width;
-}
-
-static bool may_enter(vs_walker *walker, size_t term)
+static bool has_room_for(const vs_walker *walker, size_t term)
 {
     const vs_problem *problem = walker->space->problem;
     const vs_state *state = &walker->state;
-    return !state->present[term] && walker->toll[term] > -INFINITY &&
+    return !state->present[term] && walker->flip_prior[term] > -INFINITY &&
            walker->space->log_prior[state->model.size + 1] > -INFINITY &&
-           state->columns + vs_term_width(problem, term) <= problem->max_columns &&
-           (!walker->swept || adds_full_rank(walker, term));
+           state->columns + vs_term_width(problem, term) <= problem->max_columns;
 }
 
 vs_status vs_scatter(vs_walker *walker, vs_random *random, size_t count)
@@ -98,17 +95,21 @@ vs_status vs_scatter(vs_walker *walker, vs_random *random, size_t count)
         order[place] = i;
     }
     /* Under heredity, a term passed over may be allowed the second time. */
-    VS_TRY(vs_walker_prepare(walker));
-    for (size_t i = 0; i < 2 * space->terms && count > 0 && vs_now() < space->deadline; i++)
-        if (may_enter(walker, order[i % space->terms])) {
-            const size_t *next = order + i % space->terms;
-            VS_TRY(
-                vs_walker_expect(walker, next, vs_least(count, space->terms - i % space->terms)));
-            VS_TRY(vs_walker_flip(walker, *next));
-            VS_TRY(vs_walker_prepare(walker));
-            VS_TRY(vs_poll(space->job));
-            count--;
-        }
+    vs_walker_update_priors(walker);
+    for (size_t i = 0; i < 2 * space->terms && count > 0 && vs_now() < space->deadline; i++) {
+        const size_t place = i % space->terms;
+        if (!has_room_for(walker, order[place]))
+            continue;
+        double f = 0;
+        VS_TRY(vs_walker_f_statistic(walker, order[place], &f));
+        if (f == -INFINITY)
+            continue;
+        VS_TRY(vs_walker_expect(walker, order + place, vs_least(count, space->terms - place)));
+        VS_TRY(vs_walker_flip(walker, order[place]));
+        vs_walker_update_priors(walker);
+        VS_TRY(vs_poll(space->job));
+        count--;
+    }
     vs_free(space->job, order);
     VS_TRY(eliminate(walker));
     return vs_score_state(&walker->scorer, &walker->state);
@@ -129,8 +130,8 @@ static int heavier_first(const void *a, const void *b)
 
 static vs_status expect_entrants(vs_walker *walker, const entrant *entrants, size_t count)
 {
-    size_t terms[VS_GRAM_BATCH] = {0};
-    count = vs_least(count, VS_GRAM_BATCH);
+    size_t terms[VS_FETCHED_TERMS] = {0};
+    count = vs_least(count, VS_FETCHED_TERMS);
     for (size_t i = 0; i < count; i++)
         terms[i] = entrants[i].term;
     return vs_walker_expect(walker, terms, count);
@@ -140,7 +141,7 @@ static vs_status expect_entrants(vs_walker *walker, const entrant *entrants, siz
 static vs_status take_best_pair(vs_walker *walker, entrant *entrants, size_t tries, bool *helped)
 {
     const vs_space *space = walker->space;
-    vs_model *model = &walker->state.model;
+    vs_scored_model *model = &walker->state.model;
     size_t count = 0, pair[2] = {0};
     for (size_t term = 0; term < space->terms; term++)
         if (!walker->state.present[term] && vs_walker_gain(walker, term) > -INFINITY)

@@ -41,8 +41,8 @@ static size_t first_to_ring(const vs_walker *walker, double *time)
 /* Fetches the entrant along with the terms that are due soonest at the present rates. */
 static vs_status fetch_due(vs_walker *walker, size_t entrant)
 {
-    size_t terms[VS_GRAM_BATCH] = {entrant}, count = 1;
-    double due[VS_GRAM_BATCH] = {-1}, horizon = 1e300;
+    size_t terms[VS_FETCHED_TERMS] = {entrant}, count = 1;
+    double due[VS_FETCHED_TERMS] = {-1}, horizon = 1e300;
     for (size_t j = 0; j < walker->space->stride; j += VS_LANES) {
         const vs_vec times = vs_load(walker->clocks + j) / rates_at(walker, j);
         for (size_t lane = 0; lane < VS_LANES && vs_any(times < horizon); lane++) {
@@ -50,7 +50,7 @@ static vs_status fetch_due(vs_walker *walker, size_t entrant)
             if (!(times[lane] < horizon) || term == entrant || walker->state.present[term] ||
                 !vs_walker_lacks(walker, term))
                 continue;
-            count += count < VS_GRAM_BATCH;
+            count += count < VS_FETCHED_TERMS;
             size_t place = count - 1;
             for (; due[place - 1] > times[lane]; place--) {
                 due[place] = due[place - 1];
@@ -58,7 +58,7 @@ static vs_status fetch_due(vs_walker *walker, size_t entrant)
             }
             due[place] = times[lane];
             terms[place] = term;
-            horizon = count == VS_GRAM_BATCH ? due[count - 1] : horizon;
+            horizon = count == VS_FETCHED_TERMS ? due[count - 1] : horizon;
         }
     }
     return vs_walker_expect(walker, terms, count);

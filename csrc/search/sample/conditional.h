@@ -17,7 +17,7 @@ typedef struct {
 
 VS_INLINE vs_odds_offsets vs_odds_offsets_of(const vs_walker *walker)
 {
-    const vs_model *model = &walker->state.model;
+    const vs_scored_model *model = &walker->state.model;
     const double *log_prior = walker->space->log_prior + model->size;
     /* Rounding can leave a chain in a model that has no mass; all ways out are then good. */
     const double log_weight = model->log_weight > -INFINITY ? model->log_weight : -1e300;

@@ -5,7 +5,7 @@
 
 static vs_status find_chances(vs_walker *walker)
 {
-    VS_TRY(VS_PER_ISA(vs_walker_look)(walker));
+    VS_TRY(vs_walker_look(walker));
     const vs_odds_offsets offsets = vs_odds_offsets_of(walker);
     for (size_t j = 0; j < walker->space->stride; j += VS_LANES) {
         const vs_vec log_odds =
@@ -33,7 +33,7 @@ static vs_status sweep(vs_chain *chain, vs_walker *walker)
             return VS_OK;
         VS_TRY(vs_walker_step(walker, next));
         VS_TRY(find_chances(walker));
-        if (walker->sweep.flips % 64 == 0)
+        if (walker->flips % 64 == 0)
             VS_TRY(vs_poll(walker->space->job));
     }
 }
@@ -41,7 +41,7 @@ static vs_status sweep(vs_chain *chain, vs_walker *walker)
 /* Drops a term at random, and draws the one to take its place, which may be itself. */
 static vs_status swap(vs_chain *chain, vs_walker *walker)
 {
-    const vs_model *model = &walker->state.model;
+    const vs_scored_model *model = &walker->state.model;
     if (model->size == 0)
         return VS_OK;
     size_t term = model->terms[vs_random_below(&chain->random, model->size)];

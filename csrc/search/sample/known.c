@@ -31,7 +31,7 @@ static vs_status insert(vs_job *job, vs_key_set *set, uint64_t key)
     return VS_OK;
 }
 
-vs_status vs_known_offer(vs_known *known, const vs_model *model)
+vs_status vs_known_offer(vs_known *known, const vs_scored_model *model)
 {
     if (!(model->log_weight > known->best.shelves[model->size].threshold) ||
         vs_has_key(&known->set, model->key))
@@ -49,7 +49,7 @@ vs_status vs_known_take(vs_known *known, vs_known *fresh)
         vs_shelf *shelf = &fresh->best.shelves[size];
         for (; shelf->count > 0; shelf->count--) {
             const vs_kept_model kept = shelf->models[shelf->count - 1];
-            vs_model model = {kept.terms, size, VS_NULL_KEY, kept.log_weight};
+            vs_scored_model model = {kept.terms, size, VS_NULL_KEY, kept.log_weight};
             for (size_t i = 0; i < size; i++)
                 model.key ^= space->keys[kept.terms[i]];
             VS_TRY(vs_known_offer(known, &model));

@@ -40,7 +40,7 @@ typedef struct {
 vs_status vs_known_start(const vs_space *space, size_t keep, vs_known *known);
 
 /* Does nothing if the model is there already, or too light. */
-vs_status vs_known_offer(vs_known *known, const vs_model *model);
+vs_status vs_known_offer(vs_known *known, const vs_scored_model *model);
 
 /* Moves all that `fresh` holds. */
 vs_status vs_known_take(vs_known *known, vs_known *fresh);

@@ -21,7 +21,7 @@ static size_t any_outside(vs_random *random, const vs_walker *walker)
 /* A move that cannot be made changes nothing. */
 static vs_change propose(vs_random *random, const vs_walker *walker, proposal *move)
 {
-    const vs_model *model = &walker->state.model;
+    const vs_scored_model *model = &walker->state.model;
     const size_t size = model->size, outside = walker->space->terms - size;
     const double *log_prior = walker->space->log_prior + size;
     const uint64_t kind = vs_random_below(random, 3);
@@ -41,7 +41,7 @@ static vs_change propose(vs_random *random, const vs_walker *walker, proposal *m
     return (vs_change){move->terms, count};
 }
 
-static vs_status tally(vs_chain *chain, const vs_model *model, size_t moves)
+static vs_status tally(vs_chain *chain, const vs_scored_model *model, size_t moves)
 {
     const vs_space *space = chain->shared->space;
     double *held = vs_chain_row(chain, model->size);
@@ -56,7 +56,7 @@ static vs_status tally(vs_chain *chain, const vs_model *model, size_t moves)
  * first to be accepted are never made. */
 static vs_status try_several(vs_chain *chain, vs_walker *walker, size_t *count)
 {
-    const vs_model *model = &walker->state.model;
+    const vs_scored_model *model = &walker->state.model;
     proposal moves[VS_MAX_LANES];
     vs_change changes[VS_MAX_LANES];
     double log_weight[VS_MAX_LANES];
@@ -78,7 +78,7 @@ vs_status vs_metropolis_moves(vs_chain *chain, vs_walker *walker, size_t count)
 {
     /* Jumps keep to a timetable, since one that waited for an acceptance would bias the chain. */
     const size_t between_jumps = (size_t)(2 / chain->shared->jump_share);
-    const size_t width = walker->space->problem->g_prior ? 1 : VS_MAX_LANES;
+    const size_t width = walker->space->problem->family->batch;
     while (count > 0) {
         size_t left = chain->shared->modes.jump_count > 0 ? vs_least(between_jumps, count) : count;
         for (count -= left; left > 0;) {

@@ -15,24 +15,12 @@ static const double SHALLOW = 5;
 /* Nanoseconds that one attempt may spend on its start, and on each search for a pair. */
 static const double SCATTER_BUDGET = 1e8, PAIR_BUDGET = 3e8;
 
-enum { ATTEMPTS = 24, FEW_ATTEMPTS = 8, MOST_BANS = 12, SMALL_START = 48, FBF_START = 16 };
+enum { ATTEMPTS = 24, FEW_ATTEMPTS = 8, MOST_BANS = 12, SMALL_START = 48, UNGUIDED_START = 16 };
 
 /* Chains have the random streams below this. */
 static const uint64_t FIRST_STREAM = (uint64_t)1 << 32;
 
-double vs_look_cost(const vs_space *space)
-{
-    const double per_column = !space->problem->g_prior ? 1000 : space->has_factors ? 15 : 2;
-    return 60 + per_column * (double)space->gram.columns;
-}
-
-double vs_entry_cost(const vs_space *space)
-{
-    const bool is_free = space->gram.whole || !space->problem->g_prior;
-    return is_free ? 0 : (double)space->gram.columns * (double)space->gram.z.rows / 16;
-}
-
-static vs_status add_mode(const vs_space *space, const vs_model *model, vs_modes *modes)
+static vs_status add_mode(const vs_space *space, const vs_scored_model *model, vs_modes *modes)
 {
     const double height = vs_log_posterior(space, model);
     size_t place = 0;
@@ -44,14 +32,14 @@ static vs_status add_mode(const vs_space *space, const vs_model *model, vs_modes
     if (place == VS_MOST_MODES || !(height > -INFINITY))
         return VS_OK;
     modes->count += modes->count < VS_MOST_MODES;
-    const vs_model spare = modes->models[modes->count - 1];
+    const vs_scored_model spare = modes->models[modes->count - 1];
     memmove(&modes->models[place + 1], &modes->models[place],
             (modes->count - 1 - place) * sizeof spare);
     modes->models[place] = spare;
     return vs_model_copy(space->job, model, &modes->models[place]);
 }
 
-vs_status vs_add_mode_above(vs_walker *walker, const vs_model *model, vs_modes *modes)
+vs_status vs_add_mode_above(vs_walker *walker, const vs_scored_model *model, vs_modes *modes)
 {
     VS_TRY(vs_walker_place(walker, model->terms, model->size));
     VS_TRY(vs_climb(walker));
@@ -62,9 +50,9 @@ vs_status vs_add_mode_above(vs_walker *walker, const vs_model *model, vs_modes *
 typedef struct {
     vs_walker *walkers;
     uint64_t seed, first_stream;
-    vs_model best; /* before they began */
+    vs_scored_model best; /* before they began */
     size_t bans;
-    vs_model results[ATTEMPTS];
+    vs_scored_model results[ATTEMPTS];
 } wave;
 
 /* The most terms to start from: all, if the rows and the budget allow. */
@@ -72,20 +60,21 @@ static size_t largest_start(const vs_space *space)
 {
     const vs_problem *problem = space->problem;
     const size_t half = (problem->n - problem->k0) / 2;
-    /* Under FBF, a model that spans the rows can have mass though none of its neighbours has. */
-    if (!problem->g_prior)
-        return space->terms <= 2 * (size_t)FBF_START ? space->terms : vs_least(half, FBF_START);
-    const double columns = (double)space->gram.columns;
+    /* A model that spans the rows can have mass though none of its neighbours has. */
+    if (!space->neighbours)
+        return space->terms <= 2 * (size_t)UNGUIDED_START ? space->terms
+                                                          : vs_least(half, UNGUIDED_START);
+    const double columns = (double)vs_response_column(problem);
     if (columns <= SMALL_START ||
         (columns < 1.5 * (double)half && columns * columns * columns / 4 < SCATTER_BUDGET))
         return space->terms;
-    const double affordable = SCATTER_BUDGET / 8 / (vs_entry_cost(space) + 1);
+    const double affordable = SCATTER_BUDGET / 8 / (space->costs.fetch + 1);
     return vs_least(vs_least(half, SMALL_START), (size_t)affordable);
 }
 
 static size_t pair_tries(const vs_space *space)
 {
-    return (size_t)(PAIR_BUDGET / (vs_look_cost(space) + vs_entry_cost(space)));
+    return (size_t)(PAIR_BUDGET / (space->costs.look + space->costs.fetch));
 }
 
 /* The first attempt starts from the null model and the second from the largest one. */
@@ -99,7 +88,8 @@ static vs_status start_afresh(void *data, size_t attempt, size_t worker)
         count = 1 + vs_random_below(&random, vs_least(count, SMALL_START));
     VS_TRY(vs_walker_place(walker, NULL, 0));
     VS_TRY(vs_scatter(walker, &random, count));
-    const bool tries_pairs = attempt == 0 || (walker->space->terms <= SMALL_START && walker->swept);
+    const bool tries_pairs =
+        attempt == 0 || (walker->space->terms <= SMALL_START && walker->space->neighbours);
     VS_TRY(vs_climb_by_pairs(walker, tries_pairs ? pair_tries(walker->space) : 0));
     return vs_model_copy(walker->space->job, &walker->state.model, &all->results[attempt]);
 }
@@ -155,7 +145,7 @@ vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes)
 {
     const vs_space *space = walkers->space;
     wave all = {.walkers = walkers, .seed = seed, .first_stream = FIRST_STREAM};
-    const bool is_cheap = vs_look_cost(space) + vs_entry_cost(space) < 1e4;
+    const bool is_cheap = space->costs.look + space->costs.fetch < 1e4;
     VS_TRY(run_wave(&all, is_cheap ? ATTEMPTS : FEW_ATTEMPTS, start_afresh, modes));
     /* Bans start again from a mode that is much better than the last. */
     for (double height = -INFINITY; modes->count > 0 && modes->models->size > 0 &&
@@ -172,7 +162,7 @@ vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes)
 }
 
 /* Lists the terms in which a model differs from the walker's. */
-static size_t differences(const vs_walker *walker, const vs_model *other, size_t *terms)
+static size_t differences(const vs_walker *walker, const vs_scored_model *other, size_t *terms)
 {
     const vs_state *state = &walker->state;
     bool *shared = walker->scorer.flags;
@@ -216,13 +206,13 @@ static vs_status cross_valley(vs_walker *walker, size_t *terms, size_t count, bo
 static vs_status connect(vs_walker *walker, vs_modes *modes, size_t index, size_t *terms)
 {
     const vs_space *space = walker->space;
-    const vs_model *mode = &modes->models[index], *nearest = modes->models;
+    const vs_scored_model *mode = &modes->models[index], *nearest = modes->models;
     VS_TRY(vs_walker_place(walker, mode->terms, mode->size));
-    for (const vs_model *better = nearest + 1; better < mode; better++)
+    for (const vs_scored_model *better = nearest + 1; better < mode; better++)
         if (differences(walker, better, terms) < differences(walker, nearest, terms))
             nearest = better;
-    const vs_model flips = {terms, differences(walker, nearest, terms), mode->key ^ nearest->key,
-                            0};
+    const vs_scored_model flips = {terms, differences(walker, nearest, terms),
+                                   mode->key ^ nearest->key, 0};
     for (size_t i = 0; i < modes->jump_count; i++)
         if (modes->jumps[i].key == flips.key)
             return VS_OK;

@@ -11,9 +11,9 @@
 enum { VS_MOST_MODES = 32 };
 
 typedef struct {
-    vs_model models[VS_MOST_MODES]; /* best first */
+    vs_scored_model models[VS_MOST_MODES]; /* best first */
     size_t count;
-    vs_model jumps[VS_MOST_MODES]; /* each holds the terms in which two modes differ */
+    vs_scored_model jumps[VS_MOST_MODES]; /* each holds the terms in which two modes differ */
     size_t jump_count;
 } vs_modes;
 
@@ -21,14 +21,9 @@ typedef struct {
 vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes);
 
 /* Adds the mode that climbing from `model` leads to. */
-vs_status vs_add_mode_above(vs_walker *walker, const vs_model *model, vs_modes *modes);
+vs_status vs_add_mode_above(vs_walker *walker, const vs_scored_model *model, vs_modes *modes);
 
 /* Sets the jumps. */
 vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes);
-
-/* Rough nanoseconds to look at a model's neighbours, and to add a term never seen before. Budgets
- * rest on these and not on the clock, so that a seed fixes the result. */
-double vs_look_cost(const vs_space *space);
-double vs_entry_cost(const vs_space *space);
 
 #endif

@@ -45,7 +45,7 @@ static void plan(run *self)
 {
     vs_ensemble *ensemble = self->ensemble;
     const vs_space *space = &ensemble->space;
-    const double cost = vs_look_cost(space) + vs_entry_cost(space) / 8;
+    const double cost = space->costs.look + space->costs.fetch / 8;
     const vs_isa isa = space->job->isa;
     if (self->settings->sampler == VS_TEMPERED) {
         ensemble->moves = VS_DISPATCH(isa, vs_tempered_moves);
@@ -59,7 +59,7 @@ static void plan(run *self)
         self->shortest = clamped(5e6 / cost, 256, 2048);
     } else {
         ensemble->moves = vs_metropolis_moves;
-        ensemble->iteration_cost = space->problem->g_prior ? 200 : 1000;
+        ensemble->iteration_cost = space->problem->family->model_nanoseconds;
         ensemble->slice = 1024;
         self->shortest = 16384 + 128 * space->terms;
     }
@@ -67,7 +67,7 @@ static void plan(run *self)
         self->shortest = self->shortest * 8 / self->settings->chains;
 }
 
-static vs_status check_start(vs_walker *walker, const vs_model *start)
+static vs_status check_start(vs_walker *walker, const vs_scored_model *start)
 {
     if (start->size < walker->space->sizes) {
         VS_TRY(vs_walker_place(walker, start->terms, start->size));
@@ -84,8 +84,8 @@ static vs_status place_chains(const run *self)
 {
     vs_ensemble *ensemble = self->ensemble;
     vs_modes *modes = &ensemble->shared.modes;
-    const vs_model *start = self->settings->start;
-    vs_choose_threads(ensemble, SCOUTING_LOOKS * vs_look_cost(&ensemble->space));
+    const vs_scored_model *start = self->settings->start;
+    vs_choose_threads(ensemble, SCOUTING_LOOKS * ensemble->space.costs.look);
     VS_TRY(vs_find_modes(ensemble->walkers, self->settings->seed, modes));
     if (start)
         VS_TRY(vs_add_mode_above(ensemble->walkers, start, modes));
@@ -260,8 +260,8 @@ static vs_status refuse_gaps_by_order(vs_job *job, const vs_by_order *prior)
     return VS_OK;
 }
 
-vs_status vs_sample(vs_job *job, const vs_problem *problem, const vs_sample_settings *settings,
-                    vs_sample_result *result)
+vs_status vs_run_sampler(vs_job *job, const vs_problem *problem, const vs_sample_settings *settings,
+                         vs_sample_result *result)
 {
     *result = (vs_sample_result){0};
     if (problem->by_order)

@@ -13,7 +13,7 @@ typedef struct {
     size_t burn_in;    /* likewise; SIZE_MAX for the sampler's own choice */
     double precision, max_seconds;
     uint64_t seed;
-    const vs_model *start; /* its terms and size; NULL to start at the modes */
+    const vs_scored_model *start; /* its terms and size; NULL to start at the modes */
 } vs_sample_settings;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 } vs_sample_result;
 
 /* If no model has mass, the records are empty. Memory belongs to the job. */
-vs_status vs_sample(vs_job *job, const vs_problem *problem, const vs_sample_settings *settings,
-                    vs_sample_result *result);
+vs_status vs_run_sampler(vs_job *job, const vs_problem *problem, const vs_sample_settings *settings,
+                         vs_sample_result *result);
 
 #endif

@@ -5,22 +5,21 @@
 
 #include <stdint.h>
 
-#include "family/gaussian/gram.h"
+#include "base/random.h"
+#include "family/family.h"
 
 typedef struct {
     vs_job *job;
     const vs_problem *problem;
-    vs_gram gram;
+    const vs_neighbours *neighbours; /* the family's, or NULL */
+    const void *shared;              /* what they prepared */
+    vs_neighbour_costs costs;
     size_t terms, stride; /* the stride is padded for vectors */
     size_t sizes;         /* models have 0 to sizes - 1 terms */
-    bool has_factors;
-    bool has_parents;    /* or at least a prior by order */
-    double deadline;     /* by vs_now */
-    double least_q;      /* of any model */
-    uint64_t *keys;      /* by term */
-    double *pivot_floor; /* by column: at or below it, only QR can say if a model is singular */
-    double *blocks;      /* the cross products within each term of several columns */
-    size_t *first_block; /* by term, and one more */
+    bool has_parents;     /* or at least a prior by order */
+    double deadline;      /* by vs_now */
+    uint64_t *keys;       /* by term */
+    bool *can_enter;      /* by term */
 
     /* Chains follow a working prior on size, which has no gaps (search/sample/bridge.h). Both
      * arrays run from size -1 to `sizes`. */
@@ -36,17 +35,11 @@ typedef struct {
     size_t *terms, size; /* in no order */
     uint64_t key;
     double log_weight; /* as model/problem.h defines it */
-} vs_model;
-
-/* What a model's Bayes factor depends on. */
-typedef struct {
-    double q;
-    size_t rank;
-} vs_fit_summary;
+} vs_scored_model;
 
 /* A model that changes. */
 typedef struct {
-    vs_model model;
+    vs_scored_model model;
     size_t columns; /* aliased ones too */
     bool *present;  /* by term */
     size_t *slot;   /* by term, while present: its index in model.terms */
@@ -56,12 +49,11 @@ vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space
 
 /* Starts at the null model. */
 vs_status vs_state_start(const vs_space *space, vs_state *state);
-void vs_state_clear(vs_state *state);
 
 /* Adds or drops a term, and leaves the weight for the caller to set. */
 static inline void vs_state_flip(const vs_space *space, vs_state *state, size_t term)
 {
-    vs_model *model = &state->model;
+    vs_scored_model *model = &state->model;
     if (state->present[term]) {
         const size_t last = model->terms[--model->size];
         model->terms[state->slot[term]] = last;
@@ -77,21 +69,12 @@ static inline void vs_state_flip(const vs_space *space, vs_state *state, size_t 
 }
 
 /* Under the working prior. */
-static inline double vs_log_posterior(const vs_space *space, const vs_model *model)
+static inline double vs_log_posterior(const vs_space *space, const vs_scored_model *model)
 {
     return model->log_weight + space->log_prior[model->size];
 }
 
-static inline double vs_sum_of_term_costs(const vs_problem *problem, const size_t *terms,
-                                          size_t size)
-{
-    double cost = 0;
-    for (size_t i = 0; problem->cost && i < size; i++)
-        cost += problem->cost[terms[i]];
-    return cost;
-}
-
 /* Replaces `copy`, which is zeroed or an earlier copy. */
-vs_status vs_model_copy(vs_job *job, const vs_model *model, vs_model *copy);
+vs_status vs_model_copy(vs_job *job, const vs_scored_model *model, vs_scored_model *copy);
 
 #endif

@@ -40,7 +40,7 @@ typedef struct {
 VS_INLINE vs_status look_around(vs_walker *walker, const vs_shared *shared, outlook *seen)
 {
     __builtin_prefetch(vs_first_place(&shared->known.set, walker->state.model.key));
-    VS_TRY(VS_PER_ISA(vs_walker_look)(walker));
+    VS_TRY(vs_walker_look(walker));
     const vs_vec largest = find_rates(walker, shared->pace, 0);
     seen->is_fleeting = vs_any(largest > VS_LARGEST_LOG_ODDS);
     if (seen->is_fleeting)

@@ -2,28 +2,13 @@
 
 #include <math.h>
 
-/* The sweep is rebuilt after this many flips for each of its columns. */
-enum { FLIPS_PER_COLUMN = 128 };
-
-/* A fresh sweep has errors in proportion to its inflation, but flips to and fro can square that.
- * Where the square times n passes this, the sweep is rebuilt after every flip. */
-static const double LARGE_ERROR = 1e11;
-
-static bool is_empty(const vs_problem *problem, size_t term)
+/* What the term's own cost, and any ban, add to a flip. */
+static double own_flip_prior(const vs_walker *walker, size_t term)
 {
-    for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++)
-        if (problem->min_pivot[j] < 1)
-            return false;
-    return true;
-}
-
-static double toll_of(const vs_walker *walker, size_t term)
-{
-    const vs_problem *problem = walker->space->problem;
+    const double cost = vs_term_cost(walker->space->problem, term);
     if (walker->state.present[term])
-        return vs_term_cost(problem, term);
-    const bool barred = walker->banned[term] || (problem->g_prior && is_empty(problem, term));
-    return barred ? -INFINITY : -vs_term_cost(problem, term);
+        return cost;
+    return walker->banned[term] || !walker->space->can_enter[term] ? -INFINITY : -cost;
 }
 
 vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
@@ -33,72 +18,58 @@ vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
     *walker = (vs_walker){.space = space,
                           .banned = VS_NEW(job, bool, stride),
                           .inside = VS_NEW(job, double, stride),
-                          .toll = VS_NEW(job, double, stride),
-                          .flipped_q = VS_NEW(job, double, stride),
+                          .flip_prior = VS_NEW(job, double, stride),
                           .log_weight = VS_NEW(job, double, stride),
                           .chance = VS_NEW(job, double, stride),
-                          .rates = VS_NEW(job, double, stride),
-                          .places = VS_NEW(job, double, 2 * stride)};
-    if (space->has_factors)
-        walker->flipped_rank = VS_NEW(job, size_t, stride);
+                          .rates = VS_NEW(job, double, stride)};
     for (size_t i = 0; i < 3; i++)
         walker->former[i] = VS_NEW(job, double, stride);
-    if (!space->gram.whole && space->problem->g_prior)
+    if (space->costs.fetch > 0)
         walker->clocks = VS_NEW(job, double, stride);
     VS_TRY(vs_state_start(space, &walker->state));
     if (space->has_parents)
         VS_TRY(vs_lineage_start(job, space->problem, walker->state.present, &walker->lineage));
-    VS_TRY(vs_scorer_start(space, &walker->scorer));
-    VS_TRY(vs_sweep_start(space, &walker->sweep));
     for (size_t term = 0; term < stride; term++)
-        walker->toll[term] = term < space->terms ? toll_of(walker, term) : -INFINITY;
-    if (!space->has_factors && space->problem->g_prior)
-        walker->inside = walker->sweep.inside;
-    return VS_OK;
+        walker->flip_prior[term] = term < space->terms ? own_flip_prior(walker, term) : -INFINITY;
+    return vs_scorer_start(space, &walker->scorer);
 }
 
 void vs_walker_finish(vs_walker *walker)
 {
-    vs_gram_forget(&walker->sweep.cache);
-    for (size_t i = 0; i < walker->sweep.made; i++)
-        vs_free(walker->space->job, walker->sweep.rows[i].values);
+    const vs_family *family = walker->space->problem->family;
+    if (family->finish)
+        family->finish(walker->scorer.scratch);
 }
 
 vs_status vs_walker_expect(vs_walker *walker, const size_t *terms, size_t count)
 {
     if (!vs_walker_lacks(walker, terms[0]))
         return VS_OK;
-    const size_t *first = walker->space->problem->first_column;
-    size_t columns[VS_GRAM_BATCH], lacking = 0;
-    for (size_t i = 0; i < count && lacking < VS_GRAM_BATCH; i++)
-        for (size_t j = first[terms[i]]; j < first[terms[i] + 1] && lacking < VS_GRAM_BATCH; j++)
-            if (!vs_gram_recall(&walker->sweep.cache, j))
-                columns[lacking++] = j;
-    return vs_gram_fetch(&walker->sweep.cache, columns, lacking, walker->state.columns);
+    return walker->space->neighbours->fetch(walker->scorer.scratch, terms, count);
 }
 
 vs_status vs_walker_flip(vs_walker *walker, size_t term)
 {
-    if (walker->space->has_parents)
+    const vs_space *space = walker->space;
+    if (space->has_parents)
         vs_lineage_before_flip(&walker->lineage, term);
-    vs_state_flip(walker->space, &walker->state, term);
-    if (walker->space->has_parents)
+    vs_state_flip(space, &walker->state, term);
+    if (space->has_parents)
         vs_lineage_after_flip(&walker->lineage, term);
-    if (walker->space->problem->cost || walker->banned[term] || walker->toll[term] != 0)
-        walker->toll[term] = toll_of(walker, term);
-    if (walker->swept) {
-        VS_TRY(vs_sweep_term(&walker->sweep, term, walker->state.present[term]));
-        walker->swept = !walker->sweep.broken;
-    }
-    if (!walker->swept || walker->space->has_factors)
-        walker->inside[term] = walker->state.present[term];
-    return VS_OK;
+
+    const bool adds = walker->state.present[term];
+    walker->inside[term] = adds;
+    walker->flip_prior[term] = own_flip_prior(walker, term);
+    walker->flips++;
+    return space->neighbours ? space->neighbours->flip(walker->scorer.scratch, term, adds) : VS_OK;
 }
 
 vs_status vs_walker_place(vs_walker *walker, const size_t *terms, size_t size)
 {
-    const vs_model *model = &walker->state.model;
-    walker->swept = walker->clocks_wound = false;
+    const vs_scored_model *model = &walker->state.model;
+    walker->clocks_wound = false;
+    if (walker->space->neighbours)
+        walker->space->neighbours->forget(walker->scorer.scratch);
     while (model->size > 0)
         VS_TRY(vs_walker_flip(walker, model->terms[model->size - 1]));
     for (size_t i = 0; i < size; i++)
@@ -127,83 +98,83 @@ vs_status vs_walker_change(vs_walker *walker, vs_change change, double log_weigh
 void vs_walker_ban(vs_walker *walker, size_t term, bool banned)
 {
     walker->banned[term] = banned;
-    walker->toll[term] = toll_of(walker, term);
+    walker->flip_prior[term] = own_flip_prior(walker, term);
 }
 
-static vs_status rebuild(vs_walker *walker)
+void vs_walker_update_priors(vs_walker *walker)
 {
-    const vs_model *model = &walker->state.model;
-    vs_sweep_clear(&walker->sweep);
-    for (size_t i = 0; i < model->size; i++) {
-        VS_TRY(vs_walker_expect(walker, model->terms + i, model->size - i));
-        VS_TRY(vs_sweep_term(&walker->sweep, model->terms[i], true));
-        if (i % 16 == 15)
-            VS_TRY(vs_poll(walker->space->job));
-    }
-    walker->swept = !walker->sweep.broken;
-    for (size_t i = 0; i < model->size && !walker->swept; i++)
-        walker->inside[model->terms[i]] = 1;
-    return VS_OK;
-}
-
-/* The sweep takes any column with a small pivot for aliased, though it may only be ill-conditioned.
- */
-static vs_status confirm_aliased(vs_walker *walker)
-{
-    const vs_model *model = &walker->state.model;
-    size_t aliased = 0;
-    VS_TRY(
-        vs_count_aliased(&walker->scorer.aliases, model->terms, model->size, VS_NO_TERM, &aliased));
-    walker->swept = aliased == walker->sweep.aliased_count;
-    return VS_OK;
-}
-
-static void apply_heredity(vs_walker *walker)
-{
-    vs_lineage_flips(&walker->lineage, walker->toll);
+    if (!walker->space->has_parents)
+        return;
+    vs_lineage_flips(&walker->lineage, walker->flip_prior);
     for (size_t term = 0; term < walker->space->terms; term++)
-        if (walker->toll[term] > -INFINITY)
-            walker->toll[term] += toll_of(walker, term);
+        if (walker->flip_prior[term] > -INFINITY)
+            walker->flip_prior[term] += own_flip_prior(walker, term);
 }
 
-vs_status vs_walker_prepare(vs_walker *walker)
+static vs_neighbourhood neighbourhood_of(const vs_walker *walker)
 {
-    const vs_problem *problem = walker->space->problem;
-    vs_sweep *sweep = &walker->sweep;
-    if (walker->space->has_parents)
-        apply_heredity(walker);
-    if (!problem->g_prior)
+    const vs_scored_model *model = &walker->state.model;
+    vs_neighbourhood around = {.model = {model->terms, model->size},
+                               .present = walker->state.present,
+                               .flip_prior = walker->flip_prior};
+    const double *cost = walker->space->problem->cost;
+    for (size_t i = 0; cost && i < model->size; i++)
+        around.term_costs += cost[model->terms[i]];
+    return around;
+}
+
+vs_status vs_walker_f_statistic(vs_walker *walker, size_t term, double *f)
+{
+    const vs_neighbours *neighbours = walker->space->neighbours;
+    *f = NAN;
+    if (!neighbours)
         return VS_OK;
-    const bool is_fragile = sweep->inflation * sweep->inflation * (double)problem->n > LARGE_ERROR;
-    const size_t allowed = is_fragile ? sweep->count : FLIPS_PER_COLUMN * (sweep->count + 1);
-    if (!walker->swept || sweep->flips > allowed)
-        VS_TRY(rebuild(walker));
-    if (walker->swept && sweep->aliased_count > 0)
-        VS_TRY(confirm_aliased(walker));
-    const double least_q = 4 * vs_doubtful_q(problem, sweep->inflation) * sweep->largest_q;
-    if (sweep->q < least_q && problem->q_floor < least_q && walker->swept)
-        vs_sweep_polish(sweep);
+    const vs_neighbourhood around = neighbourhood_of(walker);
+    return neighbours->f_statistic(walker->scorer.scratch, &around, term, f);
+}
+
+static vs_status score_flips(vs_walker *walker, const size_t *terms, size_t count)
+{
+    vs_change changes[VS_MAX_LANES] = {0};
+    double log_weight[VS_MAX_LANES];
+    for (size_t i = 0; i < count; i++)
+        changes[i] = (vs_change){&terms[i], 1};
+    VS_TRY(vs_score_changes(&walker->scorer, &walker->state, count, changes, log_weight));
+    for (size_t i = 0; i < count; i++)
+        walker->log_weight[terms[i]] = log_weight[i];
     return VS_OK;
 }
 
-vs_status vs_walker_score_doubtful(vs_walker *walker, size_t first, size_t count)
+/* Scores the neighbours whose log weight is NaN, a batch at a time. */
+static vs_status score_the_rest(vs_walker *walker)
 {
-    size_t terms[VS_MAX_LANES], waiting = 0;
-    vs_change changes[VS_MAX_LANES];
-    double log_weight[VS_MAX_LANES];
-    for (size_t term = first; term < first + count; term++) {
-        if (walker->toll[term] == -INFINITY) {
+    size_t terms[VS_MAX_LANES];
+    size_t waiting = 0;
+    for (size_t term = 0; term < walker->space->stride; term++) {
+        if (walker->flip_prior[term] == -INFINITY)
             walker->log_weight[term] = -INFINITY;
-        } else if (isnan(walker->log_weight[term])) {
-            terms[waiting] = term;
-            changes[waiting] = (vs_change){&terms[waiting], 1};
-            waiting++;
-        }
-        if (waiting == VS_MAX_LANES || (waiting > 0 && term + 1 == first + count)) {
-            VS_TRY(vs_score_changes(&walker->scorer, &walker->state, waiting, changes, log_weight));
-            for (; waiting > 0; waiting--)
-                walker->log_weight[terms[waiting - 1]] = log_weight[waiting - 1];
+        else if (isnan(walker->log_weight[term]))
+            terms[waiting++] = term;
+        if (waiting == VS_MAX_LANES) {
+            VS_TRY(score_flips(walker, terms, waiting));
+            waiting = 0;
         }
     }
-    return VS_OK;
+    return waiting > 0 ? score_flips(walker, terms, waiting) : VS_OK;
+}
+
+vs_status vs_walker_look(vs_walker *walker)
+{
+    const vs_space *space = walker->space;
+    vs_walker_update_priors(walker);
+    walker->scored += (double)space->terms;
+    if (!space->neighbours) {
+        for (size_t term = 0; term < space->stride; term++)
+            walker->log_weight[term] = NAN;
+        return score_the_rest(walker);
+    }
+    const vs_neighbourhood around = neighbourhood_of(walker);
+    bool complete = false;
+    VS_TRY(space->neighbours->look(walker->scorer.scratch, &around, walker->log_weight, &complete));
+    return complete ? VS_OK : score_the_rest(walker);
 }

@@ -3,7 +3,6 @@
 #ifndef VS_SEARCH_SAMPLE_WALKER_H
 #define VS_SEARCH_SAMPLE_WALKER_H
 
-#include "family/gaussian/sweep.h"
 #include "search/sample/lineage.h"
 #include "search/sample/scorer.h"
 
@@ -12,24 +11,20 @@ typedef struct {
     vs_state state;
     vs_lineage lineage; /* only where heredity binds */
     vs_scorer scorer;
-    vs_sweep sweep;
-    bool swept; /* whether the sweep follows the state */
+    size_t flips; /* so far */
 
     /* By term, and padded. */
-    bool *banned;         /* from being added; only while looking for modes */
-    double *inside;       /* 1 or 0 */
-    double *toll;         /* what a flip adds to the log weight besides its Bayes factor; -infinity
-                             if the flip is not allowed */
-    double *flipped_q;    /* NaN where the sweep cannot be trusted */
-    size_t *flipped_rank; /* only with factors */
-    double *log_weight;   /* of each neighbour, after vs_walker_look */
-    double *chance;       /* of the term being in, given the others */
-    double *rates;        /* running sums of the rates of flips, lane by lane */
-    double *former[3];    /* the last three, for the model before */
-    double *clocks;       /* of the tempered sampler, when z is large; else NULL */
-    bool clocks_wound;    /* since the walker was last placed */
-    void *places;         /* in the table of Bayes factors */
-    double scored;        /* models so far */
+    bool *banned;       /* from being added; only while looking for modes */
+    double *inside;     /* 1 or 0 */
+    double *flip_prior; /* what a flip adds to the log weight besides its Bayes factor; -infinity
+                     if the flip is not allowed */
+    double *log_weight; /* of each neighbour, after vs_walker_look */
+    double *chance;     /* of the term being in, given the others */
+    double *rates;      /* running sums of the rates of flips, lane by lane */
+    double *former[3];  /* the last three, for the model before */
+    double *clocks;     /* of the tempered sampler, when z is large; else NULL */
+    bool clocks_wound;  /* since the walker was last placed */
+    double scored;      /* models so far */
 } vs_walker;
 
 vs_status vs_walker_start(const vs_space *space, vs_walker *walker);
@@ -63,15 +58,14 @@ static inline void vs_walker_turn(vs_walker *walker)
 /* Makes a change that leads to a model of the given weight. */
 vs_status vs_walker_change(vs_walker *walker, vs_change change, double log_weight);
 
-/* Whether adding the term would need a pass over z. */
+/* Whether adding the term would take a fetch (family/neighbours.h). */
 static inline bool vs_walker_lacks(vs_walker *walker, size_t term)
 {
     const vs_space *space = walker->space;
-    return !space->gram.whole && space->problem->g_prior &&
-           !vs_gram_recall(&walker->sweep.cache, space->problem->first_column[term]);
+    return space->costs.fetch > 0 && space->neighbours->lacks(walker->scorer.scratch, term);
 }
 
-/* If the first of the terms needs such a pass, lets the next few share it. */
+/* If the first of the terms takes a fetch, lets the next few share it. */
 vs_status vs_walker_expect(vs_walker *walker, const size_t *terms, size_t count);
 
 /* Frees most of the walker's memory. It cannot be used again. */
@@ -79,16 +73,14 @@ void vs_walker_finish(vs_walker *walker);
 
 void vs_walker_ban(vs_walker *walker, size_t term, bool banned);
 
-/* Brings the sweep up to date, and the tolls. The sweep may then still be broken. */
-vs_status vs_walker_prepare(vs_walker *walker);
+/* Brings flip_prior up to date with heredity. Looking does so too. */
+void vs_walker_update_priors(vs_walker *walker);
 
 /* Fills log_weight. */
-VS_DECLARE_PER_ISA(vs_status, vs_walker_look, (vs_walker * walker));
+vs_status vs_walker_look(vs_walker *walker);
 
-static inline vs_status vs_walker_look(vs_walker *walker)
-{
-    return VS_DISPATCH(walker->space->job->isa, vs_walker_look)(walker);
-}
+/* As family/neighbours.h has it; NaN if the family has no neighbours. */
+vs_status vs_walker_f_statistic(vs_walker *walker, size_t term, double *f);
 
 /* Looks, and draws a term to add, in proportion to the weight that the model would then have.
  * `log_total` gets the sum of those weights. If there is no such term, `term` stays as it was. */
@@ -98,13 +90,10 @@ VS_DECLARE_PER_ISA(vs_status, vs_walker_draw_entrant,
 /* What flipping a term would add to the log posterior, after vs_walker_look. */
 static inline double vs_walker_gain(const vs_walker *walker, size_t term)
 {
-    const vs_model *model = &walker->state.model;
+    const vs_scored_model *model = &walker->state.model;
     const double *log_prior = walker->space->log_prior + model->size;
     return walker->log_weight[term] - model->log_weight +
            (log_prior[walker->state.present[term] ? -1 : 1] - *log_prior);
 }
-
-/* Scores the neighbours of the `count` terms from `first` whose log_weight is NaN, one by one. */
-vs_status vs_walker_score_doubtful(vs_walker *walker, size_t first, size_t count);
 
 #endif

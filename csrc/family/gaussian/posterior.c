@@ -1,0 +1,65 @@
+/* One model's posterior under a g-prior. Its basis is the inverse of its triangle, or the
+ * pseudo-inverse where terms overlap, and every direction shrinks alike. */
+#include "family/degrees.h"
+#include "family/gaussian/scratch.h"
+#include "model/pseudo_inverse.h"
+
+enum { Q_STEPS = 16 };
+
+static void add_g(void *shrinkage, double g, double log_mass)
+{
+    vs_add_shrinkage(shrinkage, 1 / (1 + g), log_mass);
+}
+
+/* The null model has t = 0, for want of any slope. */
+static vs_status find_shrinkage(const vs_g_prior *prior, size_t rank, double q,
+                                vs_shrinkage *shrinkage)
+{
+    shrinkage->count = 0;
+    if (rank == 0)
+        vs_add_shrinkage(shrinkage, 0, 0);
+    else if (rank <= prior->max_columns)
+        vs_visit_posterior_g(prior, rank, q, add_g, shrinkage);
+    return vs_normalise_shrinkage(shrinkage);
+}
+
+vs_status vs_gaussian_posterior(void *scratch, vs_model model, vs_member *member,
+                                vs_shrinkage *shrinkage)
+{
+    vs_gaussian *self = scratch;
+    const vs_model_fit *fit = &self->fit;
+    VS_TRY(vs_fit_model(&self->fit, model.terms, model.size));
+    if (fit->singular)
+        return vs_fail(self->job, "the model is singular");
+
+    member->q = fit->q;
+    member->gain = 1 - fit->q;
+    member->degrees = vs_model_degrees(self->problem, fit->rank);
+    member->triangular = fit->rank == fit->count;
+    member->basis.columns = fit->rank;
+    for (size_t i = 0; i < fit->rank; i++) {
+        member->score[i] = *vs_at(fit->r, i, fit->count);
+        member->share[i] = 1;
+    }
+    VS_TRY(vs_pseudo_inverse(fit, member->basis));
+    return find_shrinkage(self->prior, fit->rank, fit->q, shrinkage);
+}
+
+/* The multiple is the mean of g / (1 + g). Under any density on g that falls as Q rises, so its
+ * value at the next step of a grid is a floor. */
+vs_status vs_gaussian_least_multiple(void *scratch, size_t rank, double q, double *multiple)
+{
+    vs_gaussian *self = scratch;
+    if (!self->multiples)
+        self->multiples = VS_NEW(self->job, double, (self->prior->max_columns + 1) * Q_STEPS);
+    VS_TRY(vs_job_status(self->job));
+
+    const size_t step = vs_least((size_t)(q * Q_STEPS), Q_STEPS - 1);
+    double *known = &self->multiples[rank * Q_STEPS + step];
+    if (*known == 0) {
+        VS_TRY(find_shrinkage(self->prior, rank, (double)(step + 1) / Q_STEPS, &self->shrinkage));
+        *known = 1 - self->shrinkage.mean;
+    }
+    *multiple = *known;
+    return VS_OK;
+}
