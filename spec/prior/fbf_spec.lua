@@ -236,3 +236,14 @@ describe("FBF", function()
     end)
   end
 end)
+
+describe("FBF with constant columns", function()
+  it("gives no mass to as many of them as would otherwise span the rows", function()
+    local x = { { 1, 5, 5 }, { 2, 5, 5 }, { 4, 5, 5 } }
+    local fit = varsel.select { x = x, y = { 1, 3, 2 }, coef_prior = varsel.coef_prior.fbf() }
+    assert.equal(-math.huge, fit:model { "x2", "x3" }.log_bf)
+    for _, model in ipairs(fit:top(8)) do
+      assert.is_true(#model.terms == 0 or model.terms[1] == "x1")
+    end
+  end)
+end)

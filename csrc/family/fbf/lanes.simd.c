@@ -141,7 +141,8 @@ static vs_status check_saturated_rank(vs_fbf_lanes *lanes, size_t lane)
     double doubt = 0;
     for (size_t j = 0; j < lanes->k[lane]; j++) {
         const double min_pivot = lanes->data.min_pivot[lanes->columns[lane][j]];
-        doubt += min_pivot < 1 ? 2 * min_pivot + 1e-20 : 0;
+        const bool is_constant = min_pivot >= 1; /* and so exactly zero */
+        doubt += 1e-20 + (is_constant ? 0 : 2 * min_pivot);
     }
     bool spans = lanes->least[lane] > doubt;
     if (!spans)
