@@ -26,8 +26,9 @@ typedef struct vs_family {
      * without mass. Each is a function of its model alone, to rounding. */
     vs_status (*log_bf)(void *scratch, const vs_model *models, size_t count, double *log_bf);
 
-    /* Fills a member that was placed for the model, and the posterior of its shrinkage. Fails if
-     * the model has no mass. */
+    /* Fills a member that was placed for the model, and the posterior of its shrinkage. A search
+     * gave the model mass, so this must answer even if, taking the columns in another order, it
+     * finds the model just past the edge of being singular. */
     vs_status (*posterior)(void *scratch, vs_model model, vs_member *member,
                            vs_shrinkage *shrinkage);
 

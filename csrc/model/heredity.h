@@ -33,6 +33,14 @@ static inline bool vs_has_children(const vs_heredity *heredity, size_t term)
     return heredity->first_child[term + 1] > heredity->first_child[term];
 }
 
+static inline bool vs_is_parent_of(const vs_heredity *heredity, size_t parent, size_t child)
+{
+    for (size_t i = heredity->first_parent[child]; i < heredity->first_parent[child + 1]; i++)
+        if (heredity->parents[i] == parent)
+            return true;
+    return false;
+}
+
 /* Whether heredity lets `term` stand beside the terms flagged in `present`. */
 static inline bool vs_parents_allow(const vs_heredity *heredity, size_t term, const bool *present)
 {

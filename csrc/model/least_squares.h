@@ -7,7 +7,7 @@
 
 /* Reused from one model to the next; start it as {.job, .problem}. Its memory belongs to the job.
  */
-typedef struct {
+typedef struct vs_model_fit {
     vs_job *job;
     const vs_problem *problem;
     size_t count;
@@ -15,11 +15,13 @@ typedef struct {
     vs_matrix r;     /* those columns and then the response, triangularised as far as rows allow */
     size_t rank;
     size_t *basis; /* the places in `columns` of the `rank` whose pivot is above their min_pivot */
-    bool singular; /* a term adds no rank to the rest, or full rank is needed and lacking */
+    bool singular; /* a term is redundant (model/overlap.h), or full rank is needed and lacking */
     double q;      /* not below the problem's floor */
     size_t room;
     double *work; /* for model/overlap.c */
     size_t work_room;
+    struct vs_model_fit *smaller; /* for models without a term's children */
+    size_t *smaller_terms;
 } vs_model_fit;
 
 /* The first `rank` rows of r's basis columns are the model's triangle R, and those of its last

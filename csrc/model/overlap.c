@@ -22,12 +22,23 @@ static bool is_in_a_dependency(const vs_problem *problem, size_t term)
     return false;
 }
 
+static void flag_with_ancestors(const vs_problem *problem, size_t term, bool *flags)
+{
+    if (flags[term] || !is_in_a_dependency(problem, term))
+        return;
+    flags[term] = true;
+    const vs_heredity *heredity = &problem->heredity;
+    for (size_t i = heredity->first_parent[term]; i < heredity->first_parent[term + 1]; i++)
+        flag_with_ancestors(problem, heredity->parents[i], flags);
+}
+
 vs_status vs_allow_overlaps(vs_job *job, vs_problem *problem)
 {
     bool *flags = VS_NEW(job, bool, problem->terms);
     VS_TRY(vs_job_status(job));
     for (size_t term = 0; term < problem->terms; term++) {
-        flags[term] = vs_term_width(problem, term) > 1 && is_in_a_dependency(problem, term);
+        if (vs_term_width(problem, term) > 1)
+            flag_with_ancestors(problem, term, flags);
         if (flags[term])
             problem->may_overlap = flags;
     }
@@ -77,7 +88,7 @@ static bool is_substitute(const vs_model_fit *fit, size_t place, size_t first, s
 
 /* Dropping the columns takes the span of their duals out of the basis. They are redundant if the
  * other terms' aliased columns, the substitutes, fill that span again. */
-vs_status vs_is_redundant(vs_model_fit *fit, size_t first, size_t width, bool *redundant)
+vs_status vs_adds_no_rank(vs_model_fit *fit, size_t first, size_t width, bool *redundant)
 {
     const size_t first_lost = rank_before(fit, first);
     const size_t lost = rank_before(fit, first + width) - first_lost;
@@ -228,7 +239,7 @@ vs_status vs_flag_redundant_terms(vs_job *job, const vs_problem *problem, bool *
     VS_TRY(vs_fit_model(&fit, terms, count));
     for (size_t i = 0, first = 0; i < count; i++) {
         const size_t width = vs_term_width(problem, terms[i]);
-        VS_TRY(vs_is_redundant(&fit, first, width, &flags[terms[i]]));
+        VS_TRY(vs_adds_no_rank(&fit, first, width, &flags[terms[i]]));
         first += width;
     }
     return VS_OK;

@@ -1,9 +1,10 @@
 /* Terms that share directions, as two factors do that have the same rows at the level "none".
  *
  * A model's columns outside its basis are *aliased*. Its Bayes factor counts only its rank, and it
- * has no mass if one of its terms is *redundant*: adds no rank to the rest. A term of one column is
- * redundant as soon as any dependency involves it. So a model with mass owes all its aliased
- * columns to its terms that may overlap, and those alone settle how many there are. */
+ * has no mass if one of its terms is *redundant*: adds no rank to the rest, its own children aside.
+ * A term of one column is redundant as soon as any dependency involves it, unless that involves its
+ * children too. So a model with mass owes all its aliased columns to its terms that may overlap,
+ * and those alone settle how many there are. */
 #ifndef VS_MODEL_OVERLAP_H
 #define VS_MODEL_OVERLAP_H
 
@@ -16,7 +17,7 @@ vs_status vs_allow_overlaps(vs_job *job, vs_problem *problem);
 
 /* Whether the `width` columns from place `first` of the model last fitted add no rank to the rest.
  */
-vs_status vs_is_redundant(vs_model_fit *fit, size_t first, size_t width, bool *redundant);
+vs_status vs_adds_no_rank(vs_model_fit *fit, size_t first, size_t width, bool *redundant);
 
 /* Fills a packed matrix of fit->count rows, and a column for each aliased one, with an orthonormal
  * basis of the slopes that change no fitted value of the model last fitted. */

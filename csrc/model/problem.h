@@ -20,8 +20,8 @@ typedef struct {
     const size_t *first_column; /* terms + 1 of them */
     vs_heredity heredity;
 
-    /* By term: it has several columns, and may share some of their directions with other terms. A
-     * model is then scored by its rank. NULL if every model needs full rank. */
+    /* By term: it has several columns, or a child that has, and may share directions with other
+     * terms. A model is then scored by its rank. NULL if every model needs full rank. */
     const bool *may_overlap;
 
     const double *log_prior;       /* of one model, for sizes 0 to terms */

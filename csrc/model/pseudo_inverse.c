@@ -52,8 +52,6 @@ static vs_status invert_overlapping(const vs_model_fit *fit, vs_matrix inverse)
 
 vs_status vs_pseudo_inverse(const vs_model_fit *fit, vs_matrix inverse)
 {
-    if (fit->singular)
-        return vs_fail(fit->job, "the model is singular");
     if (fit->rank < fit->count)
         return invert_overlapping(fit, inverse);
     vs_invert_upper(fit->job->isa, vs_part(fit->r, 0, 0, fit->rank, fit->rank), inverse);

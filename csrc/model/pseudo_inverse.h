@@ -7,7 +7,7 @@
 
 /* Fills the packed `inverse`, of fit->count rows and fit->rank columns, with the pseudo-inverse of
  * the first fit->rank rows of the model's columns in fit->r. It takes Q'y to the slopes. With full
- * rank it is the inverse of the triangle R. Fails if the model is singular. */
+ * rank it is the inverse of the triangle R. */
 vs_status vs_pseudo_inverse(const vs_model_fit *fit, vs_matrix inverse);
 
 #endif

@@ -32,10 +32,9 @@ local CASES = {
   { "finish", "x", "z", always = "garage" },
   { "treated * x", "w", always = "g" },
   { "garage * finish", "x" },
-  -- Under some reference levels two interactions that overlap span a parent, which then adds no rank
-  -- to the rest, so their model has no mass.
-  { "x * garage", "x * finish", pending = "relabelling" },
-  { "x * g", "g * h", pending = "relabelling" },
+  -- Under some reference levels, these interactions together span a parent.
+  { "x * garage", "x * finish" },
+  { "x * g", "g * h" },
 }
 
 -- Among the fit's rows, the cell g = a, k = s is empty, and garage is "none" just when finish is.
@@ -191,9 +190,7 @@ for number, case in ipairs(CASES) do
   local title = "y ~ " .. table.concat(case, " + ") .. (case.always and ", always " .. case.always or "")
   describe(title, function()
     for _, name in ipairs { "shifting", "scaling", "relabelling", "reordering columns", "reordering rows" } do
-      if name == case.pending then
-        pending("gives the same answers after " .. name)
-      elseif name ~= "shifting" or not case.fixed_zero then
+      if name ~= "shifting" or not case.fixed_zero then
         it("gives the same answers after " .. name, function()
           check_unchanged(case, CHANGES[name], number)
         end)

@@ -63,8 +63,6 @@ vs_status vs_fbf_posterior(void *scratch, vs_model model, vs_member *member,
     const size_t k = fit->count;
     const size_t degrees = self->problem->n - self->problem->k0;
     const bool is_saturated = k >= degrees;
-    if (fit->singular && !is_saturated)
-        return vs_fail(self->job, "the model is singular");
     member->q = is_saturated ? 0 : fit->q;
     member->degrees = (double)degrees;
     if (k > 0)

@@ -29,8 +29,6 @@ vs_status vs_gaussian_posterior(void *scratch, vs_model model, vs_member *member
     vs_gaussian *self = scratch;
     const vs_model_fit *fit = &self->fit;
     VS_TRY(vs_fit_model(&self->fit, model.terms, model.size));
-    if (fit->singular)
-        return vs_fail(self->job, "the model is singular");
 
     member->q = fit->q;
     member->gain = 1 - fit->q;

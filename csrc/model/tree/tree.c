@@ -22,14 +22,6 @@ static bool reserve(vs_job *job, const vs_node *root, vs_triangle *triangle)
     return memory != NULL;
 }
 
-static bool is_parent_of(const vs_heredity *heredity, size_t parent, size_t child)
-{
-    for (size_t i = heredity->first_parent[child]; i < heredity->first_parent[child + 1]; i++)
-        if (heredity->parents[i] == parent)
-            return true;
-    return false;
-}
-
 /* Whether the free term at `place` must be decided before those after it can form a stub. Under
  * the prior by order, a stub's terms have one order, so that only their number matters. */
 static bool is_tied(const vs_problem *problem, const size_t *terms, size_t place)
@@ -40,7 +32,7 @@ static bool is_tied(const vs_problem *problem, const size_t *terms, size_t place
     if (!vs_has_children(heredity, terms[place]))
         return false;
     for (size_t later = 0; later < place; later++)
-        if (is_parent_of(heredity, terms[place], terms[later]))
+        if (vs_is_parent_of(heredity, terms[place], terms[later]))
             return true;
     return false;
 }
