@@ -13,7 +13,7 @@ typedef struct {
     size_t size;
 } vs_model;
 
-/* Copies the terms in ascending order. */
+/* Copies the terms in ascending order. The two lists may be one. */
 void vs_sort_terms(const size_t *terms, size_t size, size_t *sorted);
 
 #endif

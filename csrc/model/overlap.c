@@ -166,22 +166,20 @@ vs_status vs_find_null_space(const vs_model_fit *fit, vs_matrix null_space)
     return VS_OK;
 }
 
-/* Leaves the model's terms that may overlap in counter->sorted, and returns their number. */
-static size_t list_overlapping(vs_alias_counter *counter, const size_t *terms, size_t size,
-                               size_t flipped)
+size_t vs_list_overlapping(const vs_problem *problem, const size_t *terms, size_t size,
+                           size_t flipped, size_t *listed)
 {
-    const bool *may_overlap = counter->fit.problem->may_overlap;
-    bool adds = flipped != VS_NO_TERM && may_overlap[flipped];
+    bool adds = flipped != VS_NO_TERM && vs_may_overlap(problem, flipped);
     size_t count = 0;
     for (size_t i = 0; i < size; i++) {
         if (terms[i] == flipped)
             adds = false;
-        else if (may_overlap[terms[i]])
-            counter->terms[count++] = terms[i];
+        else if (vs_may_overlap(problem, terms[i]))
+            listed[count++] = terms[i];
     }
     if (adds)
-        counter->terms[count++] = flipped;
-    vs_sort_terms(counter->terms, count, counter->sorted);
+        listed[count++] = flipped;
+    vs_sort_terms(listed, count, listed);
     return count;
 }
 
@@ -192,15 +190,14 @@ vs_status vs_count_aliased(vs_alias_counter *counter, const size_t *terms, size_
     if (!counter->memos) {
         counter->memos = VS_NEW(fit->job, memo, MEMOS);
         counter->terms = VS_NEW(fit->job, size_t, fit->problem->terms);
-        counter->sorted = VS_NEW(fit->job, size_t, fit->problem->terms);
     }
     VS_TRY(vs_job_status(fit->job));
 
-    const size_t count = list_overlapping(counter, terms, size, flipped);
-    const uint64_t key = vs_hash_list(VS_EMPTY_HASH, counter->sorted, count);
+    const size_t count = vs_list_overlapping(fit->problem, terms, size, flipped, counter->terms);
+    const uint64_t key = vs_hash_list(VS_EMPTY_HASH, counter->terms, count);
     memo *known = &counter->memos[key % MEMOS];
     if (known->key != key) {
-        VS_TRY(vs_fit_model(fit, counter->sorted, count));
+        VS_TRY(vs_fit_model(fit, counter->terms, count));
         *known = (memo){key, fit->singular ? VS_REDUNDANT : fit->count - fit->rank};
     }
     *aliased = known->aliased;

@@ -23,19 +23,23 @@ vs_status vs_adds_no_rank(vs_model_fit *fit, size_t first, size_t width, bool *r
  * basis of the slopes that change no fitted value of the model last fitted. */
 vs_status vs_find_null_space(const vs_model_fit *fit, vs_matrix null_space);
 
+/* Lists a model's terms that may overlap, ascending, and returns their number. The model is
+ * `terms`, in any order, with `flipped` added or dropped unless it is VS_NO_TERM. */
+size_t vs_list_overlapping(const vs_problem *problem, const size_t *terms, size_t size,
+                           size_t flipped, size_t *listed);
+
 /* Counts aliased columns by QR, and remembers recent answers. One for each thread; start it as
  * {.fit = {.job, .problem}}. Its memory belongs to the job. */
 typedef struct {
     vs_model_fit fit;
     struct vs_alias_memo *memos;
-    size_t *terms, *sorted;
+    size_t *terms;
 } vs_alias_counter;
 
 #define VS_REDUNDANT SIZE_MAX
 
 /* The aliased columns among a model's terms that may overlap, or VS_REDUNDANT if one of those terms
- * is. The model is `terms`, in any order, with `flipped` added or dropped unless it is VS_NO_TERM.
- */
+ * is. The model is as for vs_list_overlapping. */
 vs_status vs_count_aliased(vs_alias_counter *counter, const size_t *terms, size_t size,
                            size_t flipped, size_t *aliased);
 

@@ -43,7 +43,9 @@ static const piece *piece_at(const vs_averager *averager, size_t k, size_t index
     if (!own || own->built)
         return own;
     for (int power = 1; power <= POWERS; power++) {
-        double ratios[VS_INTEGRALS], powers[VS_INTEGRALS], means[VS_INTEGRALS];
+        double ratios[VS_INTEGRALS];
+        double powers[VS_INTEGRALS];
+        double means[VS_INTEGRALS];
         for (int i = 0; i < VS_INTEGRALS; i++) {
             ratios[i] = exp((double)index + (1 + vs_chebyshev_node(i)) / 2);
             powers[i] = power;
@@ -108,12 +110,14 @@ static vs_status factor_saturated(const vs_fbf_lanes *lanes, posterior *own)
 {
     const vs_matrix z = lanes->data.z;
     const size_t order = own->order;
-    vs_vec *y = own->spare, *product = y + order;
+    vs_vec *y = own->spare;
+    vs_vec *product = y + order;
     for (size_t i = 0; i < order; i++)
         y[i] = vs_splat(*vs_at(z, i, z.columns - 1));
     own->spherical = own->variance / lanes->least;
     for (size_t j = 0; j < own->k; j++) {
-        vs_vec *c = own->left + j * order, *x = own->right + j * order;
+        vs_vec *c = own->left + j * order;
+        vs_vec *x = own->right + j * order;
         memset(x, 0, order * sizeof *x);
         for (size_t lane = 0; lane < lanes->used; lane++)
             for (size_t i = 0; j < lanes->k[lane] && i < order; i++)
@@ -134,7 +138,8 @@ static vs_status lay_out(kernel *self, const vs_fbf_lanes *lanes, posterior *own
     *own = (posterior){.order = lanes->order};
     for (size_t lane = 0; lane < lanes->used; lane++)
         own->k = lanes->k[lane] > own->k ? lanes->k[lane] : own->k;
-    const size_t area = own->k * own->order, size = 2 * area + 4 * own->k + vs_lower_row(own->k);
+    const size_t area = own->k * own->order;
+    const size_t size = 2 * area + 4 * own->k + vs_lower_row(own->k);
     if (size >= self->room) {
         vs_free(lanes->job, self->memory);
         self->room = size + size / 2 + 1;

@@ -16,7 +16,8 @@ typedef struct {
 
 static vs_status start_panel(vs_fbf_lanes *lanes, size_t count, size_t doubles, panel *made)
 {
-    const size_t length = (doubles + VS_LANES - 1) / VS_LANES, size = count * length;
+    const size_t length = (doubles + VS_LANES - 1) / VS_LANES;
+    const size_t size = count * length;
     if (size > lanes->panel_room) {
         vs_free(lanes->job, lanes->panel);
         lanes->panel = VS_NEW(lanes->job, vs_vec, size + size / 2);
@@ -53,7 +54,8 @@ static vs_status orthogonalise(vs_fbf_lanes *lanes, panel p, size_t first)
         const vs_vec *own = p.values + i * p.length;
         double *row = (double *)(lanes->triangle + vs_lower_row(first + i) + first) + lanes->used;
         const double square = dot(own, own, p.length);
-        const double pivot = square > LEAST_PIVOT ? square : LEAST_PIVOT, inverse = 1 / pivot;
+        const double pivot = square > LEAST_PIVOT ? square : LEAST_PIVOT;
+        const double inverse = 1 / pivot;
         row[i * VS_LANES] = pivot;
         for (size_t j = i; j-- > 0;) {
             vs_vec *other = p.values + j * p.length;

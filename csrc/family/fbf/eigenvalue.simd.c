@@ -18,10 +18,12 @@ typedef struct {
  * and returns the size of that. */
 VS_INLINE vs_vec reflect(vs_vec *matrix, size_t order, vs_vec *w)
 {
-    vs_vec *v = matrix + vs_lower_row(order), square = {0};
+    vs_vec *v = matrix + vs_lower_row(order);
+    vs_vec square = {0};
     for (size_t j = 0; j < order; j++)
         square += v[j] * v[j];
-    const vs_vec length = vs_sqrt(square), last = v[order - 1];
+    const vs_vec length = vs_sqrt(square);
+    const vs_vec last = v[order - 1];
     const vs_vec scale =
         vs_select(square > NEGLIGIBLE, 1 / (square + length * vs_abs(last)), vs_splat(0));
     v[order - 1] = last + vs_select(last < 0, -length, length);
@@ -32,7 +34,8 @@ VS_INLINE vs_vec reflect(vs_vec *matrix, size_t order, vs_vec *w)
         along += w[j] * v[j];
     along *= scale * 0.5;
     for (size_t i = 0; i < order; matrix += ++i) {
-        const vs_vec own_v = v[i], own_w = w[i] = (w[i] - along * own_v) * scale;
+        const vs_vec own_v = v[i];
+        const vs_vec own_w = w[i] = (w[i] - along * own_v) * scale;
         for (size_t j = 0; j <= i; j++)
             matrix[j] = matrix[j] - own_v * w[j] - own_w * v[j];
     }
@@ -42,7 +45,10 @@ VS_INLINE vs_vec reflect(vs_vec *matrix, size_t order, vs_vec *w)
 /* The lower of Gershgorin's bound and the one from the eigenvalues' mean and variance. */
 VS_INLINE vs_vec upper_bound(const tridiagonal *t)
 {
-    vs_vec trace = {0}, discs = {0}, spread = {0}, next = {0};
+    vs_vec trace = {0};
+    vs_vec discs = {0};
+    vs_vec spread = {0};
+    vs_vec next = {0};
     for (size_t i = t->order; i-- > 0; next = t->beside[i]) {
         trace += t->diagonal[i];
         discs = vs_max(discs, t->diagonal[i] + t->beside[i] + next);
@@ -60,10 +66,14 @@ VS_INLINE vs_vec upper_bound(const tridiagonal *t)
  * every eigenvalue; there each sum has only positive terms. */
 VS_INLINE vs_mask sum_poles(const tridiagonal *t, vs_vec x, vs_vec *first, vs_vec *second)
 {
-    vs_vec inverse = {0}, slope = {0}, bend = {0}, least = x;
+    vs_vec inverse = {0};
+    vs_vec slope = {0};
+    vs_vec bend = {0};
+    vs_vec least = x;
     *first = *second = vs_splat(0);
     for (size_t i = 0; i < t->order; i++) {
-        const vs_vec square = t->beside[i] * t->beside[i], pull = square * inverse;
+        const vs_vec square = t->beside[i] * t->beside[i];
+        const vs_vec pull = square * inverse;
         const vs_vec pivot = (x - t->diagonal[i]) - square * inverse;
         least = vs_min(pivot, least);
         inverse = vs_select(t->orders > (double)i, 1 / pivot, vs_splat(0));
@@ -79,7 +89,9 @@ VS_INLINE vs_mask sum_poles(const tridiagonal *t, vs_vec x, vs_vec *first, vs_ve
 VS_INLINE vs_vec largest_root(const tridiagonal *t)
 {
     const vs_vec degree = t->orders;
-    vs_vec x = upper_bound(t), first, second;
+    vs_vec x = upper_bound(t);
+    vs_vec first;
+    vs_vec second;
     vs_mask moving = degree > 2; /* the bound is exact up to there */
     while (vs_any(moving)) {
         moving &= sum_poles(t, x, &first, &second);

@@ -11,7 +11,8 @@ vs_status vs_fbf_make_room(vs_fbf_lanes *lanes, size_t k)
     const size_t order = vs_least(k, lanes->data.degrees);
     if (order < lanes->room)
         return VS_OK;
-    const size_t room = order + order / 4 + 4, area = vs_lower_row(room);
+    const size_t room = order + order / 4 + 4;
+    const size_t area = vs_lower_row(room);
     vs_vec *memory = vs_grow(lanes->job, lanes->triangle, vs_lower_row(lanes->room),
                              2 * area + 4 * room + room / VS_LANES + 1, sizeof *memory);
     if (!memory)
@@ -75,8 +76,10 @@ VS_INLINE void invert_row(vs_vec *triangle, size_t i)
 /* The inverse is L^-1 D^-1 L^-T, and the slopes are the response's column of -L^-1. */
 static vs_status invert(vs_fbf_lanes *lanes, vs_vec orders)
 {
-    vs_vec *triangle = lanes->triangle, *next = lanes->inverse;
-    vs_vec *scale = lanes->work, *scaled = scale + lanes->order + 1;
+    vs_vec *triangle = lanes->triangle;
+    vs_vec *next = lanes->inverse;
+    vs_vec *scale = lanes->work;
+    vs_vec *scaled = scale + lanes->order + 1;
     for (size_t i = 1; i <= lanes->order; i++) {
         invert_row(triangle, i);
         vs_vec *row = triangle + vs_lower_row(i);
@@ -155,7 +158,8 @@ static vs_status check_saturated_rank(vs_fbf_lanes *lanes, size_t lane)
 
 vs_status vs_fbf_score_lanes(vs_fbf_lanes *lanes)
 {
-    const vs_vec orders = pad(lanes), given_q = lanes->triangle[0];
+    const vs_vec orders = pad(lanes);
+    const vs_vec given_q = lanes->triangle[0];
     const vs_vec log_det = log_determinant(lanes);
     VS_TRY(invert(lanes, orders));
     memcpy(lanes->triangle, lanes->inverse, vs_lower_row(lanes->order) * sizeof(vs_vec));

@@ -29,7 +29,8 @@ void VS_PER_ISA(vs_fbf_t_powers)(size_t degrees, size_t k, const double *ratio, 
                                  double *mean)
 {
     moments of = {(double)k / 2 + 0.25, vs_fbf_shape(degrees, k), ratio, power};
-    const double centre = log(of.a / of.b), log_total = vs_log_beta(of.a, of.b);
+    const double centre = log(of.a / of.b);
+    const double log_total = vs_log_beta(of.a, of.b);
     const vs_integral integral = {.log_integrand = log_integrand,
                                   .data = &of,
                                   .low = fmin(centre, 0) - TAIL_LENGTH,

@@ -26,7 +26,9 @@ typedef struct {
  * sigma^2 times `spread`. */
 VS_INLINE void lift(vs_vec *moments, size_t m, const vs_vec *link, vs_vec spread)
 {
-    vs_vec *top = moments + vs_moment_row(m), cross = {0}, square = moments[0] * spread;
+    vs_vec *top = moments + vs_moment_row(m);
+    vs_vec cross = {0};
+    vs_vec square = moments[0] * spread;
 #pragma GCC unroll 4
     for (size_t i = 0; i < m; i++) {
         vs_vec sum = {0};
@@ -76,8 +78,11 @@ VS_INLINE void add_moments(vs_vec *moments, const vs_vec *more, size_t order)
 VS_INLINE void last_0(const kernel *self, const vs_vec *rows, size_t leaf, vs_vec *moments)
 {
     (void)rows;
-    const vs_vec weight = self->by_power[0][leaf], t = self->by_power[1][leaf], q = self->q[leaf];
-    const vs_vec s = weight * (1 - t), s_t = weight * (t - self->by_power[2][leaf]);
+    const vs_vec weight = self->by_power[0][leaf];
+    const vs_vec t = self->by_power[1][leaf];
+    const vs_vec q = self->q[leaf];
+    const vs_vec s = weight * (1 - t);
+    const vs_vec s_t = weight * (t - self->by_power[2][leaf]);
     moments[0] = (s * q + s_t * (1 - q)) * self->per_square[leaf];
     moments[1] = s_t;
     moments[2] = s - s_t;
@@ -117,7 +122,8 @@ static void gather(const kernel *self, const vs_batch *batch, branch at, vs_vec 
         last_0(self, at.rows, at.leaf, moments);
         return;
     }
-    const size_t width = batch->width[at.terms - 1], rest = at.order - width;
+    const size_t width = batch->width[at.terms - 1];
+    const size_t rest = at.order - width;
     branch child = {at.terms - 1,
                     rest,
                     at.leaf + ((size_t)1 << (at.terms - 1)),
@@ -179,8 +185,12 @@ static void find_degrees(const vs_averager *averager, const vs_batch *batch)
 static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch)
 {
     const kernel *self = averager->pass.kernel;
-    vs_vec offset[VS_MAX_STUB_TERMS + 1], mass = {0}, largest = {0}, t = {0}, t_squared = {0},
-                                          variance = {0};
+    vs_vec offset[VS_MAX_STUB_TERMS + 1];
+    vs_vec mass = {0};
+    vs_vec largest = {0};
+    vs_vec t = {0};
+    vs_vec t_squared = {0};
+    vs_vec variance = {0};
     for (size_t added = 0; added <= batch->terms; added++) {
         offset[added] = vs_splat(-INFINITY);
         for (size_t index = 0; index < batch->lanes; index++)
@@ -189,17 +199,21 @@ static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch
                 batch->lane[index].cost[added] - averager->log_evidence;
     }
     for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
-        const vs_vec score = self->by_power[0][leaf],
-                     q = vs_max(vs_min(self->q[leaf], vs_splat(1)), self->q_floor);
-        const vs_vec weight = self->by_power[0][leaf] =
-            vs_exp(vs_min(vs_splat(1), score + offset[vs_leaf_size(leaf)]));
-        const vs_vec shrinkage = self->by_power[1][leaf] = vs_exp(self->by_power[1][leaf] - score);
-        t_squared += weight * (self->by_power[2][leaf] = vs_exp(self->by_power[2][leaf] - score));
+        const vs_vec score = self->by_power[0][leaf];
+        const vs_vec q = vs_max(vs_min(self->q[leaf], vs_splat(1)), self->q_floor);
+        const vs_vec weight = vs_exp(vs_min(vs_splat(1), score + offset[vs_leaf_size(leaf)]));
+        const vs_vec shrinkage = vs_exp(self->by_power[1][leaf] - score);
+        const vs_vec shrinkage_squared = vs_exp(self->by_power[2][leaf] - score);
+        self->by_power[0][leaf] = weight;
+        self->by_power[1][leaf] = shrinkage;
+        self->by_power[2][leaf] = shrinkage_squared;
+        self->q[leaf] = q;
+
+        t_squared += weight * shrinkage_squared;
         t += weight * shrinkage;
         variance += weight * (q + shrinkage * (1 - q)) * self->per_square[leaf];
         mass += weight;
         largest = vs_max(weight, largest);
-        self->q[leaf] = q;
     }
     averager->sums->mass += vs_sum(mass);
     averager->sums->t += vs_sum(t);
@@ -289,10 +303,12 @@ static vs_status process(void *data, vs_batch *batch)
         VS_TRY(complete_lane(averager, index, &stubs[index]));
         order = stubs[index].top > order ? stubs[index].top : order;
     }
-    gather(self, batch,
-           (branch){batch->terms, batch->columns, 0, batch->triangle, self->queues.scratch,
-                    self->spare},
-           self->moments);
+    const branch top = {.terms = batch->terms,
+                        .order = batch->columns,
+                        .rows = batch->triangle,
+                        .free_rows = self->queues.scratch,
+                        .free_moments = self->spare};
+    gather(self, batch, top, self->moments);
     lift_above_stubs(self, batch, order);
     for (size_t index = 0; index < batch->lanes; index++) {
         const vs_stub_columns *stub = &stubs[index];
@@ -309,7 +325,8 @@ static vs_status start(vs_averager *averager)
     const vs_pass *pass = &averager->pass;
     vs_job *job = pass->job;
     const vs_gaussian *gaussian = pass->scratch;
-    const size_t side = pass->problem->z.columns, leaves = (size_t)1 << pass->stub_terms;
+    const size_t side = pass->problem->z.columns;
+    const size_t leaves = (size_t)1 << pass->stub_terms;
     const size_t spare =
         pass->stub_terms * vs_moment_row(vs_least(side, VS_MAX_STUB_COLUMNS + 1)) + side;
     kernel *self = averager->pass.kernel = VS_NEW(job, kernel, 1);

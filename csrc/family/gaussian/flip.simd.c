@@ -21,27 +21,37 @@ VS_INLINE vs_vec unit_vector(size_t start, size_t column)
     return vs_select(vs_load(LANES) == place, vs_splat(1), vs_splat(0));
 }
 
-VS_INLINE void flip_chunk(const vs_sweep *sweep, const pivot *on, bool adding, size_t start,
-                          size_t vectors)
+/* The pivot's row, for `vectors` vectors from `start`. That of a column to add is its cross
+ * products, less what the swept columns explain. */
+VS_INLINE void load_row(const vs_sweep *sweep, const pivot *on, bool adding, size_t start,
+                        size_t vectors, vs_vec *r)
 {
-    const vs_swept_row *rows = sweep->rows, *end = rows + sweep->count;
-    const double sign = adding ? 1 : -1;
-    vs_vec r[CHUNK];
 #pragma GCC unroll 8
     for (size_t v = 0, j = start; v < vectors; v++, j += VS_LANES) {
         r[v] = vs_load(on->source + j);
         if (adding)
             r[v] -= r[v] * vs_load(sweep->inside + j);
     }
-    for (const vs_swept_row *row = rows; adding && row < end; row++) {
+    if (!adding)
+        return;
+    for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++) {
 #pragma GCC unroll 8
         for (size_t v = 0; v < vectors; v++)
             r[v] -= row->product * vs_load(row->values + start + v * VS_LANES);
     }
+}
+
+VS_INLINE void flip_chunk(const vs_sweep *sweep, const pivot *on, bool adding, size_t start,
+                          size_t vectors)
+{
+    const double sign = adding ? 1 : -1;
+    vs_vec r[CHUNK];
+    load_row(sweep, on, adding, start, vectors, r);
 #pragma GCC unroll 8
     for (size_t v = 0, j = start; v < vectors; v++, j += VS_LANES) {
         const vs_vec unit = sign * unit_vector(j, on->column);
-        const vs_vec scaled = r[v] * on->reciprocal, own = vs_splat(-on->reciprocal);
+        const vs_vec scaled = r[v] * on->reciprocal;
+        const vs_vec own = vs_splat(-on->reciprocal);
         const vs_vec diagonal = vs_load(sweep->diagonal + j) - r[v] * scaled;
         vs_store(sweep->diagonal + j, vs_select(unit != 0, own, diagonal));
         r[v] -= unit;
@@ -51,7 +61,7 @@ VS_INLINE void flip_chunk(const vs_sweep *sweep, const pivot *on, bool adding, s
         if (adding)
             vs_store(on->new_row + j, vs_select(unit != 0, own, scaled));
     }
-    for (const vs_swept_row *row = rows; row < end; row++) {
+    for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++) {
         double *values = row->values + start;
         const double multiple = row->multiple * on->reciprocal;
 #pragma GCC unroll 8
@@ -64,7 +74,8 @@ VS_INLINE void flip(vs_sweep *sweep, pivot on, bool adding)
 {
     /* The copy tells the compiler that storing vectors does not move the arrays. */
     const vs_sweep fixed = *sweep;
-    const size_t stride = sweep->gram->stride, step = (size_t)CHUNK * VS_LANES;
+    const size_t stride = sweep->gram->stride;
+    const size_t step = (size_t)CHUNK * VS_LANES;
     on.slope = sweep->cross[on.column] * on.reciprocal;
     sweep->q -= sweep->cross[on.column] * on.slope;
     size_t start = 0;
@@ -90,7 +101,8 @@ static vs_status add(vs_sweep *sweep, size_t column)
     if (!products)
         return vs_job_status(gram->job);
     vs_swept_row *end = sweep->rows + sweep->count;
-    double length = products[column], largest = 1;
+    double length = products[column];
+    double largest = 1;
     for (vs_swept_row *row = sweep->rows; row < end; row++) {
         row->product = products[row->column];
         row->multiple = row->values[column];
@@ -99,7 +111,8 @@ static vs_status add(vs_sweep *sweep, size_t column)
     }
     if (!(length > largest * gram->pivot_floor[column]))
         return VS_OK;
-    const double reciprocal = 1 / length, inflation = largest * reciprocal;
+    const double reciprocal = 1 / length;
+    const double inflation = largest * reciprocal;
     flip(sweep, (pivot){products, end->values, column, reciprocal, 0}, true);
     sweep->inflation = inflation > sweep->inflation ? inflation : sweep->inflation;
     end->column = column;
@@ -114,7 +127,8 @@ static void drop(vs_sweep *sweep, size_t column)
         sweep->rows[i].multiple = sweep->rows[i].values[column];
         slot = sweep->rows[i].column == column ? i : slot;
     }
-    vs_swept_row *hole = &sweep->rows[slot], *last = &sweep->rows[--sweep->count];
+    vs_swept_row *hole = &sweep->rows[slot];
+    vs_swept_row *last = &sweep->rows[--sweep->count];
     double *values = hole->values;
     const double reciprocal = 1 / hole->multiple;
     hole->values = last->values;

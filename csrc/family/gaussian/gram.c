@@ -30,7 +30,8 @@ static vs_status fill_panel(void *data, size_t task, size_t worker)
 {
     (void)worker;
     const vs_gram *gram = data;
-    const size_t first = task * PANEL, count = vs_least(PANEL, gram->columns - first);
+    const size_t first = task * PANEL;
+    const size_t count = vs_least(PANEL, gram->columns - first);
     double *panel = gram->whole + first * gram->stride;
     VS_DISPATCH(gram->job->isa, vs_cross_products)
     (columns_of(gram, 0, first + count), columns_of(gram, first, count), panel, gram->stride);

@@ -7,8 +7,10 @@ enum { TILE = 4, OTHER_TILE = VS_LANES == 8 ? 4 : 2 };
 VS_INLINE void multiply_tile(vs_matrix a, size_t i, size_t left, vs_matrix b, size_t j,
                              size_t right, double *products, size_t stride)
 {
-    const size_t rows = a.rows, whole = rows - rows % VS_LANES;
-    const double *x = a.data + i * rows, *y = b.data + j * rows;
+    const size_t rows = a.rows;
+    const size_t whole = rows - rows % VS_LANES;
+    const double *x = a.data + i * rows;
+    const double *y = b.data + j * rows;
     const double *next = i + 2 * left <= a.columns ? x + left * rows : x;
     vs_vec sums[TILE * OTHER_TILE] = {{0}};
     for (size_t row = 0; row < whole; row += VS_LANES) {

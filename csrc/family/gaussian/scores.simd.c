@@ -20,7 +20,8 @@ static vs_status prepare(scorer *self, const vs_batch *batch)
     self->columns[0] = 0;
     self->cost[0] = vs_splat(0);
     for (size_t leaf = 1; leaf < VS_GROUP; leaf++) {
-        const size_t term = (size_t)__builtin_ctzl(leaf), rest = leaf & (leaf - 1);
+        const size_t term = (size_t)__builtin_ctzl(leaf);
+        const size_t rest = leaf & (leaf - 1);
         self->columns[leaf] = self->columns[rest] + (term < batch->terms ? batch->width[term] : 0);
         self->cost[leaf] = self->cost[rest] + batch->cost[term];
     }
@@ -54,14 +55,21 @@ VS_INLINE void keep_scores(const scorer *self, group at, bool plain, const vs_ve
     memcpy(group_largest, largest + at.size, sizeof group_largest);
 #pragma GCC unroll 16
     for (size_t i = 0; i < VS_GROUP; i++) {
-        const vs_vec score = plain
-                                 ? values[i]
-                                 : vs_select(q[i] < INFINITY, values[i] - (at.cost + self->cost[i]),
-                                             vs_splat(-INFINITY));
+        vs_vec score = values[i];
+        if (!plain)
+            score =
+                vs_select(q[i] < INFINITY, score - (at.cost + self->cost[i]), vs_splat(-INFINITY));
         scores[i] = score;
         group_largest[vs_leaf_size(i)] = vs_max(score, group_largest[vs_leaf_size(i)]);
     }
     memcpy(largest + at.size, group_largest, sizeof group_largest);
+}
+
+VS_INLINE void build_missing_pieces(const scorer *self, group at, const vs_vec *q, vs_vec *values)
+{
+    for (size_t i = 0; i < VS_GROUP; i++)
+        if (vs_any_nan(values[i]))
+            values[i] = vs_bf_build(self->table, &at.rows[self->columns[i]], q[i]);
 }
 
 /* Each group's pieces are located while the last one's are read, so that divisions run beside
@@ -78,15 +86,16 @@ VS_INLINE void score_leaves(const scorer *self, const vs_batch *batch, bool plai
     for (size_t first = 0; first < leaves; first += VS_GROUP) {
         const size_t following = first + VS_GROUP < leaves ? first + VS_GROUP : first;
         const group next = group_at(self, batch, following, plain);
-        vs_vec values[VS_GROUP], sum = {0};
+        vs_vec values[VS_GROUP];
+        vs_vec sum = {0};
 #pragma GCC unroll 2
         for (size_t i = 0; i < VS_GROUP; i++) {
-            sum += values[i] = vs_bf_evaluate(&places[i]);
+            values[i] = vs_bf_evaluate(&places[i]);
+            sum += values[i];
             places[i] = vs_bf_locate(&table, &next.rows[self->columns[i]], q[following + i]);
         }
-        for (size_t i = vs_any_nan(sum) ? 0 : VS_GROUP; i < VS_GROUP; i++)
-            if (vs_any_nan(values[i]))
-                values[i] = vs_bf_build(self->table, &at.rows[self->columns[i]], q[first + i]);
+        if (vs_any_nan(sum))
+            build_missing_pieces(self, at, q + first, values);
         keep_scores(self, at, plain, values, q + first, scores + first, largest);
         at = next;
     }

@@ -75,25 +75,11 @@ static vs_status find_null_space(vs_projector *self, size_t size, null_space *sp
     return vs_find_null_space(fit, space->vectors);
 }
 
-/* Leaves the stub's terms that may overlap in the scratch, ascending, and returns their number. */
-static size_t list_overlapping(vs_projector *self, const vs_stub_columns *stub)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < stub->size; i++) {
-        if (!vs_may_overlap(self->fit.problem, stub->terms[i]))
-            continue;
-        size_t place = size++;
-        for (; place > 0 && self->terms[place - 1] > stub->terms[i]; place--)
-            self->terms[place] = self->terms[place - 1];
-        self->terms[place] = stub->terms[i];
-    }
-    return size;
-}
-
 static vs_status recall_null_space(vs_projector *self, const vs_stub_columns *stub,
                                    const null_space **found)
 {
-    const size_t size = list_overlapping(self, stub);
+    const size_t size =
+        vs_list_overlapping(self->fit.problem, stub->terms, stub->size, VS_NO_TERM, self->terms);
     for (size_t i = 0; i < REMEMBERED; i++) {
         *found = &self->recent[i];
         if ((*found)->size == size &&

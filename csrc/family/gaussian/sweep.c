@@ -91,7 +91,9 @@ void vs_sweep_update_blocks(vs_sweep *sweep, double reciprocal)
 void vs_sweep_polish(vs_sweep *sweep)
 {
     const vs_gram *gram = sweep->gram;
-    double *residual = sweep->residual, *products = sweep->pivot_row, *cross = sweep->cross;
+    double *residual = sweep->residual;
+    double *products = sweep->pivot_row;
+    double *cross = sweep->cross;
     memcpy(residual, vs_at(gram->z, 0, gram->columns), gram->z.rows * sizeof *residual);
     for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++)
         for (size_t i = 0; i < gram->z.rows; i++)

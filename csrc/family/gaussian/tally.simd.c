@@ -125,7 +125,8 @@ static vs_status process(void *data, vs_batch *batch)
     vs_tally *tally = data;
     kernel *self = tally->pass.kernel;
     vs_gaussian *gaussian = tally->pass.scratch;
-    vs_vec largest[SIZES], offset[SIZES];
+    vs_vec largest[SIZES];
+    vs_vec offset[SIZES];
     vs_batch_residuals(&self->queues, batch, self->scores);
     VS_TRY(vs_batch_scores(&gaussian->table, batch, self->scores, self->scores, largest));
     VS_TRY(find_offsets(tally, batch, largest, offset));
@@ -148,10 +149,11 @@ static vs_status start(vs_tally *tally)
     self->queues = (vs_queues){.pass = pass, .process = process, .data = tally};
     self->scores = scores;
     self->terms = terms;
-    for (size_t m = 0; m < SIZES; m++)
-        for (size_t j = 0; j < SIZES; j++)
-            self->leaves[m][j] =
-                m == 0 || j == 0 ? 1 : self->leaves[m - 1][j] + self->leaves[m - 1][j - 1];
+    for (size_t m = 0; m < SIZES; m++) {
+        self->leaves[m][0] = 1;
+        for (size_t j = 1; j < SIZES; j++)
+            self->leaves[m][j] = m == 0 ? 1 : self->leaves[m - 1][j] + self->leaves[m - 1][j - 1];
+    }
     tally->pass.kernel = self;
     return VS_OK;
 }

@@ -83,12 +83,14 @@ VS_INLINE vs_vec vs_add_lane_rows(const vs_vec *from, size_t source, const vs_ve
     const vs_vec *x = from + vs_packed_row(source);
 #pragma GCC unroll 7
     for (size_t i = order; i > 0; i--, x = moving) {
-        const vs_vec *row = base + vs_packed_row(i), lead = x[i];
+        const vs_vec *row = base + vs_packed_row(i);
+        const vs_vec lead = x[i];
         VS_ROTATION(vs_vec, row[i], lead, weight);
         to[vs_packed_row(i) + i] = new_pivot;
 #pragma GCC unroll 7
         for (size_t j = 0; j < i; j++) {
-            const vs_vec u = row[j], old_x = x[j];
+            const vs_vec u = row[j];
+            const vs_vec old_x = x[j];
             moving[j] = old_x - lead * u;
             to[vs_packed_row(i) + j] = keep * u + take * old_x;
         }

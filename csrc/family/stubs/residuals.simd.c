@@ -80,16 +80,16 @@ static void descend(const vs_batch *batch, size_t terms, size_t order, const vs_
                     vs_vec *scratch, vs_vec *leaves)
 {
     if (order == terms && order >= 5 && order <= 8 && batch->plain) {
-        (order == 8   ? plain_8
-         : order == 7 ? plain_7
-         : order == 6 ? plain_6
-                      : plain_5)(rows, q, leaves);
+        static void (*const PLAIN[])(const vs_vec *, vs_vec, vs_vec *) = {plain_5, plain_6, plain_7,
+                                                                          plain_8};
+        PLAIN[order - 5](rows, q, leaves);
     } else if (order == 4 && terms == 4) {
         last_checked(rows, batch->min_pivot, q, leaves);
     } else if (terms == 1) {
         last_term(batch, rows, q, leaves);
     } else {
-        const size_t width = batch->width[terms - 1], rest = order - width;
+        const size_t width = batch->width[terms - 1];
+        const size_t rest = order - width;
         const vs_vec larger_q = vs_exclude_term(rows, order, width, q, scratch);
         vs_vec *deeper = scratch + vs_packed_row(rest + 1);
         for (size_t i = order; i > rest && !batch->plain; i--)

@@ -7,19 +7,23 @@
 void VS_PER_ISA(vs_add_row)(const vs_triangle *from, vs_triangle *to, size_t order, double *moving,
                             double weight)
 {
-    const double *pivots = from->pivots, *rows = from->rows;
-    double *new_pivots = to->pivots, *new_rows = to->rows;
-    double lead = moving[order], reciprocal = 1 / weight;
+    const double *pivots = from->pivots;
+    const double *rows = from->rows;
+    double *new_pivots = to->pivots;
+    double *new_rows = to->rows;
+    double lead = moving[order];
+    double reciprocal = 1 / weight;
     size_t start = vs_row_start(order + 1);
     for (size_t i = order; i > 0; i--) {
         start -= vs_padded_row(i - 1);
-        const double ratio = lead / pivots[i],
-                     next_lead = moving[i - 1] - lead * rows[start + i - 1];
+        const double ratio = lead / pivots[i];
+        const double next_lead = moving[i - 1] - lead * rows[start + i - 1];
         const double old_reciprocal = reciprocal;
         new_pivots[i] = pivots[i] + weight * lead * lead;
         reciprocal += ratio * lead;
         weight = 1 / reciprocal;
-        const double keep = old_reciprocal * weight, take = ratio * weight;
+        const double keep = old_reciprocal * weight;
+        const double take = ratio * weight;
         size_t j = (i - 1) / VS_LANES * VS_LANES;
         /* Entries already used are cleared, so that the row's padding stays zero. */
         for (vs_vec x = vs_first_lanes(vs_load(moving + j), i - j);;

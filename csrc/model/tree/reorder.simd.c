@@ -14,10 +14,13 @@ static const double OVERLAP_FIRST = 2;
 static void find_worth(const vs_triangle *triangle, size_t order, double *inverse, double *worth,
                        double *scratch, size_t length)
 {
-    double *precision = scratch, *product = scratch + length, *square = scratch + 2 * length;
+    double *precision = scratch;
+    double *product = scratch + length;
+    double *square = scratch + 2 * length;
     memset(scratch, 0, 3 * length * sizeof *scratch);
     for (size_t i = 1; i <= order; i++) {
-        const double *row = triangle->rows + vs_row_start(i), pivot = triangle->pivots[i];
+        const double *row = triangle->rows + vs_row_start(i);
+        const double pivot = triangle->pivots[i];
         double *solved = inverse + vs_row_start(i);
         vs_vec variance = {0};
         for (size_t j = 0; j < i; j += VS_LANES) {
@@ -42,14 +45,16 @@ static void find_worth(const vs_triangle *triangle, size_t order, double *invers
 /* Exchanges positions i and i - 1, which takes one rotation of their two rows. */
 static void exchange(vs_triangle *triangle, size_t order, size_t i)
 {
-    double *upper = triangle->rows + vs_row_start(i), *lower = triangle->rows + vs_row_start(i - 1);
+    double *upper = triangle->rows + vs_row_start(i);
+    double *lower = triangle->rows + vs_row_start(i - 1);
     double weight = triangle->pivots[i];
     const double lead = upper[i - 1];
     VS_ROTATION(double, triangle->pivots[i - 1], lead, weight);
     triangle->pivots[i] = new_pivot;
     triangle->pivots[i - 1] = weight;
     for (size_t j = 0; j < i - 1; j += VS_LANES) {
-        const vs_vec x = vs_first_lanes(vs_load(upper + j), i - 1 - j), u = vs_load(lower + j);
+        const vs_vec x = vs_first_lanes(vs_load(upper + j), i - 1 - j);
+        const vs_vec u = vs_load(lower + j);
         vs_store(upper + j, keep * u + take * x);
         vs_store(lower + j, x - lead * u);
     }
@@ -68,16 +73,20 @@ static void exchange(vs_triangle *triangle, size_t order, size_t i)
 /* An insertion sort with the least worth lowest, since the old order is nearly right. */
 void VS_PER_ISA(vs_reorder)(const vs_tree *tree, const vs_node *node, vs_triangle *to)
 {
-    const size_t order = node->free_columns, length = vs_padded_row(order);
-    double *column_worth = tree->scratch, *term_worth = column_worth + length;
+    const size_t order = node->free_columns;
+    const size_t length = vs_padded_row(order);
+    double *column_worth = tree->scratch;
+    double *term_worth = column_worth + length;
     find_worth(&node->free, order, to->rows, column_worth, term_worth + length, length);
     memcpy(to->rows, node->free.rows, vs_row_start(order + 1) * sizeof(double));
     memcpy(to->pivots, node->free.pivots, (order + 1) * sizeof(double));
     memcpy(to->columns, node->free.columns, (order + 1) * sizeof(size_t));
 
     for (size_t i = 0, below = 0; i < node->free_terms; i++) {
-        const size_t term = node->free.terms[i], width = vs_term_width(tree->problem, term);
-        size_t place = i, passed = 0;
+        const size_t term = node->free.terms[i];
+        const size_t width = vs_term_width(tree->problem, term);
+        size_t place = i;
+        size_t passed = 0;
         double worth = 0;
         for (size_t j = 1; j <= width; j++)
             worth += column_worth[below + j] / (double)width;

@@ -11,8 +11,8 @@ static bool reserve(vs_job *job, const vs_node *root, vs_triangle *triangle)
 {
     if (triangle->rows)
         return true;
-    const size_t side = vs_padded_row(root->free_columns),
-                 area = vs_row_start(root->free_columns + 1);
+    const size_t side = vs_padded_row(root->free_columns);
+    const size_t area = vs_row_start(root->free_columns + 1);
     double *memory = vs_alloc(job, area + 3 * side, sizeof *memory);
     if (memory)
         *triangle = (vs_triangle){.rows = memory,
@@ -366,6 +366,31 @@ static vs_status descend_with_next(vs_tree *tree, const walk *route, const vs_no
     return status;
 }
 
+static vs_status move_past_next(vs_tree *tree, vs_node *node)
+{
+    if (!reserve(tree->job, &tree->root, &tree->levels[node->size]))
+        return vs_job_status(tree->job);
+    const bool was_tied = node->tied_terms > 0;
+    exclude_next(tree, node);
+    if (was_tied)
+        drop_orphans(tree, node);
+
+    tree->work += 256 + node->free_columns * node->free_columns;
+    if (tree->work < WORK_PER_POLL)
+        return vs_job_status(tree->job);
+    tree->work = 0;
+    return vs_poll(tree->job);
+}
+
+/* Along the walk's given path the verdicts are those recorded; below it, the visitor's. */
+static vs_verdict verdict_on(vs_tree *tree, const walk *route, const vs_node *node)
+{
+    if (node->depth >= route->depth)
+        return route->visit(route->data, tree, node);
+    return route->path[node->depth].reordered ? VS_REORDER : VS_GO_ON;
+}
+
+/* Inclusions recurse, and exclusions loop. */
 static vs_status descend(vs_tree *tree, const walk *route, vs_node node)
 {
     const vs_problem *problem = tree->problem;
@@ -376,32 +401,20 @@ static vs_status descend(vs_tree *tree, const walk *route, vs_node node)
         node.free_terms = node.free_columns = node.tied_terms = 0;
     }
     for (;;) {
-        const bool guided = node.depth < route->depth;
         node.may_overlap = node.may_overlap && can_overlap(problem, &node);
         node.new_model |= node.depth == route->depth;
-        const vs_verdict verdict = !guided ? route->visit(route->data, tree, &node)
-                                   : route->path[node.depth].reordered ? VS_REORDER
-                                                                       : VS_GO_ON;
+        const vs_verdict verdict = verdict_on(tree, route, &node);
         if (verdict == VS_TURN_BACK)
             return vs_job_status(tree->job);
         tree->path[node.depth].reordered = verdict == VS_REORDER;
         if (verdict == VS_REORDER)
             VS_TRY(reorder(tree, &node));
-        if (guided && route->path[node.depth].included)
-            return descend_with_next(tree, route, &node);
-        if (!guided)
+
+        if (node.depth >= route->depth)
             VS_TRY(descend_with_next(tree, route, &node));
-        if (!reserve(tree->job, &tree->root, &tree->levels[node.size]))
-            return vs_job_status(tree->job);
-        const bool was_tied = node.tied_terms > 0;
-        exclude_next(tree, &node);
-        if (was_tied)
-            drop_orphans(tree, &node);
-        tree->work += 256 + node.free_columns * node.free_columns;
-        if (tree->work >= WORK_PER_POLL || was_tied) {
-            tree->work = 0;
-            VS_TRY(vs_poll(tree->job));
-        }
+        else if (route->path[node.depth].included)
+            return descend_with_next(tree, route, &node);
+        VS_TRY(move_past_next(tree, &node));
     }
 }
 
@@ -410,23 +423,34 @@ vs_status vs_walk(vs_tree *tree, const vs_step *path, size_t depth, vs_visitor *
     return descend(tree, &(walk){path, depth, visit, data}, tree->root);
 }
 
+/* Appends the source's rows above position `below` to a whole triangle of `top` positions so far,
+ * and returns how many it then has. */
+static size_t append_rows(const vs_tree *tree, const vs_node *source, size_t below, size_t top,
+                          double *packed, size_t step, size_t *columns)
+{
+    for (size_t i = below + 1; i <= source->free_columns; i++) {
+        const bool is_aliased = source->free.pivots[i] == 0; /* no other pivot is below the ridge */
+        if (is_aliased)
+            continue;
+        top++;
+        double *row = packed + step * top * (top + 1) / 2;
+        gather_row(tree, &source->free, i, columns, top, row, step);
+        row[step * top] = source->free.pivots[i];
+        columns[top] = source->free.columns[i];
+    }
+    return top;
+}
+
 void vs_whole_triangle(const vs_tree *tree, const vs_node *node, double *packed, size_t step,
                        size_t *columns)
 {
     columns[0] = node->free.columns[0];
     packed[0] = node->free.pivots[0];
-    size_t position = 0;
-    for (size_t level = node->size + 1; level-- > 0;) {
-        const vs_node *source = level == node->size ? node : &tree->ancestors[level];
-        const size_t count = source == node ? node->free_columns
-                                            : vs_term_width(tree->problem, tree->included[level]);
-        for (size_t i = source->free_columns - count + 1; i <= source->free_columns; i++) {
-            if (source != node && source->free.pivots[i] == 0) /* aliased */
-                continue;
-            double *row = packed + step * (position + 1) * (position + 2) / 2;
-            gather_row(tree, &source->free, i, columns, ++position, row, step);
-            row[step * position] = source->free.pivots[i];
-            columns[position] = source->free.columns[i];
-        }
+    size_t top = append_rows(tree, node, 0, 0, packed, step, columns);
+    for (size_t level = node->size; level-- > 0;) {
+        const vs_node *ancestor = &tree->ancestors[level];
+        const size_t below =
+            ancestor->free_columns - vs_term_width(tree->problem, tree->included[level]);
+        top = append_rows(tree, ancestor, below, top, packed, step, columns);
     }
 }

@@ -35,7 +35,8 @@ static inline size_t vs_padded_row(size_t last)
 
 static inline size_t vs_row_start(size_t position)
 {
-    const size_t blocks = (position - 1) / VS_MAX_LANES, rest = (position - 1) % VS_MAX_LANES;
+    const size_t blocks = (position - 1) / VS_MAX_LANES;
+    const size_t rest = (position - 1) % VS_MAX_LANES;
     return VS_MAX_LANES * (blocks + 1) * (VS_MAX_LANES * blocks / 2 + rest);
 }
 

@@ -36,8 +36,10 @@ vs_status vs_bound_tables_start(vs_job *job, const vs_problem *problem, const vs
         tables->log_count[j] = j == 0 ? 0 : -INFINITY;
     }
     for (size_t m = 0; m < root->free_terms; m++) {
-        const size_t term = root->free.terms[m], width = vs_term_width(problem, term);
-        double *fewer = tables->log_count + m * stride, *more = fewer + stride;
+        const size_t term = root->free.terms[m];
+        const size_t width = vs_term_width(problem, term);
+        double *fewer = tables->log_count + m * stride;
+        double *more = fewer + stride;
         for (size_t j = 1; j < stride; j++)
             more[j] = vs_log_add(fewer[j], fewer[j - 1] - vs_term_cost(problem, term));
         tables->place[term] = m;

@@ -48,10 +48,9 @@ static vs_status project_out(vs_job *job, selection *state, size_t term)
 
 static bool is_ready(const selection *state, size_t term)
 {
-    const vs_problem *problem = state->problem;
-    for (size_t i = problem->heredity.first_parent[term];
-         i < problem->heredity.first_parent[term + 1]; i++)
-        if (!state->settled[problem->heredity.parents[i]])
+    const vs_heredity *heredity = &state->problem->heredity;
+    for (size_t i = heredity->first_parent[term]; i < heredity->first_parent[term + 1]; i++)
+        if (!state->settled[heredity->parents[i]])
             return false;
     return !state->settled[term];
 }
@@ -61,8 +60,7 @@ static bool belongs_in_tree(const selection *state, size_t term)
     const vs_problem *problem = state->problem;
     if (!vs_parents_allow(&problem->heredity, term, state->placed))
         return false;
-    /* The prior by order counts a term as allowed even if it cannot enter, which ties its parents.
-     */
+    /* The prior by order counts an allowed term even if it cannot enter, so it ties its parents. */
     if (problem->by_order && problem->heredity.order[term] > 0)
         return true;
     return vs_can_enter(problem, term) && vs_term_cost(problem, term) < INFINITY;
@@ -96,10 +94,10 @@ static size_t flag_stub_blockers(const vs_problem *problem, bool *blocks_stub)
     return others;
 }
 
-/* The best term that is ready, or problem->terms if there is none. */
+/* The best term that is ready, or VS_NO_TERM. */
 static size_t choose(const selection *state, bool blockers_only)
 {
-    size_t best = state->problem->terms;
+    size_t best = VS_NO_TERM;
     double best_gain = -1;
     for (size_t term = 0; term < state->problem->terms; term++) {
         if (!is_ready(state, term) || (blockers_only && !state->blocks_stub[term]))
@@ -119,17 +117,20 @@ vs_status vs_order_terms(vs_job *job, const vs_problem *problem, size_t tail, si
     const size_t d = problem->terms;
     const vs_matrix z = problem->z;
     double *copy = vs_alloc(job, z.columns + 1, z.rows * sizeof *copy);
-    bool *flags = VS_NEW(job, bool, 3 * d);
+    selection state = {.problem = problem,
+                       .residual = vs_packed(copy, z.rows, z.columns + 1),
+                       .placed = VS_NEW(job, bool, d),
+                       .settled = VS_NEW(job, bool, d),
+                       .blocks_stub = VS_NEW(job, bool, d)};
     VS_TRY(vs_job_status(job));
     memcpy(copy + z.rows, z.data, z.rows * z.columns * sizeof *copy);
-    selection state = {problem,      vs_packed(copy, z.rows, z.columns + 1), 0, flags, flags + d,
-                       flags + 2 * d};
     size_t others = flag_stub_blockers(problem, state.blocks_stub);
 
     *count = 0;
     for (size_t settled = 0; settled < d; settled++) {
-        size_t term = others <= tail ? choose(&state, true) : d;
-        term = term < d ? term : choose(&state, false);
+        size_t term = others <= tail ? choose(&state, true) : VS_NO_TERM;
+        if (term == VS_NO_TERM)
+            term = choose(&state, false);
         state.settled[term] = true;
         others -= !state.blocks_stub[term];
         if (belongs_in_tree(&state, term)) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/hash.h"
+
 /* A task is short enough to keep all threads busy to the end, and long enough to hide its start.
  * Unless the tree is even, each takes many pieces from all over it, which evens out their sizes. */
 static const double TASK_SECONDS = 1.5e-3;
@@ -10,17 +12,20 @@ enum { MAX_TASKS = 2048, TASKS_PER_SHARD = 64, PIECES_PER_TASK = 16, MAX_PIECES 
 typedef struct {
     vs_plan *plan;
     vs_explorer *explorer;
-    double log_limit; /* a node with more promise than this is cut further */
-    double log_next;  /* the largest promise among the pieces that could be */
+    double log_limit; /* a node with more work below it than this is cut further */
+    double log_next;  /* the largest work among the pieces that could be */
     size_t live;      /* pieces that will not be dropped at once */
     bool records;
 } cutter;
 
-static uint64_t mix(uint64_t hash, const size_t *values, size_t count)
+static void record_piece(vs_plan *plan, const vs_tree *tree, const vs_node *node)
 {
-    for (size_t i = 0; i <= count; i++)
-        hash = (hash ^ (i < count ? values[i] : count)) * 0x100000001b3; /* FNV-1a's step */
-    return hash;
+    vs_step *path = plan->paths + plan->pieces * plan->root.free_terms;
+    memcpy(path, tree->path, node->depth * sizeof *path);
+    plan->depths[plan->pieces] = node->depth;
+    plan->signature = vs_hash_more(plan->signature, node->size);
+    plan->signature = vs_hash_list(plan->signature, tree->included, node->size);
+    plan->signature = vs_hash_list(plan->signature, node->free.terms, node->free_terms);
 }
 
 static vs_verdict visit(void *data, vs_tree *tree, const vs_node *node)
@@ -29,18 +34,13 @@ static vs_verdict visit(void *data, vs_tree *tree, const vs_node *node)
     vs_plan *plan = self->plan;
     const double bound = vs_plan_bound(plan, self->explorer, node);
     if (bound >= 1 && vs_stub_terms(node) > plan->stub_terms) {
-        const double log_promise = vs_log_promise(node, bound);
-        if (log_promise > self->log_limit)
+        const double log_work = vs_log_work(node, bound);
+        if (log_work > self->log_limit)
             return vs_way_on(plan, tree, node, bound);
-        self->log_next = fmax(self->log_next, log_promise);
+        self->log_next = fmax(self->log_next, log_work);
     }
-    if (self->records) {
-        memcpy(plan->paths + plan->pieces * plan->root.free_terms, tree->path,
-               node->depth * sizeof(vs_step));
-        plan->signature = mix(mix(plan->signature, tree->included, node->size), node->free.terms,
-                              node->free_terms);
-        plan->depths[plan->pieces] = node->depth;
-    }
+    if (self->records)
+        record_piece(plan, tree, node);
     self->live += bound >= 1;
     plan->pieces++;
     return VS_TURN_BACK;
@@ -57,10 +57,12 @@ static vs_status cut(cutter *self)
 static void shuffle(vs_plan *plan)
 {
     vs_random random = vs_random_stream(0, 1);
-    const size_t length = plan->root.free_terms, bytes = length * sizeof(vs_step);
+    const size_t length = plan->root.free_terms;
+    const size_t bytes = length * sizeof(vs_step);
     vs_step path[VS_MAX_EXACT_COLUMNS];
     for (size_t last = plan->pieces; last-- > 1;) {
-        const size_t other = vs_random_below(&random, last), depth = plan->depths[last];
+        const size_t other = vs_random_below(&random, last);
+        const size_t depth = plan->depths[last];
         memcpy(path, plan->paths + last * length, bytes);
         memcpy(plan->paths + last * length, plan->paths + other * length, bytes);
         memcpy(plan->paths + other * length, path, bytes);
@@ -69,17 +71,28 @@ static void shuffle(vs_plan *plan)
     }
 }
 
+/* Each shard gets the same power of 2. */
+static size_t count_tasks(const vs_plan *plan)
+{
+    const double shards = (double)plan->settings.shards;
+    const double most = fmax(MAX_TASKS / shards, TASKS_PER_SHARD);
+    const double ideal = plan->seconds / TASK_SECONDS / shards;
+    return plan->settings.shards << ilogb(fmin(fmax(ideal, 1), most));
+}
+
+/* Whether all the nodes at one depth have about as many models below them. */
+static bool is_even(const vs_plan *plan)
+{
+    const vs_node *root = &plan->root;
+    return plan->log_threshold == -INFINITY && root->tied_terms == 0 && !root->may_overlap &&
+           plan->problem->max_terms >= root->free_terms;
+}
+
 vs_status vs_cut_into_pieces(vs_plan *plan)
 {
-    const size_t shards = plan->settings.shards;
-    const double most = fmax(MAX_TASKS, (double)(shards * TASKS_PER_SHARD)) / (double)shards;
-    plan->tasks =
-        shards * (size_t)exp2(floor(
-                     log2(fmin(fmax(plan->seconds / TASK_SECONDS / (double)shards, 1), most))));
-    const bool is_even = plan->log_threshold == -INFINITY && plan->root.tied_terms == 0 &&
-                         !plan->root.may_overlap &&
-                         plan->problem->max_terms >= plan->root.free_terms;
-    const size_t wanted = plan->tasks == 1 ? 0 : plan->tasks * (is_even ? 1 : PIECES_PER_TASK);
+    plan->tasks = count_tasks(plan);
+    const size_t per_task = is_even(plan) ? 1 : PIECES_PER_TASK;
+    const size_t wanted = plan->tasks == 1 ? 0 : plan->tasks * per_task;
 
     cutter self = {.plan = plan, .explorer = vs_plan_explorer(plan, 0), .log_limit = INFINITY};
     VS_TRY(vs_job_status(plan->job));

@@ -25,7 +25,8 @@ vs_explorer *vs_plan_explorer(const vs_plan *plan, size_t worker)
         return NULL;
     explorer->bounder = (vs_bounder){
         .tree = &explorer->tree, .tables = &plan->bounds, .scratch = explorer->scratch};
-    return plan->explorers[worker] = explorer;
+    plan->explorers[worker] = explorer;
+    return explorer;
 }
 
 vs_pass vs_plan_pass(const vs_plan *plan, size_t worker)
@@ -94,14 +95,16 @@ static void adopt(vs_plan *plan, const vs_estimate *estimate)
  * search again, so both aim lower. */
 static double log_aim(const vs_plan *plan, double breadth)
 {
-    return log(plan->settings.tolerance / (plan->settings.shards > 1 ? 8 : 2 + 24 / (breadth + 8)));
+    const double margin = plan->settings.shards > 1 ? 8 : 2 + 24 / (breadth + 8);
+    return log(plan->settings.tolerance / margin);
 }
 
 /* Finds the threshold, coming down from a hopeful one. The search measures what it really dropped,
  * so a poor estimate costs time and never accuracy. */
 static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate *estimate)
 {
-    double log_mass = 0, breadth = fmin(breadth_for(max_seconds), 16);
+    double log_mass = 0;
+    double breadth = fmin(breadth_for(max_seconds), 16);
     VS_TRY(find_greedy_mass(plan, &log_mass));
     VS_TRY(vs_bound_tables_start(plan->job, plan->problem, &plan->root, &plan->bounds));
     *estimate = (vs_estimate){.seconds = INFINITY};
@@ -117,14 +120,15 @@ static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate
             log_mass += log_found;
             continue;
         }
-        const double log_excess =
-            estimate->log_dropped - log_mass - log_found - log_aim(plan, breadth);
-        const double next_breadth = fmin(breadth_for(estimate->seconds), 8 * breadth);
+        const double log_allowance = log_mass + log_found + log_aim(plan, breadth);
+        const double log_excess = estimate->log_dropped - log_allowance;
         plan->log_threshold -= fmax(log_excess, -2) / DROP_EXPONENT;
         /* A probe can miss a heavy subtree, so no single one may use up the whole allowance. */
-        plan->log_threshold =
-            fmin(plan->log_threshold, log_mass + log_found + log_aim(plan, breadth));
-        if ((fabs(log_excess) < 1 && next_breadth < 2 * breadth) || probes == MAX_PROBES)
+        plan->log_threshold = fmin(plan->log_threshold, log_allowance);
+
+        const double next_breadth = fmin(breadth_for(estimate->seconds), 8 * breadth);
+        const bool has_settled = fabs(log_excess) < 1 && next_breadth < 2 * breadth;
+        if (has_settled || probes == MAX_PROBES)
             break;
         breadth = next_breadth;
     }
@@ -141,7 +145,8 @@ static vs_status estimate_work(vs_plan *plan)
         plan->seconds = as_one_stub;
         return VS_OK;
     }
-    vs_estimate whole, pruned;
+    vs_estimate whole;
+    vs_estimate pruned;
     VS_TRY(vs_probe(plan, 4, budget(plan), &whole));
     adopt(plan, &whole);
     if (plan->settings.tolerance == 0 || !plan->subtrees->bound)
@@ -166,11 +171,12 @@ vs_status vs_plan_search(vs_job *job, const vs_problem *problem, const vs_exact_
                       .seconds = INFINITY};
     if (vs_response_column(problem) > VS_MAX_EXACT_COLUMNS)
         return VS_OK;
-    size_t *order = VS_NEW(job, size_t, problem->terms), count = 0;
+    size_t *order = VS_NEW(job, size_t, problem->terms);
+    size_t count = 0;
     plan->explorers = VS_NEW(job, vs_explorer *, job->threads);
     VS_TRY(vs_job_status(job));
-    VS_TRY(vs_order_terms(
-        job, problem, settings->tolerance > 0 ? VS_MAX_STUB_TERMS : problem->terms, order, &count));
+    const size_t tail = settings->tolerance > 0 ? VS_MAX_STUB_TERMS : problem->terms;
+    VS_TRY(vs_order_terms(job, problem, tail, order, &count));
     VS_TRY(vs_tree_root(job, problem, order, count, &plan->root));
     if (problem->may_overlap) {
         plan->may_be_redundant = VS_NEW(job, bool, problem->terms);

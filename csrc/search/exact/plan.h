@@ -86,7 +86,7 @@ static inline double vs_plan_bound(const vs_plan *plan, vs_explorer *explorer, c
 }
 
 /* A rough log of the work below a node with that bound, for comparing nodes. */
-static inline double vs_log_promise(const vs_node *node, double bound)
+static inline double vs_log_work(const vs_node *node, double bound)
 {
     const double whole = M_LN2 * (double)node->free_terms;
     return bound == INFINITY ? whole

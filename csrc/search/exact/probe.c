@@ -4,11 +4,11 @@
 
 enum { LEAST_STUB_TERMS = 4 };
 
-/* What a depth's latest node hands to its children, and the promise seen at that depth so far. */
+/* What a depth's latest node hands to its children, and the work seen at that depth so far. */
 typedef struct {
     double stands_for; /* nodes of the whole tree */
     size_t stub_terms;
-    double promise;
+    double work;
 } level;
 
 typedef struct {
@@ -26,9 +26,9 @@ typedef struct {
 static double node_seconds(const vs_plan *plan, const vs_node *node)
 {
     const double m = (double)node->free_columns;
-    const double bounding = plan->log_threshold == -INFINITY           ? 0
-                            : plan->bounds.design.least_eigenvalue > 0 ? 2.5
-                                                                       : 1;
+    double bounding = 0;
+    if (plan->log_threshold > -INFINITY)
+        bounding = plan->bounds.design.least_eigenvalue > 0 ? 2.5 : 1;
     return 1e-9 * (15 + 3 * m + 0.04 * m * m + bounding * (20 + 2 * m + 0.01 * m * m));
 }
 
@@ -74,10 +74,10 @@ static vs_verdict visit(void *data, vs_tree *tree, const vs_node *node)
     if (vs_stub_terms(node) <= self->fewest)
         return VS_TURN_BACK;
 
-    /* Russian roulette: a node goes on with a chance in proportion to its share of the promise. */
-    const double promise = parent.stands_for * exp(fmin(vs_log_promise(node, bound), 300));
-    own->promise += promise;
-    const double chance = fmin(1, self->breadth * promise / own->promise);
+    /* Russian roulette: a node goes on with a chance in proportion to its share of the work. */
+    const double work = parent.stands_for * exp(fmin(vs_log_work(node, bound), 300));
+    own->work += work;
+    const double chance = fmin(1, self->breadth * work / own->work);
     own->stands_for = parent.stands_for / chance;
     own->stub_terms = vs_stub_terms(node);
     return vs_random_uniform(&self->random) < chance ? vs_way_on(self->plan, tree, node, bound)
@@ -103,7 +103,8 @@ vs_status vs_probe(const vs_plan *plan, double breadth, double max_seconds, vs_e
 
     size_t best = self.most;
     for (size_t choice = self.most; choice-- > self.fewest;)
-        best = self.seconds[choice] < 0.98 * self.seconds[best] ? choice : best;
+        if (self.seconds[choice] < 0.98 * self.seconds[best])
+            best = choice;
     *estimate = (vs_estimate){best, self.seconds[best],
                               plan->log_threshold + log(self.dropped[best]), self.log_mass};
     return VS_OK;
