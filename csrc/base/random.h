@@ -1,9 +1,12 @@
 /* Random streams, from Random123's counter-based Philox generator. A stream is a plain value,
- * fixed by its seed and its number; different numbers give independent streams. */
+ * fixed by its seed and its number; different numbers give independent streams. base/streams.h
+ * lists the numbers. */
 #ifndef VS_BASE_RANDOM_H
 #define VS_BASE_RANDOM_H
 
 #include <stdint.h>
+
+#include "base/streams.h"
 
 typedef struct {
     uint64_t seed, stream, counter;

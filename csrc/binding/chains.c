@@ -198,7 +198,7 @@ static void push_sample(lua_State *L, const model_list *list, size_t limit)
 static int resample(lua_State *L)
 {
     const double log_evidence = luaL_checknumber(L, 3), draws = luaL_checknumber(L, 4);
-    vs_random random = vs_random_stream((uint64_t)luaL_checkinteger(L, 5), UINT64_MAX - 1);
+    vs_random random = vs_random_stream((uint64_t)luaL_checkinteger(L, 5), VS_CHAIN_POOLING_STREAM);
     vs_job *job = vs_lua_job(L, 0);
     const stored_chains all = check_chains(L, job);
     model_list list = new_list(job);

@@ -10,9 +10,6 @@
 
 enum { MAX_COUNT = 1 << 24 };
 
-/* Apart from the streams that picked each shard's own sample. */
-static const uint64_t THINNING_STREAM = (uint64_t)1 << 41;
-
 static void add_totals(lua_State *L, int part, vs_totals *totals, double *scratch)
 {
     const size_t sizes = totals->sizes;
@@ -133,7 +130,7 @@ static int pool_averages(lua_State *L)
     const vs_matrix shares = vs_lua_matrix_field(L, 1, "shares", lua_rawlen(L, parts), 1);
     const size_t p = vs_lua_size_field(L, 1, "columns", 0, MAX_COUNT);
     vs_random random =
-        vs_random_stream((uint64_t)vs_lua_integer_field(L, 1, "seed"), THINNING_STREAM);
+        vs_random_stream((uint64_t)vs_lua_integer_field(L, 1, "seed"), VS_SHARD_THINNING_STREAM);
     vs_picker picker = {.job = job,
                         .draws = (double)vs_lua_size_field(L, 1, "draws", 2, MAX_COUNT),
                         .passed = vs_random_uniform(&random)};

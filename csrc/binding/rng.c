@@ -11,11 +11,13 @@ vs_random *vs_lua_check_stream(lua_State *L, int index)
     return luaL_checkudata(L, index, STREAM);
 }
 
-/* core.random_stream(seed, number) */
+/* core.random_stream(seed, use) */
 static int random_stream(lua_State *L)
 {
-    const vs_random stream =
-        vs_random_stream((uint64_t)luaL_checkinteger(L, 1), (uint64_t)luaL_checkinteger(L, 2));
+    static const char *const USES[] = {"user", "folds", NULL};
+    static const uint64_t NUMBERS[] = {VS_USER_STREAM, VS_FOLD_STREAM};
+    const uint64_t seed = (uint64_t)luaL_checkinteger(L, 1);
+    const vs_random stream = vs_random_stream(seed, NUMBERS[luaL_checkoption(L, 2, NULL, USES)]);
     *(vs_random *)lua_newuserdatauv(L, sizeof stream, 0) = stream;
     luaL_setmetatable(L, STREAM);
     return 1;

@@ -4,15 +4,12 @@
 #include "math/elementwise.h"
 #include "math/linear.h"
 
-/* Nothing else is drawn in the same job, and the numbers need not be secret. */
-enum { MIXING_SEED = 0, MIXING_STREAM = 0 };
-
 /* Fills `mixtures` with random combinations of z's columns. They span what those columns span. */
 static vs_status mix_columns(vs_job *job, vs_matrix z, vs_matrix mixtures)
 {
     const vs_matrix weights = vs_new_matrix(job, z.columns, mixtures.columns);
     VS_TRY(vs_job_status(job));
-    vs_random random = vs_random_stream(MIXING_SEED, MIXING_STREAM);
+    vs_random random = vs_random_stream(VS_FIXED_SEED, VS_COLUMN_MIXING_STREAM);
     for (size_t j = 0; j < weights.columns; j++) {
         for (size_t i = 0; i < weights.rows; i++)
             *vs_at(weights, i, j) = vs_random_uniform(&random) - 0.5;

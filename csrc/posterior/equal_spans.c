@@ -42,7 +42,7 @@ static vs_status take_fingerprints(finder *self)
     const size_t rows = span->problem->z.rows;
     double *probes = VS_NEW(span->job, double, PROBES *rows);
     VS_TRY(vs_job_status(span->job));
-    vs_random random = vs_random_stream(0, 0);
+    vs_random random = vs_random_stream(VS_FIXED_SEED, VS_SPAN_PROBE_STREAM);
     for (size_t i = 0; i < PROBES * rows; i++)
         probes[i] = vs_random_normal(&random);
 

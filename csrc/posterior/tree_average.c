@@ -13,8 +13,6 @@ enum { MAX_STUB_TERMS = 10 };
 /* A reference helps only where a term is nearly certain, and would swamp a rare term's sums. */
 static const double NEARLY_CERTAIN = 0.9;
 
-static const uint64_t FIRST_STREAM = (uint64_t)1 << 40;
-
 typedef struct {
     const vs_average_settings *settings;
     const vs_plan *plan;
@@ -58,7 +56,7 @@ static vs_status start_sums(vs_job *job, size_t side, size_t draws, vs_moment_su
 static vs_status start_task(void *data, size_t worker, size_t slot, size_t task)
 {
     const collector *self = data;
-    vs_random random = vs_random_stream(self->settings->seed, FIRST_STREAM + task);
+    vs_random random = vs_random_stream(self->settings->seed, VS_FIRST_PICKING_STREAM + task);
     vs_averager *averager = &self->averagers[worker];
     if (!averager->pass.job)
         *averager = (vs_averager){.pass = vs_plan_pass(self->plan, worker),

@@ -6,10 +6,6 @@ local object = require "varsel.object"
 
 local LONGEST_PERMUTATION = 10000000
 
----Searches number their streams from 0 up, so data simulated under a seed are independent of a
----search under the same seed.
-local USER_STREAM = -1
-
 ---@class varsel.Rng
 ---@field package seed integer
 ---@field package stream varsel.Stream
@@ -67,7 +63,7 @@ local rng = {}
 ---@return varsel.Rng
 function rng.new(seed)
   seed = seed == nil and 1 or check.integer(seed, "seed")
-  return class.seal { seed = seed, stream = core.random_stream(seed, USER_STREAM) }
+  return class.seal { seed = seed, stream = core.random_stream(seed, "user") }
 end
 
 ---The stream of the generator that a user passed as `rng`.

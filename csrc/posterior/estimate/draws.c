@@ -6,9 +6,6 @@
 #include "base/threads.h"
 #include "math/householder.h"
 
-/* Draw i has the stream FIRST_STREAM + 1 + i, apart from those of the searches. */
-static const uint64_t FIRST_STREAM = (uint64_t)1 << 62;
-
 enum { DRAWS_PER_TASK = 512 };
 
 typedef struct {
@@ -51,7 +48,7 @@ static vs_status choose_models(drawer *self)
     VS_TRY(vs_job_status(self->job));
     for (size_t m = 0; m < models; m++)
         passed[m] = (m > 0 ? passed[m - 1] : 0) + self->sample.weights[m];
-    vs_random random = vs_random_stream(self->seed, FIRST_STREAM);
+    vs_random random = vs_random_stream(self->seed, VS_DRAWN_MODELS_STREAM);
     for (size_t i = 0; i < count; i++) {
         const double place = vs_random_uniform(&random) * passed[models - 1];
         self->draws.model[i] = first_above(passed, models, place);
@@ -88,7 +85,7 @@ static void draw_slopes(const vs_member *member, double t, double sigma, vs_rand
 static void draw_one(const drawer *self, const vs_member *member, size_t draw, desk *at)
 {
     const vs_units *units = self->units;
-    vs_random random = vs_random_stream(self->seed, FIRST_STREAM + 1 + draw);
+    vs_random random = vs_random_stream(self->seed, VS_FIRST_DRAW_STREAM + draw);
     const double t = vs_shrinkage_at(&at->fitter.shrinkage, vs_random_uniform(&random));
     const double shape = member->degrees / 2;
     const double sigma =

@@ -17,9 +17,6 @@ static const size_t TIER_SIZES[] = {[VS_COARSE] = 128, [VS_FINE] = 1024};
 /* Several of the sample's lightest models, so that no single chance pick decides. */
 static const double NEGLIGIBLE_WEIGHT = 1e-3;
 
-/* Apart from the searches' streams. */
-static const uint64_t THINNING_STREAM = (uint64_t)1 << 61;
-
 static size_t nodes_for(double weight)
 {
     return (size_t)fmax(LEAST_NODES, fmin(weight * NODES_PER_UNIT_WEIGHT, VS_MOST_NODES));
@@ -302,7 +299,7 @@ vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_en
     VS_TRY(sort_by_degrees(job, ensemble));
 
     const vs_tier all = ensemble->tiers[VS_COMPLETE];
-    vs_random random = vs_random_stream(source->seed, THINNING_STREAM);
+    vs_random random = vs_random_stream(source->seed, VS_ENSEMBLE_THINNING_STREAM);
     thin(all, &ensemble->tiers[VS_COARSE], &random);
     thin(all, &ensemble->tiers[VS_FINE], &random);
     for (int detail = 0; detail < VS_TIERS; detail++)

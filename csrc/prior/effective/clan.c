@@ -64,7 +64,7 @@ static size_t number_of(vs_job *job, vs_dictionary *dictionary, uint64_t key)
 
 static vs_status make_keys(vs_clan *clan)
 {
-    vs_random random = vs_random_stream(0, 0);
+    vs_random random = vs_random_stream(VS_FIXED_SEED, VS_SYMMETRY_KEY_STREAM);
     for (size_t term = 0; term < clan->count; term++) {
         clan->code[term] = vs_random_bits(&random);
         for (size_t i = clan->roots.first[term]; i < clan->roots.first[term + 1]; i++)

@@ -143,13 +143,14 @@ static vs_status start(const vs_order_sampler *sampler, size_t replicate, draw *
     const size_t count = clan->count;
     size_t *block = VS_NEW(clan->job, size_t, 5 * count);
     VS_TRY(vs_job_status(clan->job));
-    *self = (draw){.clan = clan,
-                   .random = vs_random_stream(replicate, 0),
-                   .terms = block,
-                   .support = block + count,
-                   .pool = block + 2 * count,
-                   .start = block + 3 * count,
-                   .allowed = block + 4 * count};
+    *self =
+        (draw){.clan = clan,
+               .random = vs_random_stream(VS_FIXED_SEED, VS_FIRST_PRIOR_DRAW_STREAM + replicate),
+               .terms = block,
+               .support = block + count,
+               .pool = block + 2 * count,
+               .start = block + 3 * count,
+               .allowed = block + 4 * count};
     for (size_t term = count; term-- > 0;) {
         self->pool[term] = term;
         self->start[clan->order[term]] = term;

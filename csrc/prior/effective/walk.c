@@ -202,7 +202,8 @@ static vs_status start(const vs_walks *walks, size_t stratum, size_t pass, walke
     const size_t count = clan->count;
     size_t *counts = VS_NEW(clan->job, size_t, 4 * count);
     *self = (walker){.clan = clan,
-                     .random = vs_random_stream(walks->replicate, 2 * stratum + pass),
+                     .random = vs_random_stream(walks->replicate,
+                                                VS_FIRST_PRIOR_DRAW_STREAM + 2 * stratum + pass),
                      .upwards = walks->replicate % 2 == 0,
                      .present = VS_NEW(clan->job, bool, count),
                      .weight = VS_NEW(clan->job, long double, 3 * count),

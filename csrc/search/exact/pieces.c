@@ -56,7 +56,7 @@ static vs_status cut(cutter *self)
 /* Neighbouring pieces differ in size in a regular pattern, which dealing them out would follow. */
 static void shuffle(vs_plan *plan)
 {
-    vs_random random = vs_random_stream(0, 1);
+    vs_random random = vs_random_stream(VS_FIXED_SEED, VS_PIECE_SHUFFLE_STREAM);
     const size_t length = plan->root.free_terms;
     const size_t bytes = length * sizeof(vs_step);
     vs_step path[VS_MAX_EXACT_COLUMNS];

@@ -88,7 +88,7 @@ vs_status vs_probe(const vs_plan *plan, double breadth, double max_seconds, vs_e
 {
     probe self = {.plan = plan,
                   .explorer = vs_plan_explorer(plan, 0),
-                  .random = vs_random_stream(0, 0),
+                  .random = vs_random_stream(VS_FIXED_SEED, VS_TREE_PROBE_STREAM),
                   .breadth = breadth,
                   .max_seconds = max_seconds,
                   .log_mass = -INFINITY,

@@ -17,9 +17,6 @@ static const double SCATTER_BUDGET = 1e8, PAIR_BUDGET = 3e8;
 
 enum { ATTEMPTS = 24, FEW_ATTEMPTS = 8, MOST_BANS = 12, SMALL_START = 48, UNGUIDED_START = 16 };
 
-/* Chains have the random streams below this. */
-static const uint64_t FIRST_STREAM = (uint64_t)1 << 32;
-
 static vs_status add_mode(const vs_space *space, const vs_scored_model *model, vs_modes *modes)
 {
     const double height = vs_log_posterior(space, model);
@@ -144,7 +141,7 @@ static vs_status run_wave(wave *all, size_t attempts, vs_task *start, vs_modes *
 vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes)
 {
     const vs_space *space = walkers->space;
-    wave all = {.walkers = walkers, .seed = seed, .first_stream = FIRST_STREAM};
+    wave all = {.walkers = walkers, .seed = seed, .first_stream = VS_FIRST_CLIMB_STREAM};
     const bool is_cheap = space->costs.look + space->costs.fetch < 1e4;
     VS_TRY(run_wave(&all, is_cheap ? ATTEMPTS : FEW_ATTEMPTS, start_afresh, modes));
     /* Bans start again from a mode that is much better than the last. */

@@ -30,8 +30,10 @@ vs_status vs_rounds_start(vs_ensemble *ensemble, size_t count, uint64_t seed, si
         ensemble->shared.pace[term] = 1;
     for (size_t i = 0; i < ensemble->workers; i++)
         VS_TRY(vs_walker_start(space, &ensemble->walkers[i]));
-    for (size_t i = 0; i < count; i++)
-        VS_TRY(vs_chain_start(&ensemble->shared, vs_random_stream(seed, i), &ensemble->chains[i]));
+    for (size_t i = 0; i < count; i++) {
+        const vs_random random = vs_random_stream(seed, VS_FIRST_CHAIN_STREAM + i);
+        VS_TRY(vs_chain_start(&ensemble->shared, random, &ensemble->chains[i]));
+    }
     return VS_OK;
 }
 

@@ -276,7 +276,7 @@ vs_status vs_run_sampler(vs_job *job, const vs_problem *problem, const vs_sample
     VS_TRY(vs_rounds_start(ensemble, settings->chains, settings->seed, settings->keep));
     bool has_mass = false;
     VS_TRY(vs_build_bridges(&ensemble->space, ensemble->walkers,
-                            vs_random_stream(settings->seed, UINT64_MAX), &has_mass));
+                            vs_random_stream(settings->seed, VS_BRIDGE_STREAM), &has_mass));
     if (has_mass) {
         if (settings->start)
             VS_TRY(check_start(ensemble->walkers, settings->start));

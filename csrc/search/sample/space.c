@@ -27,7 +27,7 @@ vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space
         space->log_prior[size] = problem->log_prior[size];
         space->real_share[size] = 1;
     }
-    vs_random random = vs_random_stream(VS_NULL_KEY, 0);
+    vs_random random = vs_random_stream(VS_FIXED_SEED, VS_MODEL_KEY_STREAM);
     for (size_t term = 0; term < d; term++)
         space->keys[term] = vs_random_bits(&random);
     for (size_t term = 0; term < d; term++)

@@ -7,9 +7,9 @@ local core = {}
 ---@class varsel.Stream
 
 ---@param seed integer
----@param number integer
+---@param use "user"|"folds" which of the streams in csrc/base/streams.h
 ---@return varsel.Stream
-function core.random_stream(seed, number) end
+function core.random_stream(seed, use) end
 
 ---@param stream varsel.Stream
 ---@return number

@@ -16,9 +16,6 @@ local Fit = fits.Fit
 
 local DEFAULT_FOLDS, POLL_ROWS, NAN = 10, 1 << 14, math.abs(0 / 0)
 
--- Apart from the streams of the searches and of varsel.rng.
-local FOLD_STREAM = 1 << 60
-
 ---@class varsel.Score
 ---@field rmse number of the predicted means
 ---@field log_score number the mean log predictive density; higher is better
@@ -90,7 +87,7 @@ local function assign_folds(self, given)
   local seed = given.seed == nil and self.seed or check.integer(given.seed, "seed")
   if type(given.folds) ~= "table" then
     local count = given.folds == nil and math.min(DEFAULT_FOLDS, n) or check.integer(given.folds, "folds", 2, n)
-    for place, row in ipairs(core.random_permutation(core.random_stream(seed, FOLD_STREAM), n)) do
+    for place, row in ipairs(core.random_permutation(core.random_stream(seed, "folds"), n)) do
       fold_of[row] = (place - 1) % count + 1
     end
     return fold_of, count
