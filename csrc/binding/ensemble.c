@@ -38,7 +38,7 @@ vs_units vs_lua_check_units(lua_State *L, int index, vs_job *job, size_t candida
 }
 
 /* The `models` and `weights` of the table at `index`. */
-static vs_sample check_sample(lua_State *L, int index, vs_job *job, const vs_problem *problem)
+static vs_model_set check_sample(lua_State *L, int index, vs_job *job, const vs_problem *problem)
 {
     const int lists = vs_lua_table_field(L, index, "models");
     const size_t count = lua_rawlen(L, lists);
@@ -57,7 +57,7 @@ static vs_sample check_sample(lua_State *L, int index, vs_job *job, const vs_pro
     for (size_t m = 0; m < count; m++)
         weights[m] = given[m] / total;
     lua_pop(L, 1);
-    return (vs_sample){models, weights, count};
+    return (vs_model_set){.models = models, .weights = weights, .count = count};
 }
 
 /* core.ensemble(problem, average, seed, run) */
@@ -93,7 +93,7 @@ static int draw_posterior(lua_State *L)
     vs_job *job = vs_lua_job(L, 4);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
     const vs_units units = vs_lua_check_units(L, 1, job, vs_response_column(&problem));
-    const vs_sample sample = check_sample(L, 2, job, &problem);
+    const vs_model_set sample = check_sample(L, 2, job, &problem);
     const size_t count = vs_lua_size_field(L, 3, "count", 0, (size_t)1 << 31);
     const uint64_t seed = (uint64_t)vs_lua_integer_field(L, 3, "seed");
     const size_t width = vs_coefficient_count(&units);
@@ -116,7 +116,7 @@ static int nearest_model(lua_State *L)
                   vs_is_packed(slopes) && slopes.columns == 1 &&
                       slopes.rows == vs_response_column(&problem),
                   3, "wrong shape");
-    const vs_sample sample = check_sample(L, 2, job, &problem);
+    const vs_model_set sample = check_sample(L, 2, job, &problem);
     vs_model nearest = {0};
     vs_lua_check(job, vs_nearest_model(job, &problem, slopes.data, sample, &nearest));
     vs_lua_push_indices(L, nearest.terms, nearest.size);
@@ -135,7 +135,7 @@ static int count_pairs(lua_State *L)
     luaL_checktype(L, 3, LUA_TTABLE);
     vs_job *job = vs_lua_job(L, 0);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
-    const vs_sample sample = check_sample(L, 2, job, &problem);
+    const vs_model_set sample = check_sample(L, 2, job, &problem);
     vs_model chosen;
     chosen.terms = vs_lua_indices(L, 3, job, problem.terms, &chosen.size);
     vs_pair_table table;

@@ -46,12 +46,12 @@ static int exact(lua_State *L)
     return 1;
 }
 
-static void set_sample(lua_State *L, const vs_picker *sample)
+static void set_sample(lua_State *L, const vs_model_set *sample)
 {
     vs_lua_set_matrix(L, "weights", sample->weights, sample->count, 1);
     lua_createtable(L, (int)sample->count, 0);
-    for (size_t i = 0, at = 0; i < sample->count; i++, at += sample->lists[at] + 1) {
-        vs_lua_push_indices(L, sample->lists + at + 1, sample->lists[at]);
+    for (size_t i = 0; i < sample->count; i++) {
+        vs_lua_push_indices(L, sample->models[i].terms, sample->models[i].size);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     lua_setfield(L, -2, "models");

@@ -106,7 +106,7 @@ static void thin_sample(lua_State *L, int part, double share, vs_picker *picker)
         if (weight > 0) {
             vs_lua_check(picker->job, vs_picker_keep(picker, NULL, 0, weight));
             lua_rawgeti(L, models, (lua_Integer)i + 1);
-            lua_rawseti(L, picked, (lua_Integer)picker->count);
+            lua_rawseti(L, picked, (lua_Integer)picker->sample.count);
         }
     }
     lua_pop(L, 1);
@@ -114,11 +114,11 @@ static void thin_sample(lua_State *L, int part, double share, vs_picker *picker)
 
 static void set_weights(lua_State *L, const vs_picker *picker)
 {
-    double *weights = vs_lua_new_matrix(L, picker->count, 1), sum = 0;
-    for (size_t i = 0; i < picker->count; i++)
-        sum += picker->weights[i];
-    for (size_t i = 0; i < picker->count; i++)
-        weights[i] = picker->weights[i] / sum;
+    double *weights = vs_lua_new_matrix(L, picker->sample.count, 1), sum = 0;
+    for (size_t i = 0; i < picker->sample.count; i++)
+        sum += picker->sample.weights[i];
+    for (size_t i = 0; i < picker->sample.count; i++)
+        weights[i] = picker->sample.weights[i] / sum;
     lua_setfield(L, -2, "weights");
 }
 

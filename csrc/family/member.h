@@ -27,13 +27,6 @@ typedef struct {
     const vs_student *student;
 } vs_member;
 
-/* Models with weights that sum to 1. */
-typedef struct {
-    const vs_model *models;
-    const double *weights;
-    size_t count;
-} vs_sample;
-
 /* Gives the member its arrays, in `memory`, and returns their size in bytes. With NULL it only
  * measures them. */
 size_t vs_place_member(const vs_problem *problem, vs_model model, void *memory, vs_member *member);

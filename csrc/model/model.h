@@ -16,4 +16,15 @@ typedef struct {
 /* Copies the terms in ascending order. The two lists may be one. */
 void vs_sort_terms(const size_t *terms, size_t size, size_t *sorted);
 
+/* Orders models by size, and then by their first different term. Returns a sign, as strcmp does. */
+static inline int vs_compare_models(vs_model a, vs_model b)
+{
+    if (a.size != b.size)
+        return a.size < b.size ? -1 : 1;
+    for (size_t i = 0; i < a.size; i++)
+        if (a.terms[i] != b.terms[i])
+            return a.terms[i] < b.terms[i] ? -1 : 1;
+    return 0;
+}
+
 #endif

@@ -1,31 +1,37 @@
 #include "model/picker.h"
 
-#include "model/best.h"
+vs_picker vs_stratified_picker(double draws, vs_random *random)
+{
+    const double offset = vs_random_uniform(random);
+    return (vs_picker){.draws = draws, .passed = 1 - offset, .random = random, .offset = offset};
+}
+
+double vs_picker_advance(vs_picker *picker)
+{
+    double picks = 0;
+    while (picker->passed >= 1) {
+        const double offset = picker->random ? vs_random_uniform(picker->random) : picker->offset;
+        picker->passed -= 1 + (offset - picker->offset);
+        picker->offset = offset;
+        picks++;
+    }
+    return picks / picker->draws;
+}
 
 vs_status vs_picker_keep(vs_picker *picker, const size_t *terms, size_t size, double weight)
 {
-    if (picker->count == picker->room) {
-        picker->room = 2 * picker->room + 64;
-        picker->weights =
-            vs_grow(picker->job, picker->weights, picker->count, picker->room, sizeof(double));
-    }
-    if (picker->used + size >= picker->space) {
-        picker->space = 2 * picker->space + 64 * (size + 1);
-        picker->lists =
-            vs_grow(picker->job, picker->lists, picker->used, picker->space, sizeof(size_t));
-    }
-    VS_TRY(vs_job_status(picker->job));
-    picker->weights[picker->count++] = weight;
-    picker->lists[picker->used] = size;
-    vs_sort_terms(terms, size, picker->lists + picker->used + 1);
-    picker->used += size + 1;
+    vs_model_set *sample = &picker->sample;
+    VS_TRY(vs_set_add(picker->job, sample, (vs_model){(size_t *)terms, size}, weight));
+    vs_sort_terms(terms, size, sample->models[sample->count - 1].terms);
     return VS_OK;
 }
 
-vs_status vs_picker_take(vs_picker *picker, vs_picker *more)
+vs_status vs_picker_resample(vs_picker *picker, const vs_model_set *set, double share)
 {
-    for (size_t i = 0, at = 0; i < more->count; i++, at += more->lists[at] + 1)
-        VS_TRY(vs_picker_keep(picker, more->lists + at + 1, more->lists[at], more->weights[i]));
-    more->count = more->used = 0;
-    return VS_OK;
+    for (size_t i = 0; i < set->count; i++) {
+        const double weight = vs_picker_weigh(picker, share * set->weights[i]);
+        if (weight > 0)
+            VS_TRY(vs_set_add(picker->job, &picker->sample, set->models[i], weight));
+    }
+    return vs_poll(picker->job);
 }

@@ -97,7 +97,9 @@ static vs_status commit(void *data, size_t slot)
     move_sums(&total->variance, &part->variance, 1);
     move_sums(total->cross, part->cross, side);
     move_sums(total->second.data, part->second.data, side * side);
-    return vs_picker_take(&total->picker, &part->picker);
+    VS_TRY(vs_set_add_all(self->plan->job, &total->picker.sample, &part->picker.sample));
+    vs_set_clear(&part->picker.sample);
+    return VS_OK;
 }
 
 static double pair_sum(vs_matrix second, size_t i, size_t j)
@@ -121,13 +123,7 @@ static void finish(const vs_moment_sums *sums, const double *r, vs_tree_average 
     for (size_t j = 0; j < p; j++)
         average->mean[j] = r[j] + shift[j];
     average->variance = sums->variance / sums->mass;
-
-    vs_picker *sample = &average->sample;
-    double weight = 0;
-    for (size_t i = 0; i < sample->count; i++)
-        weight += sample->weights[i];
-    for (size_t i = 0; i < sample->count; i++)
-        sample->weights[i] /= weight;
+    vs_set_scale_to(&average->sample, 1);
 }
 
 static vs_status average_once(vs_plan *plan, const vs_average_settings *settings,
@@ -149,9 +145,9 @@ static vs_status average_once(vs_plan *plan, const vs_average_settings *settings
     plan->stub_terms = vs_least(plan->stub_terms, MAX_STUB_TERMS);
     VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit},
                        log_dropped));
-    if (self.total.picker.count == 0) /* so few draws can all miss */
+    if (self.total.picker.sample.count == 0) /* so few draws can all miss */
         VS_TRY(vs_picker_keep(&self.total.picker, settings->best, settings->best_size, 1));
-    average->sample = self.total.picker;
+    average->sample = self.total.picker.sample;
     finish(&self.total, reference, average);
     return VS_OK;
 }

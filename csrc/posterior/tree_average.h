@@ -21,7 +21,7 @@ typedef struct {
     double *mean;
     vs_matrix covariance;
     double variance;
-    vs_picker sample;
+    vs_model_set sample;
 } vs_tree_average;
 
 /* Like the first pass, it tightens the plan and starts again if it left out too much. There is no

@@ -19,7 +19,7 @@ typedef struct {
     vs_job *job;
     const vs_problem *problem;
     const vs_units *units;
-    vs_sample sample;
+    vs_model_set sample;
     uint64_t seed;
     vs_draws draws;
     size_t *order; /* of the draws, by model, so that a model is fitted about once */
@@ -137,7 +137,7 @@ static vs_status draw_some(void *data, size_t task, size_t worker)
 }
 
 vs_status vs_draw_posterior(vs_job *job, const vs_problem *problem, const vs_units *units,
-                            vs_sample sample, uint64_t seed, vs_draws draws)
+                            vs_model_set sample, uint64_t seed, vs_draws draws)
 {
     drawer self = {job, problem, units, sample, seed, draws, NULL, VS_NEW(job, desk, job->threads)};
     VS_TRY(choose_models(&self));

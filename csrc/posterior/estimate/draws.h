@@ -3,6 +3,7 @@
 #define VS_POSTERIOR_ESTIMATE_DRAWS_H
 
 #include "family/member.h"
+#include "model/set.h"
 #include "posterior/estimate/units.h"
 
 /* All are the caller's to provide, with a row for each draw. */
@@ -13,6 +14,6 @@ typedef struct {
 } vs_draws;
 
 vs_status vs_draw_posterior(vs_job *job, const vs_problem *problem, const vs_units *units,
-                            vs_sample sample, uint64_t seed, vs_draws draws);
+                            vs_model_set sample, uint64_t seed, vs_draws draws);
 
 #endif

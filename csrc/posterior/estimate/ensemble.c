@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/threads.h"
 #include "math/elementwise.h"
+#include "model/picker.h"
 
 /* Past this many active columns, x'Cx costs more than the mixture that it would save. */
 enum { MOST_COVARIANCE_COLUMNS = 512 };
@@ -68,7 +69,7 @@ static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *m
                          vs_ensemble *self)
 {
     const vs_problem *problem = source->problem;
-    const vs_sample *sample = &source->sample;
+    const vs_model_set *sample = &source->sample;
     *self = (vs_ensemble){.most_degrees = vs_model_degrees(problem, 0),
                           .student_count = count_students(problem),
                           .columns = vs_response_column(problem),
@@ -109,7 +110,7 @@ vs_status vs_measure_ensemble(vs_job *job, const vs_ensemble_source *source, siz
 }
 
 typedef struct {
-    const vs_sample *sample;
+    const vs_model_set *sample;
     vs_ensemble *ensemble;
     size_t *first_node; /* by member */
     vs_fitter *fitters; /* by worker */
@@ -136,7 +137,7 @@ static vs_status fit_members(void *data, size_t task, size_t worker)
 
 static vs_status fit_all(vs_job *job, const vs_ensemble_source *source, vs_ensemble *ensemble)
 {
-    const vs_sample *sample = &source->sample;
+    const vs_model_set *sample = &source->sample;
     builder self = {sample, ensemble, VS_NEW(job, size_t, sample->count + 1),
                     VS_NEW(job, vs_fitter, job->threads)};
     VS_TRY(vs_job_status(job));
@@ -241,24 +242,17 @@ static double threshold_for(vs_tier all, size_t room)
     return threshold;
 }
 
-/* Fearnhead and Clifford's resampling. It is stratified: systematic picks would fall in step with
- * the nodes of equally weighted members. */
-static void thin(vs_tier all, vs_tier *tier, vs_random *random)
+/* Systematic picks would fall in step with the nodes of equally weighted members. */
+static void resample_tier(vs_tier all, vs_tier *tier, vs_random *random)
 {
     const size_t room = tier->count;
-    const double threshold = all.count > room ? threshold_for(all, room) : 0;
-    double passed = 0, stratum = 0, next = vs_random_uniform(random), total = 0;
+    const double draws = all.count > room ? 1 / threshold_for(all, room) : INFINITY;
+    vs_picker picker = vs_stratified_picker(draws, random);
+    double total = 0;
     tier->count = 0;
     for (size_t i = 0; i < all.count && tier->count < room; i++) {
         vs_component component = all.components[i];
-        if (component.weight < threshold) {
-            passed += component.weight / threshold;
-            component.weight = 0;
-            while (next < passed) {
-                next = ++stratum + vs_random_uniform(random);
-                component.weight += threshold;
-            }
-        }
+        component.weight = vs_picker_weigh(&picker, component.weight);
         if (component.weight > 0)
             tier->components[tier->count++] = component;
         total += component.weight;
@@ -300,8 +294,8 @@ vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_en
 
     const vs_tier all = ensemble->tiers[VS_COMPLETE];
     vs_random random = vs_random_stream(source->seed, VS_ENSEMBLE_THINNING_STREAM);
-    thin(all, &ensemble->tiers[VS_COARSE], &random);
-    thin(all, &ensemble->tiers[VS_FINE], &random);
+    resample_tier(all, &ensemble->tiers[VS_COARSE], &random);
+    resample_tier(all, &ensemble->tiers[VS_FINE], &random);
     for (int detail = 0; detail < VS_TIERS; detail++)
         find_runs(&ensemble->tiers[detail]);
     weigh_degrees(ensemble);

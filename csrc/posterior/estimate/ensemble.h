@@ -6,6 +6,7 @@
 #define VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
 
 #include "family/degrees.h"
+#include "model/set.h"
 
 typedef struct {
     const vs_member *member;
@@ -60,7 +61,7 @@ typedef struct {
 
 typedef struct {
     const vs_problem *problem;
-    vs_sample sample;
+    vs_model_set sample;
     const vs_moments *moments; /* exact ones, or NULL */
     uint64_t seed;
 } vs_ensemble_source;

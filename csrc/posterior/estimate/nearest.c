@@ -121,7 +121,7 @@ static vs_status try_neighbour(seeker *self, size_t term)
 }
 
 /* Terms that no model of the sample holds are left out, which bounds the work when d is large. */
-static vs_status descend(seeker *self, vs_sample sample)
+static vs_status descend(seeker *self, vs_model_set sample)
 {
     bool *sampled = VS_NEW(self->fitter.job, bool, self->problem->terms);
     VS_TRY(vs_job_status(self->fitter.job));
@@ -140,7 +140,7 @@ static vs_status descend(seeker *self, vs_sample sample)
 }
 
 vs_status vs_nearest_model(vs_job *job, const vs_problem *problem, const double *slopes,
-                           vs_sample sample, vs_model *nearest)
+                           vs_model_set sample, vs_model *nearest)
 {
     seeker self = {.problem = problem,
                    .fitter = vs_new_fitter(job, problem),

@@ -1,6 +1,6 @@
 #include "posterior/estimate/pairs.h"
 
-vs_status vs_count_pairs(vs_job *job, size_t terms, vs_sample sample, vs_model chosen,
+vs_status vs_count_pairs(vs_job *job, size_t terms, vs_model_set sample, vs_model chosen,
                          vs_pair_table table)
 {
     size_t *holder = VS_NEW(job, size_t, terms); /* 1 + the last model that held each term */
