@@ -1,8 +1,11 @@
 #include "family/member.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "family/degrees.h"
+
+enum { DIRECTIONS_PER_POLL = 16 };
 
 size_t vs_place_member(const vs_problem *problem, vs_model model, void *memory, vs_member *member)
 {
@@ -40,51 +43,70 @@ vs_status vs_fit_passing_member(vs_fitter *fitter, vs_model model, vs_member *me
     return vs_fit_member(fitter, model, member);
 }
 
-vs_response vs_slope_response(const vs_member *member, size_t j)
+vs_linear_form vs_slope_form(const vs_member *member, size_t j)
 {
-    vs_response response = {.unseen = member->free};
+    vs_linear_form form = {.null_space_variance = member->free};
     for (size_t i = member->triangular ? j : 0; i < member->basis.columns; i++) {
-        const double h = *vs_at(member->basis, j, i), share = member->share[i];
-        response.mean += h * member->score[i];
-        response.pull += h * member->score[i] * share;
-        response.variance += h * h;
-        response.relief += h * h * share;
-        response.unseen -= member->free > 0 ? h * h / share : 0;
+        const double loading = *vs_at(member->basis, j, i);
+        const double share = member->share[i];
+        form.mean += loading * member->score[i];
+        form.shrinkable_mean += loading * member->score[i] * share;
+        form.variance += loading * loading;
+        form.shrinkable_variance += loading * loading * share;
+        if (member->free > 0)
+            form.null_space_variance -= loading * loading / share;
     }
-    response.unseen = fmax(response.unseen, 0);
-    return response;
+    form.null_space_variance = fmax(form.null_space_variance, 0);
+    return form;
 }
 
-static double covariance_of(const vs_member *member, size_t a, size_t b)
+/* Adds factor v v' to a lower triangle that is stored by rows. */
+static void add_outer_product(double factor, const double *v, size_t length, double *triangle)
 {
-    vs_response product = {.unseen = a == b ? member->free : 0};
-    double pull_a = 0;
-    double pull_b = 0;
-    for (size_t i = member->triangular ? a : 0; i < member->basis.columns; i++) {
-        const double both = *vs_at(member->basis, a, i) * *vs_at(member->basis, b, i);
-        product.variance += both;
-        product.relief += both * member->share[i];
-        product.unseen -= member->free > 0 ? both / member->share[i] : 0;
-    }
-    for (size_t i = 0; member->t_variance > 0 && i < member->basis.columns; i++) {
-        pull_a += *vs_at(member->basis, a, i) * member->score[i] * member->share[i];
-        pull_b += *vs_at(member->basis, b, i) * member->score[i] * member->share[i];
-    }
-
-    /* The mean of (q + t gain) (variance - t relief) + gain (1 - t) unseen. */
-    const double t = member->t_mean;
-    const double square = (member->q + t * member->gain) * (product.variance - t * product.relief) -
-                          member->t_variance * member->gain * product.relief +
-                          member->gain * (1 - t) * product.unseen;
-    return square * vs_variance_per_square(member->degrees) + member->t_variance * pull_a * pull_b;
-}
-
-void vs_member_moments(const vs_member *member, double *mean, double *covariance)
-{
-    for (size_t a = 0; a < member->basis.rows; a++) {
-        const vs_response slope = vs_slope_response(member, a);
-        mean[a] = slope.mean - member->t_mean * slope.pull;
+    for (size_t a = 0; a < length; a++) {
+        const double multiple = factor * v[a];
         for (size_t b = 0; b <= a; b++)
-            *covariance++ = covariance_of(member, a, b);
+            triangle[b] += multiple * v[b];
+        triangle += a + 1;
     }
+}
+
+/* The mean over t of the slopes' covariance given t. The null space gets its variance as every
+ * direction does, less that of the basis's directions. */
+static vs_status add_mean_covariance(vs_job *job, const vs_member *member, double *covariance)
+{
+    const size_t count = member->basis.rows;
+    const double per_square = vs_variance_per_square(member->degrees);
+    const vs_linear_form null_direction = {.null_space_variance = 1};
+    const double null_variance = per_square * vs_mean_form_square(member, null_direction);
+
+    for (size_t i = 0; i < member->basis.columns; i++) {
+        const vs_linear_form direction = {.variance = 1, .shrinkable_variance = member->share[i]};
+        double variance = per_square * vs_mean_form_square(member, direction);
+        if (member->free > 0)
+            variance -= null_variance / member->share[i];
+        const size_t length = member->triangular ? i + 1 : count;
+        add_outer_product(variance, vs_at(member->basis, 0, i), length, covariance);
+        if (i % DIRECTIONS_PER_POLL == 0)
+            VS_TRY(vs_poll(job));
+    }
+    for (size_t a = 0; a < count; a++)
+        covariance[a * (a + 1) / 2 + a] += null_variance * member->free;
+    return VS_OK;
+}
+
+/* By the law of total covariance, over t. */
+vs_status vs_member_moments(vs_job *job, const vs_member *member, double *mean, double *covariance)
+{
+    const size_t count = member->basis.rows;
+    memset(covariance, 0, count * (count + 1) / 2 * sizeof *covariance);
+
+    /* Until it is filled, `mean` holds the parts of the means that vary with t. */
+    for (size_t j = 0; j < count; j++)
+        mean[j] = vs_slope_form(member, j).shrinkable_mean;
+    add_outer_product(member->t_variance, mean, count, covariance);
+    for (size_t j = 0; j < count; j++)
+        mean[j] = vs_form_location(vs_slope_form(member, j), member->t_mean);
+
+    return add_mean_covariance(job, member, covariance);
 }

@@ -16,10 +16,15 @@
 typedef struct {
     size_t *columns; /* of z */
     vs_matrix basis; /* packed: columns down, directions across */
-    double *score, *share;
-    bool triangular;
-    double q, gain, free;
-    double t_mean, t_variance;
+    bool triangular; /* direction i then has only its first i + 1 columns, and a share of 1 */
+
+    double *score; /* by direction: the least-squares estimate along it */
+    double *share; /* by direction: how much of the shrinkage it bears */
+    double q;      /* the residual sum of squares */
+    double gain;   /* what full shrinkage would add to q */
+    double free;   /* 0 unless the model has a null space */
+    double t_mean;
+    double t_variance;
     double degrees;
 
     /* These two come from the ensemble that it belongs to. */
@@ -51,31 +56,51 @@ vs_status vs_fit_member(vs_fitter *fitter, vs_model model, vs_member *member);
 /* The same in the fitter's own memory, which the next call takes back. */
 vs_status vs_fit_passing_member(vs_fitter *fitter, vs_model model, vs_member *member);
 
-/* Given t, a combination a'slopes has the location mean - t pull, and the variance
- * sigma^2 (variance - t relief + unseen (1 - t) / t). */
+/* The posterior of a linear form a'slopes. Given t and sigma it is normal, with
+ *
+ *     mean      = mean - t shrinkable_mean
+ *     variance  = sigma^2 (variance - t shrinkable_variance + null_space_variance (1 - t) / t) */
 typedef struct {
-    double mean, pull, variance, relief, unseen;
-} vs_response;
+    double mean;
+    double shrinkable_mean;
+    double variance;
+    double shrinkable_variance;
+    double null_space_variance;
+} vs_linear_form;
 
-/* Of the slope of the member's j-th column. */
-vs_response vs_slope_response(const vs_member *member, size_t j);
+/* The slope of the member's j-th column, as such a form. */
+vs_linear_form vs_slope_form(const vs_member *member, size_t j);
 
-/* The slopes' means, and the lower triangle of their covariance by rows. */
-void vs_member_moments(const vs_member *member, double *mean, double *covariance);
-
-/* The degrees times the squared scale of its Student's t, given t. */
-static inline double vs_response_square(const vs_member *member, vs_response response, double t)
+/* The form's mean given t. It is linear in t, so the member's t_mean gives the posterior mean. */
+static inline double vs_form_location(vs_linear_form form, double t)
 {
-    const double variance = response.variance - t * response.relief;
-    return (member->q + t * member->gain) * (variance > 0 ? variance : 0) +
-           member->gain * (1 - t) * response.unseen; /* where anything is unseen, q is 0 */
+    return form.mean - t * form.shrinkable_mean;
+}
+
+/* The degrees times the squared scale of the form's Student's t, given t. */
+static inline double vs_form_square(const vs_member *member, vs_linear_form form, double t)
+{
+    const double variance = form.variance - t * form.shrinkable_variance;
+    const double in_basis = (member->q + t * member->gain) * (variance > 0 ? variance : 0);
+
+    /* A model with a null space has q = 0, so t cancels. */
+    return in_basis + member->gain * (1 - t) * form.null_space_variance;
 }
 
 /* The posterior mean of that. */
-static inline double vs_mean_response_square(const vs_member *member, vs_response response)
+static inline double vs_mean_form_square(const vs_member *member, vs_linear_form form)
 {
-    return vs_response_square(member, response, member->t_mean) -
-           member->t_variance * member->gain * response.relief;
+    return vs_form_square(member, form, member->t_mean) -
+           member->t_variance * member->gain * form.shrinkable_variance;
 }
+
+/* The posterior mean of sigma^2. */
+static inline double vs_member_error_variance(const vs_member *member)
+{
+    return (member->q + member->t_mean * member->gain) * vs_variance_per_square(member->degrees);
+}
+
+/* Fills the slopes' means, and the lower triangle of their covariance by rows. */
+vs_status vs_member_moments(vs_job *job, const vs_member *member, double *mean, double *covariance);
 
 #endif

@@ -105,7 +105,7 @@ static vs_status average_model(const vs_averager *averager, vs_model model, doub
     vs_model_moments *moments = &self->moments;
     vs_member member;
     VS_TRY(vs_fit_passing_member(&self->fitter, model, &member));
-    vs_member_moments(&member, moments->offsets, self->covariance);
+    VS_TRY(vs_member_moments(averager->pass.job, &member, moments->offsets, self->covariance));
 
     moments->count = member.basis.rows;
     for (size_t j = 0; j < moments->count; j++) {
@@ -114,8 +114,7 @@ static vs_status average_model(const vs_averager *averager, vs_model model, doub
     }
     moments->covariance = self->covariance;
     moments->step = 1;
-    moments->variance =
-        (member.q + member.t_mean * member.gain) * vs_variance_per_square(member.degrees);
+    moments->variance = vs_member_error_variance(&member);
     return vs_average_model(averager, model, probability, moments);
 }
 

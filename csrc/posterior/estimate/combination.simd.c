@@ -73,7 +73,8 @@ static void find_variances(vs_block *block, size_t first)
             bound[v] += sd * vs_abs(own);
         }
     }
-    for (size_t v = 0, i = first; v < GROUP; v++, i += VS_LANES) {
+    for (size_t v = 0; v < GROUP; v++) {
+        const size_t i = first + v * VS_LANES;
         const vs_vec variance = form[v] + block->ensemble->variance * vs_load(block->extra + i);
         const vs_mask trusted = bound[v] * bound[v] <= MOST_CANCELLATION * variance;
         vs_store(block->from_slopes + i, form[v]);
@@ -85,46 +86,60 @@ vs_status VS_PER_ISA(vs_settle_block)(vs_block *block)
 {
     VS_TRY(integrate_null_model(block));
     const bool known = block->ensemble->covariance.data && !block->ensemble->infinite_variance;
-    for (size_t i = 0; !known && i < block->count; i++)
-        block->variance[i] = NAN;
-    for (size_t first = 0; known && first < block->count; first += GROUP_LANES)
-        find_variances(block, first);
+    if (known) {
+        for (size_t first = 0; first < block->count; first += GROUP_LANES)
+            find_variances(block, first);
+    } else {
+        for (size_t i = 0; i < block->count; i++)
+            block->variance[i] = NAN;
+    }
     return vs_poll(block->job);
 }
 
-/* As vs_response. */
+/* A vs_linear_form in each lane. */
 typedef struct {
-    vs_vec mean, pull, variance, relief, unseen;
-} responses;
+    vs_vec mean;
+    vs_vec shrinkable_mean;
+    vs_vec variance;
+    vs_vec shrinkable_variance;
+    vs_vec null_space_variance;
+} linear_forms;
 
-VS_INLINE responses respond(const vs_block *block, const double *tile, const vs_member *member)
+/* The posteriors of the tile's combinations under one member. */
+VS_INLINE linear_forms forms_under(const vs_block *block, const double *tile,
+                                   const vs_member *member)
 {
     const size_t k = member->basis.rows;
     vs_vec *a = (vs_vec *)block->gathered;
-    responses sums = {0};
     for (size_t j = 0; j < k; j++)
         a[j] = vs_load(tile + block->ensemble->place[member->columns[j]] * VS_MAX_LANES);
+
+    linear_forms forms = {0};
     for (size_t i = 0; i < member->basis.columns; i++) {
         const double *direction = member->basis.data + i * k;
         const size_t length = member->triangular ? i + 1 : k;
-        vs_vec h = {0};
+        vs_vec loading = {0};
         for (size_t j = 0; j < length; j++)
-            h += direction[j] * a[j];
-        sums.mean += h * member->score[i];
-        sums.variance += h * h;
+            loading += direction[j] * a[j];
+        forms.mean += loading * member->score[i];
+        forms.variance += loading * loading;
         if (member->triangular)
             continue;
-        sums.pull += h * (member->score[i] * member->share[i]);
-        sums.relief += h * h * member->share[i];
+        forms.shrinkable_mean += loading * (member->score[i] * member->share[i]);
+        forms.shrinkable_variance += loading * loading * member->share[i];
         if (member->free > 0)
-            sums.unseen -= h * h * (1 / member->share[i]);
+            forms.null_space_variance -= loading * loading * (1 / member->share[i]);
     }
-    if (member->triangular)
-        return (responses){sums.mean, sums.mean, sums.variance, sums.variance, {0}};
-    for (size_t j = 0; member->free > 0 && j < k; j++)
-        sums.unseen += member->free * a[j] * a[j];
-    sums.unseen = vs_max(sums.unseen, vs_splat(0));
-    return sums;
+    if (member->triangular) {
+        forms.shrinkable_mean = forms.mean;
+        forms.shrinkable_variance = forms.variance;
+        return forms;
+    }
+    if (member->free > 0)
+        for (size_t j = 0; j < k; j++)
+            forms.null_space_variance += member->free * a[j] * a[j];
+    forms.null_space_variance = vs_max(forms.null_space_variance, vs_splat(0));
+    return forms;
 }
 
 /* Weighted sums over components, which become the moments in a vs_mixture. */
@@ -145,23 +160,24 @@ static vs_status fill_run(const vs_block *block, const double *tile, const vs_co
     double *inverse_scales = mixtures->inverse_scale;
     component_sums sums = *total;
     vs_vec within = {0};
-    responses response = {0};
-    for (size_t i = run.first, work = 0; i < run.end; i++) {
+    linear_forms forms = {0};
+    size_t work = 0; /* since the last poll */
+    for (size_t i = run.first; i < run.end; i++) {
         const vs_member *member = components[i].member;
         const double t = components[i].t;
         const double weight = components[i].weight;
         if (i == run.first || member != components[i - 1].member) {
-            response = respond(block, tile, member);
+            forms = forms_under(block, tile, member);
             work += member->basis.rows * member->basis.columns;
         }
         if (work > POLL_WORK) {
             VS_TRY(vs_poll(block->job));
             work = 0;
         }
-        const vs_vec location = response.mean - centre - t * response.pull;
-        const vs_vec variance = vs_max(response.variance - t * response.relief, vs_splat(0));
+        const vs_vec location = forms.mean - centre - t * forms.shrinkable_mean;
+        const vs_vec variance = vs_max(forms.variance - t * forms.shrinkable_variance, vs_splat(0));
         const vs_vec square = (member->q + t * member->gain) * per_degree * (variance + extra) +
-                              member->gain * (1 - t) * per_degree * response.unseen;
+                              member->gain * (1 - t) * per_degree * forms.null_space_variance;
         const vs_vec inverse_scale = 1 / vs_sqrt(square);
         sums.location += weight * location;
         sums.location_square += weight * location * location;

@@ -91,13 +91,13 @@ typedef struct {
     double without_variance; /* the weight of the components of 2 degrees or fewer */
 } conditional;
 
-static void add_components(const vs_ensemble *ensemble, size_t first, vs_response slope,
+static void add_components(const vs_ensemble *ensemble, size_t first, vs_linear_form slope,
                            vs_mixture *mixture, conditional *given)
 {
     const vs_tier all = ensemble->tiers[VS_COMPLETE];
     for (size_t i = first; i == first || (i < all.count && !starts_member(all, i)); i++) {
         const vs_component *component = &all.components[i];
-        const double square = vs_response_square(component->member, slope, component->t);
+        const double square = vs_form_square(component->member, slope, component->t);
         if (!(square > 0))
             continue;
         const double degrees = component->member->degrees;
@@ -106,7 +106,7 @@ static void add_components(const vs_ensemble *ensemble, size_t first, vs_respons
             given->without_variance += component->weight;
         vs_extend_runs(&mixture->by_degrees, component->member->student);
         mixture->weight[mixture->count] = component->weight;
-        mixture->location[mixture->count] = slope.mean - component->t * slope.pull;
+        mixture->location[mixture->count] = vs_form_location(slope, component->t);
         mixture->inverse_scale[mixture->count++] = sqrt(degrees / square);
     }
 }
@@ -120,14 +120,15 @@ static conditional gather_slope(const vs_marginals *self, size_t column, vs_mixt
         const vs_occurrence at = self->occurrences[i];
         const vs_member *member =
             ensemble->tiers[VS_COMPLETE].components[at.first_component].member;
-        const vs_response slope = vs_slope_response(member, at.position);
+        const vs_linear_form slope = vs_slope_form(member, at.position);
         add_components(ensemble, at.first_component, slope, mixture, &given);
         /* West's update, which subtracts no squares. */
-        const double gap = slope.mean - member->t_mean * slope.pull - given.mean;
+        const double gap = vs_form_location(slope, member->t_mean) - given.mean;
         const double share = member->weight / (given.weight + member->weight);
-        between += given.weight * share * gap * gap +
-                   member->weight * member->t_variance * slope.pull * slope.pull;
-        within += member->weight * vs_mean_response_square(member, slope) *
+        between += given.weight * share * gap * gap + member->weight * member->t_variance *
+                                                          slope.shrinkable_mean *
+                                                          slope.shrinkable_mean;
+        within += member->weight * vs_mean_form_square(member, slope) *
                   vs_variance_per_square(member->degrees);
         given.mean += share * gap;
         given.weight += member->weight;

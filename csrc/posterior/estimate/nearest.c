@@ -79,8 +79,8 @@ static vs_status consider(seeker *self, vs_model model)
     VS_TRY(vs_fit_passing_member(&self->fitter, model, &member));
     memcpy(self->gap, self->target, rows * sizeof *self->gap);
     for (size_t j = 0; j < member.basis.rows; j++) {
-        const vs_response slope = vs_slope_response(&member, j);
-        add_column(self->problem, member.columns[j], member.t_mean * slope.pull - slope.mean,
+        const vs_linear_form slope = vs_slope_form(&member, j);
+        add_column(self->problem, member.columns[j], -vs_form_location(slope, member.t_mean),
                    self->gap);
     }
     const double distance = vs_dot(self->gap, self->gap, rows);
