@@ -207,6 +207,21 @@ describe("terms that overlap", function()
     fails(function() fit:predict(new_houses "none") end, 'row 3 has garage = "none" and finish = "fine"')
   end)
 
+  it("may take in a parent of one column, under either heredity", function()
+    -- "a" is the first level of g and "z" the last of f, so x is a sum of its children's columns.
+    local slopes = generate(60, function(i, rng)
+      local x, has = rng:normal(), i % 5 > 0
+      local y = rng:normal() + (has and x * (1 + i % 2 + i % 3) or 0)
+      return { y = y, x = x, g = has and "g" .. i % 2 or "a", f = has and "f" .. i % 3 or "z" }
+    end)
+    local new = { { x = 1, g = "a", f = "f1" }, { x = 0, g = "a", f = "f1" }, { x = 1, g = "a", f = "z" } }
+    for _, heredity in ipairs { "strong", "weak" } do
+      local fit = varsel.select { data = slopes, formula = "y ~ x + x:g + x:f", heredity = heredity }
+      assert.same({ false, true, true }, predicted(fit, new))
+      assert.matches("A model with x, x:g and x:f is scored by its rank", table.concat(fit:diagnostics().notes))
+    end
+  end)
+
   it("are found behind a copy, or a factor that holds them both", function()
     local data = houses("none"):with("copy", houses("none"):column "garage"):with("lacks", function(row)
       return row.garage == "none"

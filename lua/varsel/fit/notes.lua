@@ -18,13 +18,12 @@ local function listed(names, indices)
   return text.list(chosen)
 end
 
----The terms that a dependency ties together, if a model may hold them all. That takes terms of
----several columns each, and a rule that scores a model by its rank.
+---The terms that a dependency ties together, if the model of them all is scored by its rank.
 ---@param problem varsel.Problem
 ---@param dependency { column: integer, partners: integer[] }
 ---@return integer[]?
 local function overlapping_terms(problem, dependency)
-  if problem.coef_prior.kind == "fbf" or problem.reduction.full_rank_only then
+  if problem.coef_prior.kind == "fbf" then
     return nil
   end
   local involved = { [dependency.column] = true }
@@ -34,15 +33,14 @@ local function overlapping_terms(problem, dependency)
   local terms, before = {}, 0
   for term, width in ipairs(problem.widths) do
     for column = before + 1, before + width do
-      if involved[column] and width == 1 then
-        return nil
-      elseif involved[column] and terms[#terms] ~= term then
+      if involved[column] and terms[#terms] ~= term then
         terms[#terms + 1] = term
       end
     end
     before = before + width
   end
-  return terms
+  local has_mass = core.score_models(problem, { terms })[1].log_bf > -math.huge
+  return has_mass and terms or nil
 end
 
 ---@param design varsel.Design

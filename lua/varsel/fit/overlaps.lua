@@ -36,18 +36,23 @@ local function rising(set)
   return list
 end
 
----The terms, and under strong heredity their parents.
+---The terms and their ancestors.
 ---@param problem varsel.Problem
 ---@param terms integer[]
 ---@return integer[]
-local function with_parents(problem, terms)
+local function with_ancestors(problem, terms)
   local set = {}
-  for _, term in ipairs(terms) do
-    set[term] = true
-    for _, parent in ipairs(problem.heredity == "strong" and problem.parents[term] or {}) do
-      set[parent] = true
+
+  local function add(list)
+    for _, term in ipairs(list) do
+      if not set[term] then
+        set[term] = true
+        add(problem.parents[term] or {})
+      end
     end
   end
+
+  add(terms)
   return rising(set)
 end
 
@@ -90,7 +95,8 @@ local function can_be_held(problem, overlap)
   if #overlap.columns > problem.reduction.n - problem.reduction.k0 then
     return false
   end
-  return core.score_models(problem, { with_parents(problem, overlap.terms) })[1].log_bf > -math.huge
+  local least_model = problem.heredity == "strong" and with_ancestors(problem, overlap.terms) or overlap.terms
+  return core.score_models(problem, { least_model })[1].log_bf > -math.huge
 end
 
 ---The terms that a chain of overlaps links to the given one.
@@ -196,7 +202,8 @@ local function search_fit(fit, estimator, search)
   if #suspects < 2 then
     return
   end
-  suspects = with_parents(problem, suspects)
+  -- A term of one column can overlap too, but only with its own children (csrc/model/overlap.h).
+  suspects = with_ancestors(problem, suspects)
   local is_suspect, columns = {}, 0
   for _, term in ipairs(suspects) do
     is_suspect[term] = true
