@@ -56,6 +56,21 @@ describe("the median model", function()
       end
     end)
 
+    it("spans a total and its parts, however many there are: " .. name, function()
+      local data = data_of(40, { "a", "b", "noise" }, function(row) return 3 * row.a - 7 * row.b end)
+      for column, slope in pairs { c = 1, d = -1, e = 2 } do
+        data = data:with(column, function(row) return row.a + slope * row.b end)
+      end
+      local parts = varsel.select { data = data, formula = "y ~ a + b" }
+      local expected = parts:predict(data, { estimator = "best" }):column "mean"
+      -- Each of three has 2/3, and each of five has 2/5.
+      for _, formula in ipairs { "y ~ c + b + a + noise", "y ~ e + noise + d + c + b + a" } do
+        local fit = varsel.select { data = data, formula = formula, search = search }
+        assert.equal(2, #fit:median_model().terms)
+        near(expected, fit:predict(data, { estimator = "median" }):column "mean", 1e-9)
+      end
+    end)
+
     it("holds one of a factor's relabellings: " .. name, function()
       local data = data_of(45, { "noise" }, function() return 0 end)
       data = data:with("y", function(row, i) return row.y + 3 * (i % 3) end)
@@ -66,6 +81,23 @@ describe("the median model", function()
       assert.same({ "site" }, fit:median_model().terms)
     end)
   end
+
+  it("leaves out the same part of a total in any order, and never a parent that it needs", function()
+    local data = data_of(60, { "a", "b", "w" }, function(row) return 3 * row.a - 7 * row.b end)
+    data = data:with("total", function(row) return row.a + row.b end)
+    for _, formula in ipairs { "y ~ a + b + total", "y ~ total + b + a" } do
+      assert.same({ "a", "b" }, sorted(varsel.select { data = data, formula = formula }:median_model().terms))
+    end
+    data = data:with("y", function(row) return row.y + 4 * row.total * row.w end)
+    local fit = varsel.select { data = data, formula = "y ~ a + b + total * w" }
+    assert.same({ "a", "total", "total:w", "w" }, sorted(fit:median_model().terms))
+  end)
+
+  it("holds none of a total and its parts if they do not matter", function()
+    local data = data_of(60, { "a", "b" }, function() return 0 end)
+    data = data:with("total", function(row) return row.a + row.b end)
+    assert.same({}, varsel.select { data = data, formula = "y ~ ." }:median_model().terms)
+  end)
 
   it("holds exactly one of two copies, each of which has 1/2 but for rounding", function()
     for _, formula in ipairs { "y ~ dose + level", "y ~ level + dose", "y ~ grams + noise + dose" } do

@@ -83,6 +83,11 @@ describe("a file of format 1 whose fit would now come out differently", function
     end)
   end
 
+  it("keeps the median model that it was saved with, which had none of three copies", function()
+    assert.same({}, varsel.load(path "changed/copies"):median_model().terms)
+    assert.equal(1, #varsel.select(changed.options.copies):median_model().terms)
+  end)
+
   it("is not merged with a run that scored overlapping terms by their rank", function()
     local old = varsel.load(path "changed/overlap_sampled")
     local new = old:with { data = changed.options.overlap_sampled.data, seed = 2 }

@@ -1,7 +1,8 @@
 -- The median model: the terms with a probability of at least 1/2, where equivalent terms count as one,
--- and whatever else heredity then needs.
+-- and whatever else heredity then needs. Of a total and its parts it holds no more than span them all.
 
 local core = require "varsel.core"
+local dependent_sets = require "varsel.fit.dependent_sets"
 local equivalence = require "varsel.fit.equivalence"
 local fits = require "varsel.fit.class"
 local text = require "varsel.text"
@@ -89,6 +90,12 @@ local function member_criteria(self, term)
   return { improbable_parents, cost, #parents, -(self.children[term] or 0), self.design.widths[term] }
 end
 
+---@param probability number
+---@return integer
+local function likeliest_first(probability)
+  return -math.floor(probability * PROBABILITY_STEPS + 0.5)
+end
+
 ---Under weak heredity: a parent that belongs in the model anyway, or else the most probable one.
 ---@param self varsel.MedianChoice
 ---@param term integer
@@ -96,7 +103,7 @@ end
 local function parent_criteria(self, term)
   local slot = slot_of(self, term)
   local probability = self.holder[slot] == term and 1 or math.min(self.probability[slot], 0.5)
-  return { -math.floor(probability * PROBABILITY_STEPS + 0.5) }
+  return { likeliest_first(probability) }
 end
 
 ---@param self varsel.MedianChoice
@@ -172,6 +179,75 @@ function choose(self, term)
   return false
 end
 
+---Children go before their parents do, and the less probable before the more.
+---@param self varsel.MedianChoice
+---@param term integer
+---@return number[]
+local function keeping_criteria(self, term)
+  return { depth_of(self, term), likeliest_first(self.probability[slot_of(self, term)]) }
+end
+
+---@param terms integer[]
+---@param dropped integer
+---@return integer[]
+local function without(terms, dropped)
+  local rest = {}
+  for _, term in ipairs(terms) do
+    if term ~= dropped then
+      rest[#rest + 1] = term
+    end
+  end
+  return rest
+end
+
+---@param self varsel.MedianChoice
+---@param term integer
+---@return boolean
+local function has_chosen_child(self, term)
+  for _, child in ipairs(self.chosen) do
+    for _, parent in ipairs(self.design.parents[child] or {}) do
+      if parent == term then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---Drops terms that add no rank until the model has mass. Its span stays, and so do its fitted values.
+---@param self varsel.MedianChoice
+---@param problem varsel.Problem
+local function drop_redundant(self, problem)
+  local function rank_of(terms)
+    return core.fit_additions(problem, terms, {}).rank
+  end
+
+  local function has_mass(terms)
+    return core.score_models(problem, { terms })[1].log_bf > -math.huge
+  end
+
+  local kept = dependent_sets.suspects(problem, self.chosen)
+  if #kept < 2 or has_mass(kept) then
+    return
+  end
+  local rank = rank_of(kept)
+  if rank > problem.coef_prior.max_columns then
+    return
+  end
+  local turns = ranked(self, kept, keeping_criteria)
+  for turn = #turns, 1, -1 do
+    local term = turns[turn]
+    local rest = without(kept, term)
+    if not has_chosen_child(self, term) and rank_of(rest) == rank then
+      kept = rest
+      self.chosen = without(self.chosen, term)
+      if has_mass(kept) then
+        return
+      end
+    end
+  end
+end
+
 ---@param fit varsel.Fit
 ---@return varsel.MedianChoice
 local function start_choice(fit)
@@ -205,11 +281,12 @@ end
 ---@return varsel.Median
 local function find(fit)
   local self = start_choice(fit)
+  local is_spanned = dependent_sets.probably_spanned(fit.problem, self.probability, HALF)
   local favourites, members_of = {}, {}
   for term = 1, #fit.design.terms do
     local group = self.groups[term]
     local is_first = not group or group[1] == term
-    if is_first and self.probability[group or term] >= HALF then
+    if is_first and (is_spanned[term] or self.probability[group or term] >= HALF) then
       local members = ranked(self, group or { term }, member_criteria)
       favourites[#favourites + 1] = members[1]
       members_of[members[1]] = members
@@ -219,13 +296,28 @@ local function find(fit)
     choose_first_possible(self, members_of[favourite])
   end
   table.sort(self.chosen)
+  drop_redundant(self, fit.problem)
   return { terms = self.chosen, groups = self.groups }
+end
+
+---A fit saved in format 1 keeps the median model that it was saved with, where each term counts alone.
+---@param fit varsel.Fit
+---@return varsel.Median
+local function find_term_by_term(fit)
+  local terms = {}
+  for term, probability in ipairs(core.values(fits.posterior(fit).inclusion)) do
+    if probability >= 0.5 then
+      terms[#terms + 1] = term
+    end
+  end
+  return { terms = terms, groups = {} }
 end
 
 ---@param fit varsel.Fit
 ---@return varsel.Median
 function median.of(fit)
-  fit.cache.median = fit.cache.median or find(fit)
+  local is_of_format_1 = fit.problem.reduction.full_rank_only
+  fit.cache.median = fit.cache.median or (is_of_format_1 and find_term_by_term or find)(fit)
   return fit.cache.median
 end
 

@@ -4,6 +4,7 @@
 -- A relation that no model holds whole, such as that between two copies, leaves no model in doubt.
 
 local core = require "varsel.core"
+local dependent_sets = require "varsel.fit.dependent_sets"
 local estimators = require "varsel.fit.estimators"
 local relations = require "varsel.design.relations"
 
@@ -160,17 +161,13 @@ local function search_among(search, terms)
   end
 end
 
----Terms of several columns, one of which is in some dependency for all that the reduction knows.
----@param search varsel.OverlapSearch
+---@param problem varsel.Problem
 ---@return integer[]
-local function terms_that_may_overlap(search)
-  local problem, terms = search.problem, {}
+local function terms_of_several_columns(problem)
+  local terms = {}
   for term, width in ipairs(problem.widths) do
-    for j = search.first_column[term], width > 1 and search.first_column[term + 1] - 1 or 0 do
-      if core.get(problem.reduction.min_pivot, j) > 0 then
-        terms[#terms + 1] = term
-        break
-      end
+    if width > 1 then
+      terms[#terms + 1] = term
     end
   end
   return terms
@@ -198,7 +195,8 @@ end
 ---@param estimator varsel.Estimator
 ---@param search varsel.OverlapSearch
 local function search_fit(fit, estimator, search)
-  local problem, suspects = fit.problem, terms_that_may_overlap(search)
+  local problem = fit.problem
+  local suspects = dependent_sets.suspects(problem, terms_of_several_columns(problem))
   if #suspects < 2 then
     return
   end

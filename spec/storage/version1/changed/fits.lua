@@ -20,6 +20,7 @@ local options = {
   always_interaction = { data = homes, formula = "price ~ area * age + garage", always = "area:age" },
   interactions = { data = homes, formula = "price ~ (area + age + garage)^2" },
   bic = { data = homes:head(12), formula = "price ~ area + age", coef_prior = coef_prior.bic() },
+  copies = { data = homes, formula = "price ~ area + I(2 * area) + I(3 * area)", heredity = "none" },
   withdrawn = { data = consenting, formula = "price ~ area + owner" },
 }
 
