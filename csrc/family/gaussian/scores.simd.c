@@ -1,11 +1,18 @@
 /* Turns a batch's values of Q into log weights. */
 #include "family/gaussian/scores.h"
 
+#include "family/gaussian/polynomials.h"
+
+/* Fitting a polynomial costs about as much as it saves on this many leaves. */
+enum { LEAVES_PER_POLYNOMIAL = 48 };
+
 typedef struct {
     vs_bf_table *table;
     vs_bf_lanes rows[VS_MAX_STUB_COLUMNS + 1]; /* by the columns that a leaf adds */
     size_t columns[VS_GROUP];                  /* that each leaf of a group adds, and its cost */
     vs_vec cost[VS_GROUP];
+    vs_polynomials range;
+    vs_polynomial *polynomials; /* like `rows` */
 } scorer;
 
 static vs_status prepare(scorer *self, const vs_batch *batch)
@@ -30,19 +37,18 @@ static vs_status prepare(scorer *self, const vs_batch *batch)
 
 /* What the terms above a group's own add to each of its leaves. */
 typedef struct {
-    const vs_bf_lanes *rows;
-    size_t size;
+    size_t columns, size;
     vs_vec cost;
 } group;
 
-VS_INLINE group group_at(const scorer *self, const vs_batch *batch, size_t first, bool plain)
+VS_INLINE group group_at(const vs_batch *batch, size_t first, bool plain)
 {
-    group at = {.rows = self->rows, .size = vs_leaf_size(first)};
+    group at = {.size = vs_leaf_size(first)};
     if (plain && batch->columns == batch->terms)
-        at.rows += at.size;
+        at.columns = at.size;
     else
         for (size_t bits = first; bits != 0; bits &= bits - 1) {
-            at.rows += batch->width[__builtin_ctzl(bits)];
+            at.columns += batch->width[__builtin_ctzl(bits)];
             at.cost += batch->cost[__builtin_ctzl(bits)];
         }
     return at;
@@ -69,30 +75,31 @@ VS_INLINE void build_missing_pieces(const scorer *self, group at, const vs_vec *
 {
     for (size_t i = 0; i < VS_GROUP; i++)
         if (vs_any_nan(values[i]))
-            values[i] = vs_bf_build(self->table, &at.rows[self->columns[i]], q[i]);
+            values[i] = vs_bf_build(self->table, &self->rows[at.columns + self->columns[i]], q[i]);
 }
 
 /* Each group's pieces are located while the last one's are read, so that divisions run beside
  * shuffles, and no load waits for its address. */
-VS_INLINE void score_leaves(const scorer *self, const vs_batch *batch, bool plain, const vs_vec *q,
-                            vs_vec *scores, vs_vec *largest)
+VS_INLINE void look_up_leaves(const scorer *self, const vs_batch *batch, bool plain,
+                              const vs_vec *q, vs_vec *scores, vs_vec *largest)
 {
     const vs_bf_table table = *self->table;
     const size_t leaves = vs_leaf_count(batch);
     vs_bf_place places[VS_GROUP];
-    group at = group_at(self, batch, 0, plain);
+    group at = group_at(batch, 0, plain);
     for (size_t i = 0; i < VS_GROUP; i++)
-        places[i] = vs_bf_locate(&table, &at.rows[self->columns[i]], q[i]);
+        places[i] = vs_bf_locate(&table, &self->rows[at.columns + self->columns[i]], q[i]);
     for (size_t first = 0; first < leaves; first += VS_GROUP) {
         const size_t following = first + VS_GROUP < leaves ? first + VS_GROUP : first;
-        const group next = group_at(self, batch, following, plain);
+        const group next = group_at(batch, following, plain);
         vs_vec values[VS_GROUP];
         vs_vec sum = {0};
 #pragma GCC unroll 2
         for (size_t i = 0; i < VS_GROUP; i++) {
             values[i] = vs_bf_evaluate(&places[i]);
             sum += values[i];
-            places[i] = vs_bf_locate(&table, &next.rows[self->columns[i]], q[following + i]);
+            places[i] = vs_bf_locate(&table, &self->rows[next.columns + self->columns[i]],
+                                     q[following + i]);
         }
         if (vs_any_nan(sum))
             build_missing_pieces(self, at, q + first, values);
@@ -101,17 +108,89 @@ VS_INLINE void score_leaves(const scorer *self, const vs_batch *batch, bool plai
     }
 }
 
+/* Bit c says whether some leaf adds c columns. */
+static uint64_t added_columns(const vs_batch *batch)
+{
+    uint64_t possible = 1;
+    for (size_t term = 0; term < batch->terms; term++)
+        possible |= possible << batch->width[term];
+    return possible;
+}
+
+/* Leaf 0 has the largest Q, and the triangle holds that of the leaf with every term. */
+static bool fit_polynomials(scorer *self, const vs_batch *batch, const vs_vec *q)
+{
+    const uint64_t wanted = added_columns(batch);
+    if (vs_leaf_count(batch) < LEAVES_PER_POLYNOMIAL * (size_t)__builtin_popcountl(wanted) ||
+        !vs_start_polynomials(&self->range, self->table, batch->triangle[0], q[0]))
+        return false;
+    for (size_t c = 0; c <= batch->columns; c++)
+        if (wanted >> c & 1 &&
+            !vs_fit_polynomial(&self->range, &self->rows[c], &self->polynomials[c]))
+            return false;
+    return true;
+}
+
+/* Horner's rule. */
+VS_INLINE vs_vec evaluate(const vs_polynomial *polynomial, size_t degree, vs_vec x)
+{
+    vs_vec sum = polynomial->terms[degree];
+#pragma GCC unroll 12
+    for (size_t power = 1; power <= degree; power++)
+        sum = sum * x + polynomial->terms[degree - power];
+    return sum;
+}
+
+VS_INLINE void evaluate_group(const scorer *self, group at, size_t degree, const vs_vec *q,
+                              vs_vec *values)
+{
+    const vs_vec centre = self->range.centre;
+    const vs_vec scale = self->range.scale;
+    const vs_polynomial *polynomials = self->polynomials + at.columns;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < VS_GROUP; i++)
+        values[i] = evaluate(&polynomials[self->columns[i]], degree, (q[i] - centre) * scale);
+}
+
+/* Each degree is compiled on its own, and the terms above a polynomial's own are 0. */
+VS_INLINE void evaluate_leaves(const scorer *self, const vs_batch *batch, bool plain,
+                               const vs_vec *q, vs_vec *scores, vs_vec *largest)
+{
+    for (size_t first = 0; first < vs_leaf_count(batch); first += VS_GROUP) {
+        const group at = group_at(batch, first, plain);
+        vs_vec values[VS_GROUP];
+        if (self->range.degree <= 6)
+            evaluate_group(self, at, 6, q + first, values);
+        else if (self->range.degree <= 8)
+            evaluate_group(self, at, 8, q + first, values);
+        else if (self->range.degree <= 10)
+            evaluate_group(self, at, 10, q + first, values);
+        else
+            evaluate_group(self, at, 12, q + first, values);
+        keep_scores(self, at, plain, values, q + first, scores + first, largest);
+    }
+}
+
+/* Each call with constant flags is compiled on its own. */
 vs_status vs_batch_scores(vs_bf_table *table, const vs_batch *batch, const vs_vec *q,
                           vs_vec *scores, vs_vec *largest)
 {
+    vs_polynomial polynomials[VS_MAX_STUB_COLUMNS + 1];
     scorer self;
     self.table = table;
+    self.polynomials = polynomials;
     VS_TRY(prepare(&self, batch));
     for (size_t size = 0; size <= VS_MAX_STUB_TERMS; size++)
         largest[size] = vs_splat(-INFINITY);
-    if (batch->plain)
-        score_leaves(&self, batch, true, q, scores, largest);
+
+    const bool is_smooth = fit_polynomials(&self, batch, q);
+    if (is_smooth && batch->plain)
+        evaluate_leaves(&self, batch, true, q, scores, largest);
+    else if (is_smooth)
+        evaluate_leaves(&self, batch, false, q, scores, largest);
+    else if (batch->plain)
+        look_up_leaves(&self, batch, true, q, scores, largest);
     else
-        score_leaves(&self, batch, false, q, scores, largest);
+        look_up_leaves(&self, batch, false, q, scores, largest);
     return VS_OK;
 }

@@ -70,6 +70,17 @@ static vs_status find_offsets(vs_tally *tally, const vs_batch *batch, const vs_v
     return VS_OK;
 }
 
+static void clear_sums(const vs_batch *batch, batch_sums *sums)
+{
+    const size_t terms = vs_leaf_size(vs_leaf_count(batch) - 1);
+    for (size_t size = 0; size <= terms; size++) {
+        sums->all[size] = vs_splat(0);
+        for (size_t term = 0; term < terms; term++)
+            sums->holding[term][size] = vs_splat(0);
+    }
+    memset(sums->by_place, 0, (terms - VS_GROUP_TERMS + 1) * sizeof *sums->by_place);
+}
+
 /* A leaf's weight is added twice: to its place in the group, which settles the lowest terms
  * afterwards, and to the group's sums by size, which the higher terms share. */
 static void sum_weights(const vs_batch *batch, const vs_vec *scores, const vs_vec *offset,
@@ -130,7 +141,7 @@ static vs_status process(void *data, vs_batch *batch)
     vs_batch_residuals(&self->queues, batch, self->scores);
     VS_TRY(vs_batch_scores(&gaussian->table, batch, self->scores, self->scores, largest));
     VS_TRY(find_offsets(tally, batch, largest, offset));
-    memset(&self->sums, 0, sizeof self->sums);
+    clear_sums(batch, &self->sums);
     sum_weights(batch, self->scores, offset, &self->sums);
     for (size_t index = 0; index < batch->lanes; index++) {
         add_lane(tally->totals, batch, index, &self->sums);

@@ -12,6 +12,7 @@
 #define vs_queue_stub VS_PER_ISA(vs_queue_stub)
 #define vs_flush_queues VS_PER_ISA(vs_flush_queues)
 #define vs_exclude_term VS_PER_ISA(vs_exclude_term)
+#define vs_residuals_by_products VS_PER_ISA(vs_residuals_by_products)
 #define vs_batch_residuals VS_PER_ISA(vs_batch_residuals)
 
 /* Leaves are handled in groups, which differ in the lowest bits. A smaller stub is padded. */
@@ -104,5 +105,9 @@ vs_vec vs_exclude_term(const vs_vec *from, size_t order, size_t width, vs_vec q,
 
 /* The Q of every leaf; infinity for one that is singular or only padding. */
 void vs_batch_residuals(const vs_queues *queues, const vs_batch *batch, vs_vec *q);
+
+/* For vs_batch_residuals, on a plain batch: false if it is too ill-conditioned for this quicker
+ * way. */
+bool vs_residuals_by_products(const vs_queues *queues, const vs_batch *batch, vs_vec *q);
 
 #endif

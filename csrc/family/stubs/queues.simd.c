@@ -9,7 +9,8 @@ static vs_batch *new_batch(vs_queues *queues, size_t terms)
     const size_t order =
         queues->whole ? vs_least(columns, stub_columns + pass->problem->max_columns) : stub_columns;
     if (!queues->scratch)
-        queues->scratch = VS_NEW(pass->job, vs_vec, pass->stub_terms * vs_packed_row(stub_columns));
+        queues->scratch =
+            VS_NEW(pass->job, vs_vec, pass->stub_terms * vs_packed_row(stub_columns + 1));
     vs_batch *batch = VS_NEW(pass->job, vs_batch, 1);
     vs_vec *triangle = VS_NEW(pass->job, vs_vec, vs_packed_row(order + 1));
     size_t *lists = VS_NEW(pass->job, size_t, (size_t)2 * VS_LANES * (columns + 1));

@@ -1,5 +1,8 @@
-/* The tree below a batch of stubs, in vector lanes. */
+/* The tree below a batch of stubs, by rotations in vector lanes. */
 #include "family/stubs/batch.h"
+
+/* With fewer, forming the cross products costs more than they save. */
+enum { TERMS_FOR_PRODUCTS = 9 };
 
 vs_vec vs_exclude_term(const vs_vec *from, size_t order, size_t width, vs_vec q, vs_vec *to)
 {
@@ -101,6 +104,9 @@ static void descend(const vs_batch *batch, size_t terms, size_t order, const vs_
 
 void vs_batch_residuals(const vs_queues *queues, const vs_batch *batch, vs_vec *q)
 {
+    if (batch->plain && batch->terms >= TERMS_FOR_PRODUCTS &&
+        vs_residuals_by_products(queues, batch, q))
+        return;
     for (size_t leaf = (size_t)1 << batch->terms; leaf < VS_GROUP; leaf++)
         q[leaf] = vs_splat(INFINITY);
     q[0] = batch->triangle[0];

@@ -6,6 +6,10 @@
 #include "math/householder.h"
 #include "model/tree/tree.h"
 
+/* The last levels are nearly all the work, which grows as the square of their terms' widths. So
+ * this many terms of one column are kept for them. */
+enum { NARROW_TAIL = 7 };
+
 typedef struct {
     const vs_problem *problem;
     vs_matrix residual; /* z, with the chosen columns projected out from row `rank` down */
@@ -13,6 +17,7 @@ typedef struct {
     bool *placed;
     bool *settled;     /* placed, or left out */
     bool *blocks_stub; /* while it is undecided */
+    bool *is_wide;
 } selection;
 
 /* The fall in Q per column, as if the term's columns were orthogonal. */
@@ -94,13 +99,13 @@ static size_t flag_stub_blockers(const vs_problem *problem, bool *blocks_stub)
     return others;
 }
 
-/* The best term that is ready, or VS_NO_TERM. */
-static size_t choose(const selection *state, bool blockers_only)
+/* The best term that is ready and wanted, or VS_NO_TERM. */
+static size_t choose(const selection *state, const bool *wanted)
 {
     size_t best = VS_NO_TERM;
     double best_gain = -1;
     for (size_t term = 0; term < state->problem->terms; term++) {
-        if (!is_ready(state, term) || (blockers_only && !state->blocks_stub[term]))
+        if (!is_ready(state, term) || (wanted && !wanted[term]))
             continue;
         const double gain = gain_of(state, term);
         if (gain > best_gain * VS_CLEAR_WIN + VS_NO_GAIN) {
@@ -121,18 +126,27 @@ vs_status vs_order_terms(vs_job *job, const vs_problem *problem, size_t tail, si
                        .residual = vs_packed(copy, z.rows, z.columns + 1),
                        .placed = VS_NEW(job, bool, d),
                        .settled = VS_NEW(job, bool, d),
-                       .blocks_stub = VS_NEW(job, bool, d)};
+                       .blocks_stub = VS_NEW(job, bool, d),
+                       .is_wide = VS_NEW(job, bool, d)};
     VS_TRY(vs_job_status(job));
     memcpy(copy + z.rows, z.data, z.rows * z.columns * sizeof *copy);
     size_t others = flag_stub_blockers(problem, state.blocks_stub);
+    size_t narrow = 0;
+    for (size_t term = 0; term < d; term++) {
+        state.is_wide[term] = vs_term_width(problem, term) > 1;
+        narrow += !state.is_wide[term] && !state.blocks_stub[term];
+    }
 
     *count = 0;
     for (size_t settled = 0; settled < d; settled++) {
-        size_t term = others <= tail ? choose(&state, true) : VS_NO_TERM;
+        size_t term = others <= tail ? choose(&state, state.blocks_stub) : VS_NO_TERM;
+        if (term == VS_NO_TERM && narrow <= NARROW_TAIL)
+            term = choose(&state, state.is_wide);
         if (term == VS_NO_TERM)
-            term = choose(&state, false);
+            term = choose(&state, NULL);
         state.settled[term] = true;
         others -= !state.blocks_stub[term];
+        narrow -= !state.is_wide[term] && !state.blocks_stub[term];
         if (belongs_in_tree(&state, term)) {
             state.placed[term] = true;
             order[(*count)++] = term;
