@@ -75,7 +75,7 @@ describe("writing a file", function()
   it("gives an error, not a fatal signal, when a pipe's reader has gone", function()
     local code = [[
       local long = varsel.frame { x = { ("x"):rep(2000000) } }
-      io.popen "true <pipe"
+      local reader <close> = io.popen "true <pipe"
       print(pcall(long.write_csv, long, "pipe"))]]
     assert.matches("^false.*Broken pipe\n$", shell("mkfifo pipe; " .. script(code)))
   end)
