@@ -7,9 +7,6 @@
 #include "model/pseudo_inverse.h"
 #include "search/exact/run.h"
 
-/* This pass keeps four numbers for each leaf, so its stubs are smaller, to stay in cache. */
-enum { MAX_STUB_TERMS = 10 };
-
 /* A reference helps only where a term is nearly certain, and would swamp a rare term's sums. */
 static const double NEARLY_CERTAIN = 0.9;
 
@@ -142,7 +139,6 @@ static vs_status average_once(vs_plan *plan, const vs_average_settings *settings
         VS_TRY(start_sums(job, side, settings->draws, &self.slots[slot]));
     VS_TRY(find_reference(plan, settings, reference));
     self.reference = reference;
-    plan->stub_terms = vs_least(plan->stub_terms, MAX_STUB_TERMS);
     VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit},
                        log_dropped));
     if (self.total.picker.sample.count == 0) /* so few draws can all miss */

@@ -8,11 +8,18 @@
 
 enum { POWERS = 3 };
 
+/* The picker passes over this many leaves at once, wherever it would pick none of them. */
+enum { RUN = 128 };
+
 typedef struct {
     vs_queues queues;
     vs_bf_table shrinkage[POWERS - 1];
-    vs_vec *q, *by_power[POWERS]; /* by leaf; the latter end up as probability, E(t) and E(t^2) */
-    vs_vec *per_square;           /* by leaf: vs_variance_per_square of its degrees */
+    /* By leaf: Q, and then the score, E(t) and E(t^2). Weighing turns the score into a probability,
+     * and the other three into the leaf's moments. */
+    vs_vec *q, *by_power[POWERS];
+    /* vs_variance_per_square of a leaf's degrees, by its `degrees_lost`. */
+    vs_vec per_square[VS_MAX_STUB_COLUMNS + 1];
+    unsigned char *degrees_lost; /* by leaf, to its free terms */
     vs_vec *moments, *spare;
     vs_vec *reference, *row; /* by position */
     vs_vec q_floor;
@@ -29,10 +36,10 @@ VS_INLINE void lift(vs_vec *moments, size_t m, const vs_vec *link, vs_vec spread
     vs_vec *top = moments + vs_moment_row(m);
     vs_vec cross = {0};
     vs_vec square = moments[0] * spread;
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (size_t i = 0; i < m; i++) {
         vs_vec sum = {0};
-#pragma GCC unroll 4
+#pragma GCC unroll 6
         for (size_t l = 0; l < m; l++)
             sum += link[l] * moments[l > i ? vs_moment_row(l) + 1 + i : vs_moment_row(i) + 1 + l];
         top[1 + i] = sum;
@@ -48,7 +55,7 @@ VS_INLINE void lift_included(vs_vec *moments, size_t m, const vs_vec *row, const
                              vs_vec *link)
 {
     link[0] = row[0] - reference[m];
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (size_t i = 1; i < m; i++) {
         link[0] -= row[i] * reference[i];
         link[i] = -row[i];
@@ -61,7 +68,7 @@ VS_INLINE void lift_excluded(vs_vec *moments, size_t m, vs_vec r)
 {
     vs_vec *top = moments + vs_moment_row(m);
     top[0] = -r * moments[vs_moment_row(0)];
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (size_t i = 0; i < m; i++)
         top[1 + i] = -r * moments[vs_moment_row(i) + 1];
     top[1 + m] = -r * top[1];
@@ -69,42 +76,40 @@ VS_INLINE void lift_excluded(vs_vec *moments, size_t m, vs_vec r)
 
 VS_INLINE void add_moments(vs_vec *moments, const vs_vec *more, size_t order)
 {
-#pragma GCC unroll 16
+#pragma GCC unroll 36
     for (size_t i = 0; i < vs_moment_row(order + 1); i++)
         moments[i] += more[i];
 }
 
-/* Given g, sigma^2 has the mean (Q + t R^2) / (degrees - 2). */
 VS_INLINE void last_0(const kernel *self, const vs_vec *rows, size_t leaf, vs_vec *moments)
 {
     (void)rows;
-    const vs_vec weight = self->by_power[0][leaf];
-    const vs_vec t = self->by_power[1][leaf];
-    const vs_vec q = self->q[leaf];
-    const vs_vec s = weight * (1 - t);
-    const vs_vec s_t = weight * (t - self->by_power[2][leaf]);
-    moments[0] = (s * q + s_t * (1 - q)) * self->per_square[leaf];
-    moments[1] = s_t;
-    moments[2] = s - s_t;
+    moments[0] = self->q[leaf];
+    moments[1] = self->by_power[1][leaf];
+    moments[2] = self->by_power[2][leaf];
 }
 
-#define DEFINE_LEVEL(order, below)                                                         \
-    VS_INLINE void last_##order(const kernel *self, const vs_vec *rows, size_t leaf,       \
-                                vs_vec *moments)                                           \
+/* The moments below a node of `order` single columns, from those below its two children. */
+#define DEFINE_JOIN(name, child, order, below)                                             \
+    void name(const kernel *self, const vs_vec *rows, size_t leaf, vs_vec *moments)        \
     {                                                                                      \
-        vs_vec smaller[(order) * ((order) + 1) / 2], link[order],                          \
-            without[1 + ((order) + 1) * ((order) + 4) / 2];                                \
-        last_##below(self, rows, leaf + (1 << (below)), moments);                          \
+        vs_vec smaller[(order) * ((order) + 1) / 2];                                       \
+        vs_vec link[order];                                                                \
+        vs_vec without[1 + ((order) + 1) * ((order) + 4) / 2];                             \
+        child(self, rows, leaf + (1 << (below)), moments);                                 \
         lift_included(moments, order, rows + vs_packed_row(order), self->reference, link); \
         vs_add_lane_rows(rows, order, rows, below, vs_splat(0), smaller, link);            \
-        last_##below(self, smaller, leaf, without);                                        \
+        child(self, smaller, leaf, without);                                               \
         lift_excluded(without, order, self->reference[order]);                             \
         add_moments(moments, without, order);                                              \
     }
 
+#define DEFINE_LEVEL(order, below) VS_INLINE DEFINE_JOIN(last_##order, last_##below, order, below)
+
 DEFINE_LEVEL(1, 0)
 DEFINE_LEVEL(2, 1)
 DEFINE_LEVEL(3, 2)
+DEFINE_LEVEL(4, 3)
 
 typedef struct {
     size_t terms, order, leaf;
@@ -112,10 +117,25 @@ typedef struct {
     vs_vec *free_rows, *free_moments; /* scratch from here on is not in use */
 } branch;
 
+static __attribute__((noinline)) void plain_4(const kernel *self, const vs_vec *rows, size_t leaf,
+                                              vs_vec *moments)
+{
+    last_4(self, rows, leaf, moments);
+}
+
+/* Above four levels, inlining both branches would only overflow the cache of instructions. */
+#define DEFINE_PLAIN_LEVEL(order, below) \
+    static __attribute__((noinline)) DEFINE_JOIN(plain_##order, plain_##below, order, below)
+
+DEFINE_PLAIN_LEVEL(5, 4)
+DEFINE_PLAIN_LEVEL(6, 5)
+
 static void gather(const kernel *self, const vs_batch *batch, branch at, vs_vec *moments)
 {
-    if (at.terms == 3 && at.order == 3) {
-        last_3(self, at.rows, at.leaf, moments);
+    if (at.terms == at.order && at.terms >= 4 && at.terms <= 6) {
+        static void (*const PLAIN[])(const kernel *, const vs_vec *, size_t,
+                                     vs_vec *) = {plain_4, plain_5, plain_6};
+        PLAIN[at.terms - 4](self, at.rows, at.leaf, moments);
         return;
     }
     if (at.terms == 0) {
@@ -142,84 +162,94 @@ static void gather(const kernel *self, const vs_batch *batch, branch at, vs_vec 
     add_moments(moments, at.free_moments, at.order);
 }
 
-static vs_status pick_models(const vs_averager *averager, const vs_batch *batch, vs_vec mass,
-                             vs_vec largest)
+/* Sums over leaves, each weighted by its probability. */
+typedef struct {
+    vs_vec mass, t, t_squared, variance;
+    vs_vec largest; /* probability */
+} leaf_sums;
+
+static vs_status pick_models(const vs_averager *averager, const vs_batch *batch, size_t first,
+                             size_t end, const leaf_sums *run)
 {
     const kernel *self = averager->pass.kernel;
     vs_picker *picker = &averager->sums->picker;
     for (size_t index = 0; index < batch->lanes; index++) {
-        if (vs_picker_skips(picker, mass[index], largest[index]))
+        if (vs_picker_skips(picker, run->mass[index], run->largest[index]))
             continue;
-        for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
+        for (size_t leaf = first; leaf < end; leaf++) {
             const double weight = vs_picker_weigh(picker, self->by_power[0][leaf][index]);
-            if (weight > 0)
-                VS_TRY(vs_picker_keep(picker, self->terms,
-                                      vs_leaf_terms(&batch->lane[index], leaf, self->terms),
-                                      weight));
+            if (weight == 0)
+                continue;
+            const size_t size = vs_leaf_terms(&batch->lane[index], leaf, self->terms);
+            VS_TRY(vs_picker_keep(picker, self->terms, size, weight));
         }
     }
     return VS_OK;
 }
 
 /* Under BIC and AIC a leaf's degrees depend on its rank. */
-static void find_degrees(const vs_averager *averager, const vs_batch *batch)
+static void find_degrees(kernel *self, const vs_problem *problem, const vs_batch *batch)
 {
-    const kernel *self = averager->pass.kernel;
-    vs_vec by_columns[VS_MAX_STUB_COLUMNS + 1];
     for (size_t added = 0; added <= batch->columns; added++)
         for (size_t index = 0; index < VS_LANES; index++) {
-            const size_t rank = batch->lane[index].columns + added;
-            const double degrees = vs_model_degrees(averager->pass.problem, rank);
-            by_columns[added][index] = vs_variance_per_square(degrees);
+            const double degrees = vs_model_degrees(problem, batch->lane[index].columns + added);
+            self->per_square[added][index] = vs_variance_per_square(degrees);
         }
-    for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
-        size_t added = 0;
-        for (size_t bits = leaf; bits != 0; bits &= bits - 1)
-            added += batch->width[__builtin_ctzl(bits)];
-        self->per_square[leaf] = by_columns[added];
+    for (size_t leaf = 1; leaf >> batch->terms == 0; leaf++) {
+        const size_t lowest = batch->width[__builtin_ctzl(leaf)];
+        self->degrees_lost[leaf] = (unsigned char)(self->degrees_lost[leaf & (leaf - 1)] + lowest);
     }
 }
 
-/* Turns the leaves' scores into probabilities and moments of t, and adds up what needs no slopes.
- */
+/* Given g, sigma^2 has the mean (Q + t R^2) / (degrees - 2). */
+VS_INLINE void weigh_leaf(const kernel *self, size_t leaf, vs_vec log_prior, leaf_sums *sums)
+{
+    const vs_vec weight = vs_exp(vs_min(vs_splat(1), self->by_power[0][leaf] + log_prior));
+    const vs_vec q = vs_max(vs_min(self->q[leaf], vs_splat(1)), self->q_floor);
+    const vs_vec per_square = self->per_square[self->degrees_lost[leaf]];
+    const vs_vec t = weight * self->by_power[1][leaf];
+    const vs_vec t_squared = weight * self->by_power[2][leaf];
+    sums->mass += weight;
+    sums->t += t;
+    sums->t_squared += t_squared;
+    sums->variance += (weight * q + t * (1 - q)) * per_square;
+    sums->largest = vs_max(weight, sums->largest);
+
+    const vs_vec s = weight - t;
+    const vs_vec s_t = t - t_squared;
+    self->by_power[0][leaf] = weight;
+    self->q[leaf] = (s * q + s_t * (1 - q)) * per_square;
+    self->by_power[1][leaf] = s_t;
+    self->by_power[2][leaf] = s - s_t;
+}
+
+/* Also adds up what needs no slopes, and picks the sample. */
 static vs_status weigh_leaves(const vs_averager *averager, const vs_batch *batch)
 {
     const kernel *self = averager->pass.kernel;
-    vs_vec offset[VS_MAX_STUB_TERMS + 1];
-    vs_vec mass = {0};
-    vs_vec largest = {0};
-    vs_vec t = {0};
-    vs_vec t_squared = {0};
-    vs_vec variance = {0};
+    vs_vec log_prior[VS_MAX_STUB_TERMS + 1];
     for (size_t added = 0; added <= batch->terms; added++) {
-        offset[added] = vs_splat(-INFINITY);
-        for (size_t index = 0; index < batch->lanes; index++)
-            offset[added][index] =
-                averager->pass.problem->log_prior[batch->lane[index].size + added] -
-                batch->lane[index].cost[added] - averager->log_evidence;
+        log_prior[added] = vs_splat(-INFINITY);
+        for (size_t index = 0; index < batch->lanes; index++) {
+            const vs_lane *lane = &batch->lane[index];
+            log_prior[added][index] = averager->pass.problem->log_prior[lane->size + added] -
+                                      lane->cost[added] - averager->log_evidence;
+        }
     }
-    for (size_t leaf = 0; leaf >> batch->terms == 0; leaf++) {
-        const vs_vec score = self->by_power[0][leaf];
-        const vs_vec q = vs_max(vs_min(self->q[leaf], vs_splat(1)), self->q_floor);
-        const vs_vec weight = vs_exp(vs_min(vs_splat(1), score + offset[vs_leaf_size(leaf)]));
-        const vs_vec shrinkage = vs_exp(self->by_power[1][leaf] - score);
-        const vs_vec shrinkage_squared = vs_exp(self->by_power[2][leaf] - score);
-        self->by_power[0][leaf] = weight;
-        self->by_power[1][leaf] = shrinkage;
-        self->by_power[2][leaf] = shrinkage_squared;
-        self->q[leaf] = q;
 
-        t_squared += weight * shrinkage_squared;
-        t += weight * shrinkage;
-        variance += weight * (q + shrinkage * (1 - q)) * self->per_square[leaf];
-        mass += weight;
-        largest = vs_max(weight, largest);
+    const size_t leaves = (size_t)1 << batch->terms;
+    for (size_t first = 0; first < leaves; first += RUN) {
+        const size_t end = vs_least(first + RUN, leaves);
+        leaf_sums run = {0};
+        for (size_t leaf = first; leaf < end; leaf++)
+            weigh_leaf(self, leaf, log_prior[vs_leaf_size(leaf)], &run);
+        averager->sums->mass += vs_sum(run.mass);
+        averager->sums->t += vs_sum(run.t);
+        averager->sums->t_squared += vs_sum(run.t_squared);
+        averager->sums->variance += vs_sum(run.variance);
+        VS_TRY(pick_models(averager, batch, first, end, &run));
     }
-    averager->sums->mass += vs_sum(mass);
-    averager->sums->t += vs_sum(t);
-    averager->sums->t_squared += vs_sum(t_squared);
-    averager->sums->variance += vs_sum(variance);
-    return pick_models(averager, batch, mass, largest);
+    return VS_OK;
 }
 
 /* Lists after the lane's own columns the aliased ones, and those that have a reference but are in
@@ -283,12 +313,12 @@ static vs_status process(void *data, vs_batch *batch)
     vs_gaussian *gaussian = averager->pass.scratch;
     vs_vec largest[VS_MAX_STUB_TERMS + 1];
     vs_batch_residuals(&self->queues, batch, self->q);
-    for (int power = 0; power < POWERS; power++) {
-        vs_bf_table *table = power > 0 ? &self->shrinkage[power - 1] : &gaussian->table;
-        VS_TRY(vs_batch_scores(table, batch, self->q, self->by_power[power], largest));
-    }
+    VS_TRY(vs_batch_scores(&gaussian->table, batch, self->q, self->by_power[0], largest));
+    for (int power = 1; power < POWERS; power++)
+        VS_TRY(vs_batch_ratios(&self->shrinkage[power - 1], &gaussian->table, batch, self->q,
+                               self->by_power[0], self->by_power[power]));
     if (averager->pass.problem->family->slopes_use_degrees)
-        find_degrees(averager, batch);
+        find_degrees(self, averager->pass.problem, batch);
     VS_TRY(weigh_leaves(averager, batch));
 
     vs_stub_columns stubs[VS_LANES];
@@ -337,7 +367,7 @@ static vs_status start(vs_averager *averager)
                      .spare = VS_NEW(job, vs_vec, spare),
                      .reference = VS_NEW(job, vs_vec, side),
                      .row = VS_NEW(job, vs_vec, side),
-                     .per_square = VS_NEW(job, vs_vec, leaves),
+                     .degrees_lost = VS_NEW(job, unsigned char, leaves),
                      .q_floor = vs_splat(pass->problem->q_floor),
                      .terms = VS_NEW(job, size_t, side),
                      .present = VS_NEW(job, bool, side)};
@@ -351,9 +381,7 @@ static vs_status start(vs_averager *averager)
     VS_TRY(vs_job_status(job));
     for (size_t power = 0; power < POWERS; power++)
         self->by_power[power] = self->q + (power + 1) * leaves;
-    for (size_t leaf = 0; leaf < leaves; leaf++)
-        self->per_square[leaf] =
-            vs_splat(vs_variance_per_square(vs_model_degrees(pass->problem, 0)));
+    self->per_square[0] = vs_splat(vs_variance_per_square(vs_model_degrees(pass->problem, 0)));
     return VS_OK;
 }
 

@@ -6,8 +6,8 @@
 #ifndef VS_FAMILY_GAUSSIAN_POLYNOMIALS_H
 #define VS_FAMILY_GAUSSIAN_POLYNOMIALS_H
 
+#include "base/vector.h"
 #include "math/chebyshev.h"
-#include "prior/bf_lookup.h"
 
 #define vs_start_polynomials VS_PER_ISA(vs_start_polynomials)
 #define vs_fit_polynomial VS_PER_ISA(vs_fit_polynomial)
@@ -20,16 +20,16 @@ typedef struct {
 /* What the polynomials of one batch share. Their variable is x = (Q - centre) scale. */
 typedef struct {
     vs_vec centre, scale;
-    size_t degree; /* the highest so far */
-    vs_bf_table *table;
+    size_t degree;                                                /* the highest so far */
     vs_vec nodes[VS_CHEBYSHEV_TERMS];                             /* as values of Q */
     double chebyshev[VS_CHEBYSHEV_TERMS][VS_CHEBYSHEV_TERMS / 2]; /* T_j at the upper nodes */
 } vs_polynomials;
 
 /* False if some lane's range is plainly too wide. */
-bool vs_start_polynomials(vs_polynomials *all, vs_bf_table *table, vs_vec least_q, vs_vec most_q);
+bool vs_start_polynomials(vs_polynomials *all, vs_vec least_q, vs_vec most_q);
 
-/* False unless every lane's polynomial is as accurate as the table itself. */
-bool vs_fit_polynomial(vs_polynomials *all, const vs_bf_lanes *rows, vs_polynomial *polynomial);
+/* Through the values at the nodes. False unless it is within `tolerance` in every lane. */
+bool vs_fit_polynomial(vs_polynomials *all, const vs_vec *values, vs_vec tolerance,
+                       vs_polynomial *polynomial);
 
 #endif

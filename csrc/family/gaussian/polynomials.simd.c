@@ -7,14 +7,12 @@ enum { TERMS = VS_CHEBYSHEV_TERMS, HALF = TERMS / 2 };
 /* The series is believed only if at least this many of its last terms can be dropped. */
 enum { SPARE_TERMS = 3 };
 
-static const double TOLERANCE = 2e-11;
-
 /* Past this ratio of the largest Q to the least, log Q alone needs more terms than there are. */
 static const double WIDEST_RANGE = 2;
 
-bool vs_start_polynomials(vs_polynomials *all, vs_bf_table *table, vs_vec least_q, vs_vec most_q)
+bool vs_start_polynomials(vs_polynomials *all, vs_vec least_q, vs_vec most_q)
 {
-    if (vs_any(~(most_q < WIDEST_RANGE * least_q)) || vs_any(least_q <= table->least_q))
+    if (vs_any(~(most_q < WIDEST_RANGE * least_q)))
         return false;
 
     /* The outermost nodes lie on the ends of the range, so that no kink inside it goes unseen. */
@@ -23,7 +21,6 @@ bool vs_start_polynomials(vs_polynomials *all, vs_bf_table *table, vs_vec least_
     all->centre = (most_q + least_q) / 2;
     all->scale = outermost / radius;
     all->degree = 0;
-    all->table = table;
     for (int i = 0; i < HALF; i++) {
         const double node = vs_chebyshev_node(HALF + i);
         all->nodes[HALF + i] = all->centre + radius * (node / outermost);
@@ -37,12 +34,8 @@ bool vs_start_polynomials(vs_polynomials *all, vs_bf_table *table, vs_vec least_
 }
 
 /* Even terms see only the sums of the values at opposite nodes, and odd terms their differences. */
-static void find_series(const vs_polynomials *all, const vs_bf_lanes *rows, vs_vec *series)
+static void find_series(const vs_polynomials *all, const vs_vec *values, vs_vec *series)
 {
-    vs_vec values[TERMS];
-    for (int i = 0; i < TERMS; i++)
-        values[i] = vs_bf_lookup(all->table, rows, all->nodes[i]);
-
     const vs_vec middle = values[HALF];
     vs_vec by_parity[2][HALF];
     for (int i = 0; i < HALF; i++) {
@@ -60,9 +53,8 @@ static void find_series(const vs_polynomials *all, const vs_bf_lanes *rows, vs_v
 }
 
 /* The least degree at which the series may be cut; TERMS - 1 if it holds a NaN. */
-static size_t needed_degree(const vs_vec *series, double n)
+static size_t needed_degree(const vs_vec *series, vs_vec tolerance)
 {
-    const vs_vec tolerance = TOLERANCE + 8 * DBL_EPSILON * (vs_abs(series[0]) + n / 4);
     vs_vec dropped = {0};
     size_t degree = TERMS - 1;
     for (; degree > 0; degree--) {
@@ -84,11 +76,12 @@ static void turn_into_powers(vs_vec *series, size_t degree)
     }
 }
 
-bool vs_fit_polynomial(vs_polynomials *all, const vs_bf_lanes *rows, vs_polynomial *polynomial)
+bool vs_fit_polynomial(vs_polynomials *all, const vs_vec *values, vs_vec tolerance,
+                       vs_polynomial *polynomial)
 {
     vs_vec *terms = polynomial->terms;
-    find_series(all, rows, terms);
-    const size_t degree = needed_degree(terms, (double)all->table->prior->n);
+    find_series(all, values, terms);
+    const size_t degree = needed_degree(terms, tolerance);
     if (degree + SPARE_TERMS >= TERMS)
         return false;
 

@@ -1,10 +1,15 @@
 /* Turns a batch's values of Q into log weights. */
 #include "family/gaussian/scores.h"
 
+#include <float.h>
+
 #include "family/gaussian/polynomials.h"
 
 /* Fitting a polynomial costs about as much as it saves on this many leaves. */
 enum { LEAVES_PER_POLYNOMIAL = 48 };
+
+/* For a polynomial: on log B, and relatively on a ratio of two of the tables' values. */
+static const double TOLERANCE = 2e-11, RATIO_TOLERANCE = 2e-10;
 
 typedef struct {
     vs_bf_table *table;
@@ -12,11 +17,12 @@ typedef struct {
     size_t columns[VS_GROUP];                  /* that each leaf of a group adds, and its cost */
     vs_vec cost[VS_GROUP];
     vs_polynomials range;
-    vs_polynomial *polynomials; /* like `rows` */
+    vs_polynomial polynomials[VS_MAX_STUB_COLUMNS + 1]; /* like `rows` */
 } scorer;
 
-static vs_status prepare(scorer *self, const vs_batch *batch)
+static vs_status prepare(scorer *self, vs_bf_table *table, const vs_batch *batch)
 {
+    self->table = table;
     for (int lane = 0; lane < VS_LANES; lane++)
         for (size_t c = 0; c <= batch->columns; c++) {
             const vs_bf_row *row = vs_bf_table_row(self->table, batch->lane[lane].columns + c);
@@ -117,16 +123,38 @@ static uint64_t added_columns(const vs_batch *batch)
     return possible;
 }
 
+/* Of the table's values or, with a `divisor`, of their exponentials over those of its table. */
+static bool fit_polynomial(scorer *self, const scorer *divisor, size_t columns)
+{
+    const vs_vec *nodes = self->range.nodes;
+    vs_vec values[VS_CHEBYSHEV_TERMS];
+    for (int i = 0; i < VS_CHEBYSHEV_TERMS; i++)
+        values[i] = vs_bf_lookup(self->table, &self->rows[columns], nodes[i]);
+    const vs_vec rounding =
+        8 * DBL_EPSILON * (vs_abs(values[0]) + (double)self->table->prior->n / 4);
+    if (!divisor)
+        return vs_fit_polynomial(&self->range, values, TOLERANCE + rounding,
+                                 &self->polynomials[columns]);
+
+    for (int i = 0; i < VS_CHEBYSHEV_TERMS; i++)
+        values[i] =
+            vs_exp(values[i] - vs_bf_lookup(divisor->table, &divisor->rows[columns], nodes[i]));
+    const vs_vec tolerance = vs_max((RATIO_TOLERANCE + rounding) * values[0], vs_splat(0));
+    return vs_fit_polynomial(&self->range, values, tolerance, &self->polynomials[columns]);
+}
+
 /* Leaf 0 has the largest Q, and the triangle holds that of the leaf with every term. */
-static bool fit_polynomials(scorer *self, const vs_batch *batch, const vs_vec *q)
+static bool fit_polynomials(scorer *self, const scorer *divisor, const vs_batch *batch,
+                            const vs_vec *q)
 {
     const uint64_t wanted = added_columns(batch);
+    const vs_vec least_q = batch->triangle[0];
     if (vs_leaf_count(batch) < LEAVES_PER_POLYNOMIAL * (size_t)__builtin_popcountl(wanted) ||
-        !vs_start_polynomials(&self->range, self->table, batch->triangle[0], q[0]))
+        vs_any(least_q <= self->table->least_q) ||
+        !vs_start_polynomials(&self->range, least_q, q[0]))
         return false;
-    for (size_t c = 0; c <= batch->columns; c++)
-        if (wanted >> c & 1 &&
-            !vs_fit_polynomial(&self->range, &self->rows[c], &self->polynomials[c]))
+    for (size_t columns = 0; columns <= batch->columns; columns++)
+        if (wanted >> columns & 1 && !fit_polynomial(self, divisor, columns))
             return false;
     return true;
 }
@@ -141,8 +169,8 @@ VS_INLINE vs_vec evaluate(const vs_polynomial *polynomial, size_t degree, vs_vec
     return sum;
 }
 
-VS_INLINE void evaluate_group(const scorer *self, group at, size_t degree, const vs_vec *q,
-                              vs_vec *values)
+VS_INLINE void evaluate_to(const scorer *self, group at, size_t degree, const vs_vec *q,
+                           vs_vec *values)
 {
     const vs_vec centre = self->range.centre;
     const vs_vec scale = self->range.scale;
@@ -153,20 +181,25 @@ VS_INLINE void evaluate_group(const scorer *self, group at, size_t degree, const
 }
 
 /* Each degree is compiled on its own, and the terms above a polynomial's own are 0. */
+VS_INLINE void evaluate_group(const scorer *self, group at, const vs_vec *q, vs_vec *values)
+{
+    if (self->range.degree <= 6)
+        evaluate_to(self, at, 6, q, values);
+    else if (self->range.degree <= 8)
+        evaluate_to(self, at, 8, q, values);
+    else if (self->range.degree <= 10)
+        evaluate_to(self, at, 10, q, values);
+    else
+        evaluate_to(self, at, 12, q, values);
+}
+
 VS_INLINE void evaluate_leaves(const scorer *self, const vs_batch *batch, bool plain,
                                const vs_vec *q, vs_vec *scores, vs_vec *largest)
 {
     for (size_t first = 0; first < vs_leaf_count(batch); first += VS_GROUP) {
         const group at = group_at(batch, first, plain);
         vs_vec values[VS_GROUP];
-        if (self->range.degree <= 6)
-            evaluate_group(self, at, 6, q + first, values);
-        else if (self->range.degree <= 8)
-            evaluate_group(self, at, 8, q + first, values);
-        else if (self->range.degree <= 10)
-            evaluate_group(self, at, 10, q + first, values);
-        else
-            evaluate_group(self, at, 12, q + first, values);
+        evaluate_group(self, at, q + first, values);
         keep_scores(self, at, plain, values, q + first, scores + first, largest);
     }
 }
@@ -175,15 +208,12 @@ VS_INLINE void evaluate_leaves(const scorer *self, const vs_batch *batch, bool p
 vs_status vs_batch_scores(vs_bf_table *table, const vs_batch *batch, const vs_vec *q,
                           vs_vec *scores, vs_vec *largest)
 {
-    vs_polynomial polynomials[VS_MAX_STUB_COLUMNS + 1];
     scorer self;
-    self.table = table;
-    self.polynomials = polynomials;
-    VS_TRY(prepare(&self, batch));
+    VS_TRY(prepare(&self, table, batch));
     for (size_t size = 0; size <= VS_MAX_STUB_TERMS; size++)
         largest[size] = vs_splat(-INFINITY);
 
-    const bool is_smooth = fit_polynomials(&self, batch, q);
+    const bool is_smooth = fit_polynomials(&self, NULL, batch, q);
     if (is_smooth && batch->plain)
         evaluate_leaves(&self, batch, true, q, scores, largest);
     else if (is_smooth)
@@ -192,5 +222,25 @@ vs_status vs_batch_scores(vs_bf_table *table, const vs_batch *batch, const vs_ve
         look_up_leaves(&self, batch, true, q, scores, largest);
     else
         look_up_leaves(&self, batch, false, q, scores, largest);
+    return VS_OK;
+}
+
+vs_status vs_batch_ratios(vs_bf_table *table, vs_bf_table *divisor, const vs_batch *batch,
+                          const vs_vec *q, const vs_vec *divisor_scores, vs_vec *ratios)
+{
+    scorer self;
+    scorer below;
+    VS_TRY(prepare(&self, table, batch));
+    VS_TRY(prepare(&below, divisor, batch));
+    if (batch->plain && fit_polynomials(&self, &below, batch, q)) {
+        for (size_t first = 0; first < vs_leaf_count(batch); first += VS_GROUP)
+            evaluate_group(&self, group_at(batch, first, true), q + first, ratios + first);
+        return VS_OK;
+    }
+
+    vs_vec largest[VS_MAX_STUB_TERMS + 1];
+    VS_TRY(vs_batch_scores(table, batch, q, ratios, largest));
+    for (size_t leaf = 0; leaf < vs_leaf_count(batch); leaf++)
+        ratios[leaf] = vs_exp(ratios[leaf] - divisor_scores[leaf]);
     return VS_OK;
 }
