@@ -1,13 +1,9 @@
 /* What is read from an ensemble: coefficients, their densities, and predictions. */
-#include <math.h>
 #include <string.h>
 
 #include "binding/ensemble.h"
-#include "posterior/estimate/marginal.h"
+#include "posterior/estimate/coefficients.h"
 #include "posterior/estimate/predict.h"
-
-/* A density is drawn between the points with this much of it beyond them. */
-static const double UNDRAWN_TAIL = 5e-4;
 
 /* The arguments of every function here: (problem, ensemble, request, run). */
 enum { PROBLEM = 1, ENSEMBLE, REQUEST, RUN };
@@ -54,31 +50,22 @@ static void start_marginals(lua_State *L, const context *with, vs_marginals *mar
 /* core.coefficients(problem, ensemble, { inclusion, standardise, level }, run) */
 static int coefficients(lua_State *L)
 {
-    static const char *const NAMES[] = {
-        "mean", "sd", "lower", "upper", "p_positive", "conditional_mean", "conditional_sd"};
-    enum { FIELDS = sizeof NAMES / sizeof *NAMES };
     const context with = open_context(L);
-    const double tail = (1 - check_level(L)) / 2;
+    const double level = check_level(L);
     const size_t count = vs_coefficient_count(&with.units);
     vs_marginals marginals;
     start_marginals(L, &with, &marginals);
-    double *fields[FIELDS];
+
+    vs_coefficient_table table;
     lua_newtable(L);
-    for (size_t f = 0; f < FIELDS; f++)
-        fields[f] = new_field(L, NAMES[f], count);
-    for (size_t j = 0; j < count; j++) {
-        vs_marginal marginal;
-        vs_lua_check(with.job, vs_find_marginal(&marginals, j, &marginal));
-        const double values[FIELDS] = {marginal.mean,
-                                       marginal.sd,
-                                       vs_marginal_quantile(&marginal, VS_LOWER, tail),
-                                       vs_marginal_quantile(&marginal, VS_UPPER, tail),
-                                       vs_marginal_sign(&marginal, VS_UPPER),
-                                       marginal.conditional_mean,
-                                       marginal.conditional_sd};
-        for (size_t f = 0; f < FIELDS; f++)
-            fields[f][j] = values[f];
-    }
+    table.mean = new_field(L, "mean", count);
+    table.sd = new_field(L, "sd", count);
+    table.lower = new_field(L, "lower", count);
+    table.upper = new_field(L, "upper", count);
+    table.p_positive = new_field(L, "p_positive", count);
+    table.conditional_mean = new_field(L, "conditional_mean", count);
+    table.conditional_sd = new_field(L, "conditional_sd", count);
+    vs_lua_check(with.job, vs_tabulate_coefficients(&marginals, level, &table));
     return 1;
 }
 
@@ -96,16 +83,10 @@ static int coefficient_density(lua_State *L)
     points = marginal.continuous > 0 ? points : 0;
     lua_newtable(L);
     vs_lua_set_number(L, "zero", 1 - marginal.continuous);
-    double *x = new_field(L, "x", points), *density = new_field(L, "density", points);
-    if (points == 0)
-        return 1;
-    const double low = vs_mixture_quantile(&marginal.mixture, VS_LOWER, UNDRAWN_TAIL, -1);
-    const double high = vs_mixture_quantile(&marginal.mixture, VS_UPPER, UNDRAWN_TAIL, -1);
-    for (size_t i = 0; i < points; i++) {
-        x[i] = low + (high - low) * ((double)i / (double)(points - 1));
-        density[i] = marginal.continuous * exp(vs_mixture_log_density(&marginal.mixture, x[i]));
-        vs_lua_check(with.job, vs_poll(with.job));
-    }
+    double *x = new_field(L, "x", points);
+    double *density = new_field(L, "density", points);
+    if (points > 0)
+        vs_lua_check(with.job, vs_marginal_density(with.job, &marginal, points, x, density));
     return 1;
 }
 
@@ -127,7 +108,8 @@ static vs_new_rows check_rows(lua_State *L, const context *with)
 {
     const int table = vs_lua_table_field(L, REQUEST, "rows");
     vs_new_rows rows = {.count = vs_lua_size_field(L, table, "rows", 0, (size_t)1 << 48)};
-    size_t fixed = 0, candidates = 0;
+    size_t fixed = 0;
+    size_t candidates = 0;
     const vs_matrix *first = vs_lua_columns_field(L, table, "fixed", with->job, rows.count, &fixed);
     const vs_matrix *rest =
         vs_lua_columns_field(L, table, "columns", with->job, rows.count, &candidates);

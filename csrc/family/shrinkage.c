@@ -11,12 +11,13 @@ static const double NEGLIGIBLE = 1e-13;
 void vs_add_shrinkage(vs_shrinkage *shrinkage, double t, double log_mass)
 {
     if (shrinkage->count == shrinkage->room) {
-        vs_point *more = vs_grow(shrinkage->job, shrinkage->points, shrinkage->count,
-                                 2 * shrinkage->room + 512, sizeof *shrinkage->points);
+        const size_t room = 2 * shrinkage->room + 512;
+        vs_point *more =
+            vs_grow(shrinkage->job, shrinkage->points, shrinkage->count, room, sizeof *more);
         if (!more)
             return;
         shrinkage->points = more;
-        shrinkage->room = 2 * shrinkage->room + 512;
+        shrinkage->room = room;
     }
     shrinkage->points[shrinkage->count++] = (vs_point){t, log_mass};
 }
@@ -24,11 +25,15 @@ void vs_add_shrinkage(vs_shrinkage *shrinkage, double t, double log_mass)
 vs_status vs_normalise_shrinkage(vs_shrinkage *shrinkage)
 {
     VS_TRY(vs_job_status(shrinkage->job));
-    double highest = -INFINITY, total = 0, sum = 0;
+    double highest = -INFINITY;
     for (size_t i = 0; i < shrinkage->count; i++)
-        highest = shrinkage->points[i].mass > highest ? shrinkage->points[i].mass : highest;
+        if (shrinkage->points[i].mass > highest)
+            highest = shrinkage->points[i].mass;
     if (!isfinite(highest))
         return vs_fail(shrinkage->job, "the model has no mass under the coefficient prior");
+
+    double total = 0;
+    double sum = 0;
     for (size_t i = 0; i < shrinkage->count; i++) {
         shrinkage->points[i].mass = exp(shrinkage->points[i].mass - highest);
         total += shrinkage->points[i].mass;
@@ -46,31 +51,36 @@ vs_status vs_normalise_shrinkage(vs_shrinkage *shrinkage)
 
 /* A point's place in u, and the last two orthonormal polynomials there, times its root mass. */
 typedef struct {
-    double u, current, previous;
+    double u;
+    double current;
+    double previous;
 } entry;
 
 /* Stieltjes' procedure: the Jacobi matrix, of up to the given order. Returns its order. */
 static size_t jacobi_matrix(entry *entries, size_t count, size_t order, double *diagonal,
-                            double *beside)
+                            double *off_diagonal)
 {
     for (size_t j = 0;; j++) {
-        double sum = 0, square = 0;
+        double sum = 0;
         for (size_t i = 0; i < count; i++)
             sum += entries[i].u * entries[i].current * entries[i].current;
         diagonal[j] = sum;
         if (j + 1 == order)
             return order;
+
+        /* The three-term recurrence. */
+        const double last_off_diagonal = j > 0 ? off_diagonal[j - 1] : 0;
+        double square = 0;
         for (entry *e = entries; e < entries + count; e++) {
-            const double next =
-                (e->u - sum) * e->current - (j > 0 ? beside[j - 1] * e->previous : 0);
+            const double next = (e->u - sum) * e->current - last_off_diagonal * e->previous;
             e->previous = e->current;
             e->current = next;
             square += next * next;
         }
-        beside[j] = sqrt(square);
-        if (!(beside[j] > 1e-9 * sum))
+        off_diagonal[j] = sqrt(square);
+        if (!(off_diagonal[j] > 1e-9 * sum))
             return j + 1;
-        const double factor = 1 / beside[j];
+        const double factor = 1 / off_diagonal[j];
         for (size_t i = 0; i < count; i++)
             entries[i].current *= factor;
     }
@@ -80,12 +90,16 @@ static size_t jacobi_matrix(entry *entries, size_t count, size_t order, double *
  * that explains nothing. */
 static double to_rule(double t, double odds)
 {
-    return odds == INFINITY ? sqrt(t) : odds > 0 ? log1p(t * odds) : t;
+    if (odds == INFINITY)
+        return sqrt(t);
+    return odds > 0 ? log1p(t * odds) : t;
 }
 
 static double from_rule(double u, double odds)
 {
-    return odds == INFINITY ? u * u : odds > 0 ? expm1(u) / odds : u;
+    if (odds == INFINITY)
+        return u * u;
+    return odds > 0 ? expm1(u) / odds : u;
 }
 
 /* Golub and Welsch (1969): the nodes are the Jacobi matrix's eigenvalues. */
@@ -101,18 +115,21 @@ vs_status vs_gauss_rule(const vs_shrinkage *shrinkage, double q, double gain, vs
     entry *entries = VS_NEW(shrinkage->job, entry, shrinkage->count);
     VS_TRY(vs_job_status(shrinkage->job));
     size_t used = 0;
-    double least = 1, most = 0;
+    double least = 1;
+    double most = 0;
     for (const vs_point *p = shrinkage->points; p < shrinkage->points + shrinkage->count; p++)
         if (p->mass > NEGLIGIBLE) {
             entries[used++] = (entry){to_rule(p->t, odds), sqrt(p->mass), 0};
             least = p->t < least ? p->t : least;
             most = p->t > most ? p->t : most;
         }
-    double u[VS_MOST_NODES], beside[VS_MOST_NODES], work[2 * VS_MOST_NODES];
+    double u[VS_MOST_NODES];
+    double off_diagonal[VS_MOST_NODES];
+    double work[2 * VS_MOST_NODES];
     double vectors[VS_MOST_NODES * VS_MOST_NODES];
-    const size_t order = jacobi_matrix(entries, used, *count, u, beside);
+    const size_t order = jacobi_matrix(entries, used, *count, u, off_diagonal);
     vs_free(shrinkage->job, entries);
-    if (LAPACKE_dstev_work(LAPACK_COL_MAJOR, 'V', (lapack_int)order, u, beside, vectors,
+    if (LAPACKE_dstev_work(LAPACK_COL_MAJOR, 'V', (lapack_int)order, u, off_diagonal, vectors,
                            (lapack_int)order, work) != 0)
         return vs_fail(shrinkage->job, "the quadrature rule for g did not converge");
     *count = 0;

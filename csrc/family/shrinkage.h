@@ -6,15 +6,18 @@
 #include "base/job.h"
 
 typedef struct {
-    double t, mass;
+    double t;
+    double mass;
 } vs_point;
 
 /* Reused from one model to the next; start it as {.job}. Its memory belongs to the job. */
 typedef struct {
     vs_job *job;
     vs_point *points; /* their masses sum to 1 */
-    size_t count, room;
-    double mean, variance;
+    size_t count;
+    size_t room;
+    double mean;
+    double variance;
 } vs_shrinkage;
 
 /* A family sets `count` to 0, adds points with masses in any scale, and then normalises them, which

@@ -12,12 +12,13 @@
 /* With v = 1 + z^2 / degrees and u = knee / (knee + |z|), the density is peak v^-(degrees + 1)/2,
  * and the tail beyond |z| is v^-(degrees - 1)/2 u series(2u - 1), to 2e-7 or better, relatively. */
 typedef struct {
-    double degrees, peak, knee;
+    double degrees;
+    double peak;
+    double knee;
     double variance; /* kept finite, as by vs_variance_per_square */
     double series[VS_CHEBYSHEV_TERMS];
 } vs_student;
 
-/* Infinite degrees give the normal. */
 static inline bool vs_variance_is_infinite(double degrees)
 {
     return degrees <= 2;
@@ -31,12 +32,14 @@ static inline double vs_variance_per_square(double degrees)
     return vs_variance_is_infinite(degrees) ? 1 : 1 / (degrees - 2);
 }
 
+/* Infinite degrees give the normal. */
 vs_student vs_student_of(double degrees);
 
 /* Components `first` to `end` - 1 of a mixture, which share their degrees of freedom. */
 typedef struct {
     const vs_student *student;
-    size_t first, end;
+    size_t first;
+    size_t end;
 } vs_student_run;
 
 /* A mixture's components, run by run. */
@@ -59,17 +62,26 @@ static inline void vs_extend_runs(vs_student_runs *list, const vs_student *stude
 typedef struct {
     vs_student_runs by_degrees;
     size_t count;
-    double *weight, *location, *inverse_scale; /* the weights sum to 1 */
-    double centre, between, within; /* mean and variance of the locations; mean squared scale */
-    double within_variance;         /* the mean of the components' variances */
-    double narrowest;               /* scale */
-    double shift, stretch;
+    double *weight; /* they sum to 1 */
+    double *location;
+    double *inverse_scale;
+
+    double centre;          /* the mean of the locations */
+    double between;         /* their variance */
+    double within;          /* the mean squared scale */
+    double within_variance; /* the mean of the components' variances */
+    double narrowest;       /* scale */
+    double shift;
+    double stretch;
     vs_isa isa;
     bool rough; /* a sample, whose quantiles are not worth finding to better than 1e-4 scales */
 } vs_mixture;
 
 /* Pads a mixture of at least one component, normalises its weights and fills in the rest. */
 void vs_finish_mixture(vs_mixture *mixture);
+
+/* Only pads it. */
+void vs_pad_mixture(vs_mixture *mixture);
 
 /* Finite even where a component's is not. */
 double vs_mixture_sd(const vs_mixture *mixture);
@@ -94,9 +106,15 @@ double vs_student_quantile(const vs_student *student, vs_isa isa, double probabi
 
 double vs_mixture_log_density(const vs_mixture *mixture, double x);
 
-/* For student.c, and of X itself: the tail at x, with its first two derivatives in side * x. */
-VS_DECLARE_PER_ISA(void, vs_sum_tails,
-                   (const vs_mixture *mixture, vs_side side, double x, double *sums));
+/* The probability beyond some x, with its first two derivatives in side * x. */
+typedef struct {
+    double probability;
+    double density;
+    double density_slope;
+} vs_tail;
+
+/* For student.c, and of X itself. */
+VS_DECLARE_PER_ISA(vs_tail, vs_sum_tails, (const vs_mixture *mixture, vs_side side, double x));
 VS_DECLARE_PER_ISA(double, vs_sum_log_density, (const vs_mixture *mixture, double x));
 
 #endif

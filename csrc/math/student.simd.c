@@ -30,7 +30,7 @@ VS_INLINE vs_vec own_lanes(vs_student_run run, size_t i, vs_vec values, double o
 }
 
 static void add_tails(const vs_mixture *mixture, vs_student_run run, vs_side side, double x,
-                      double *sums)
+                      vs_tail *sum)
 {
     const vs_student *student = run.student;
     const double per_degree = 1 / student->degrees;
@@ -53,16 +53,17 @@ static void add_tails(const vs_mixture *mixture, vs_student_run run, vs_side sid
         density += decay * per_v;
         slope += decay * per_v * z * per_v;
     }
-    sums[0] += vs_sum(tail);
-    sums[1] += student->peak * vs_sum(density);
-    sums[2] -= student->peak * (1 + per_degree) * vs_sum(slope);
+    sum->probability += vs_sum(tail);
+    sum->density += student->peak * vs_sum(density);
+    sum->density_slope -= student->peak * (1 + per_degree) * vs_sum(slope);
 }
 
-void VS_PER_ISA(vs_sum_tails)(const vs_mixture *mixture, vs_side side, double x, double *sums)
+vs_tail VS_PER_ISA(vs_sum_tails)(const vs_mixture *mixture, vs_side side, double x)
 {
-    memset(sums, 0, 3 * sizeof *sums);
+    vs_tail sum = {0};
     for (size_t r = 0; r < mixture->by_degrees.count; r++)
-        add_tails(mixture, mixture->by_degrees.runs[r], side, x, sums);
+        add_tails(mixture, mixture->by_degrees.runs[r], side, x, &sum);
+    return sum;
 }
 
 /* The sum is taken relative to the nearest component's decay, so that a far tail cannot underflow.

@@ -42,9 +42,11 @@ vs_status vs_block_mixtures(vs_block *block, vs_detail detail, const size_t *whi
                             vs_mixture *mixtures)
 {
     const vs_tier tier = block->ensemble->tiers[detail];
-    for (size_t i = 0; block->weighed != tier.components && i < vs_padded(tier.count); i++)
-        block->weight[i] = i < tier.count ? tier.components[i].weight : 0;
-    block->weighed = tier.components;
+    if (block->weights_of != tier.components) {
+        for (size_t i = 0; i < tier.count; i++)
+            block->weight[i] = tier.components[i].weight;
+        block->weights_of = tier.components;
+    }
     for (size_t lane = 0; lane < count; lane++)
         mixtures[lane] = (vs_mixture){.by_degrees = tier.by_degrees,
                                       .isa = block->job->isa,
@@ -55,11 +57,8 @@ vs_status vs_block_mixtures(vs_block *block, vs_detail detail, const size_t *whi
                                       .stretch = 1};
     fill_tile(block, which, count);
     VS_TRY(VS_DISPATCH(block->job->isa, vs_fill_mixtures)(block, tier, count, mixtures));
-    for (vs_mixture *mixture = mixtures; mixture < mixtures + count; mixture++)
-        for (size_t i = tier.count; i < vs_padded(tier.count); i++) {
-            mixture->location[i] = mixture->location[0];
-            mixture->inverse_scale[i] = mixture->inverse_scale[0];
-        }
+    for (size_t lane = 0; lane < count; lane++)
+        vs_pad_mixture(&mixtures[lane]);
     return VS_OK;
 }
 

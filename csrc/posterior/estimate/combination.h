@@ -18,17 +18,23 @@ typedef struct {
     const vs_units *units;
     size_t count; /* of combinations in use */
 
-    /* The caller fills these three, with the multipliers of the centred coefficients of the null
-     * model and of the active columns, and with 1 / weight for a new observation's error. */
-    double *null, *a, extra[VS_BLOCK];
+    /* The caller fills these three. */
+    double *null;           /* the multipliers of the null model's centred coefficients */
+    double *a;              /* those of the active columns' slopes */
+    double extra[VS_BLOCK]; /* 1 / weight for a new observation's error, or 0 */
 
     double centre[VS_BLOCK];      /* a'(the slopes' mean) */
     double variance[VS_BLOCK];    /* NaN where it is unknown or infinite, or rounding swamps it */
     double from_slopes[VS_BLOCK]; /* the part of it that is not the noise's */
 
-    double *tile, *gathered, *weight, *location, *inverse_scale; /* scratch */
-    size_t stride;
-    const vs_component *weighed; /* the tier that `weight` holds */
+    /* Scratch, for VS_MAX_LANES combinations at a time. */
+    double *tile;     /* see vs_fill_mixtures */
+    double *gathered; /* the tile's rows for one member's columns */
+    double *weight;   /* of the components, which the mixtures share */
+    double *location;
+    double *inverse_scale;
+    size_t stride;                  /* from one mixture's locations or scales to the next's */
+    const vs_component *weights_of; /* the tier that `weight` holds */
 } vs_block;
 
 /* The block will serve tiers up to this detail. */

@@ -27,7 +27,8 @@ VS_INLINE void divide(double *run, double divisor, size_t count)
 static vs_status integrate_null_model(vs_block *block)
 {
     const vs_units *units = block->units;
-    const size_t k0 = units->null_factor.rows, count = block->count;
+    const size_t k0 = units->null_factor.rows;
+    const size_t count = block->count;
     for (size_t j = 0; j < k0; j++) {
         double *u = block->null + j * VS_BLOCK;
         for (size_t i = 0; i < j; i++)
@@ -57,9 +58,11 @@ static void find_variances(vs_block *block, size_t first)
 {
     const vs_matrix covariance = block->ensemble->covariance;
     const double *a = block->a + first;
-    vs_vec form[GROUP] = {0}, bound[GROUP] = {0};
+    vs_vec form[GROUP] = {0};
+    vs_vec bound[GROUP] = {0};
     for (size_t j = 0; j < covariance.columns; j++) {
-        const double *column = vs_at(covariance, 0, j), sd = sqrt(fabs(column[j]));
+        const double *column = vs_at(covariance, 0, j);
+        const double sd = sqrt(fabs(column[j]));
         vs_vec sum[GROUP] = {0};
         for (size_t i = 0; i < j; i++) {
 #pragma GCC unroll 4
@@ -144,7 +147,10 @@ VS_INLINE linear_forms forms_under(const vs_block *block, const double *tile,
 
 /* Weighted sums over components, which become the moments in a vs_mixture. */
 typedef struct {
-    vs_vec location, location_square, within, within_variance;
+    vs_vec location;
+    vs_vec location_square;
+    vs_vec within;
+    vs_vec within_variance;
     vs_vec least_square; /* of a scale */
 } component_sums;
 

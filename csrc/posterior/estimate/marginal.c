@@ -5,9 +5,13 @@
 /* The exact conditional variance is a difference, good to 1e-15 or so of the squared mean. */
 static const double LEAST_RELATIVE_VARIANCE = 1e-9;
 
-static bool starts_member(vs_tier tier, size_t i)
+/* The first component of the member after that of component i. */
+static size_t next_member(vs_tier tier, size_t i)
 {
-    return i == 0 || tier.components[i].member != tier.components[i - 1].member;
+    const vs_member *member = tier.components[i].member;
+    while (i < tier.count && tier.components[i].member == member)
+        i++;
+    return i;
 }
 
 /* A counting sort of the members' columns. */
@@ -16,18 +20,24 @@ static vs_status index_occurrences(vs_job *job, const vs_ensemble *ensemble, vs_
     const vs_tier all = ensemble->tiers[VS_COMPLETE];
     size_t *first = VS_NEW(job, size_t, ensemble->columns + 2);
     VS_TRY(vs_job_status(job));
-    for (size_t i = 0; i < all.count; i++)
-        for (size_t j = 0; starts_member(all, i) && j < all.components[i].member->basis.rows; j++)
-            first[all.components[i].member->columns[j] + 2]++;
+    for (size_t i = 0; i < all.count; i = next_member(all, i)) {
+        const vs_member *member = all.components[i].member;
+        for (size_t j = 0; j < member->basis.rows; j++)
+            first[member->columns[j] + 2]++;
+    }
     for (size_t j = 0; j < ensemble->columns; j++)
         first[j + 2] += first[j + 1];
+
     self->first_occurrence = first;
     self->occurrences = VS_NEW(job, vs_occurrence, first[ensemble->columns + 1]);
     VS_TRY(vs_job_status(job));
-    for (size_t i = 0; i < all.count; i++)
-        for (size_t j = 0; starts_member(all, i) && j < all.components[i].member->basis.rows; j++)
-            self->occurrences[first[all.components[i].member->columns[j] + 1]++] =
-                (vs_occurrence){i, j};
+    for (size_t i = 0; i < all.count; i = next_member(all, i)) {
+        const vs_member *member = all.components[i].member;
+        for (size_t j = 0; j < member->basis.rows; j++) {
+            const size_t place = first[member->columns[j] + 1]++;
+            self->occurrences[place] = (vs_occurrence){i, j};
+        }
+    }
     return VS_OK;
 }
 
@@ -62,15 +72,16 @@ static vs_status of_null_model(vs_marginals *self, size_t i, double mean, vs_mar
     const vs_ensemble *ensemble = block->ensemble;
     /* A multiple of the coefficient keeps `extra` near 1, whatever its column's units. */
     const double multiple = fabs(*vs_at(units->null_factor, i, i));
-    const double at_zero = i == 0 && !self->standardise ? -multiple : 0;
+    /* The intercept is the value at the centres, less each coefficient times its centre. */
+    const double per_centre = i == 0 && !self->standardise ? -multiple : 0;
     block->count = 1;
     block->extra[0] = 0;
-    for (size_t j = 0; j < units->null_factor.rows; j++)
-        block->null[j * VS_BLOCK] = j == i  ? multiple
-                                    : j > 0 ? at_zero * units->centre[units->kept_fixed[j - 1]]
-                                            : 0;
+    block->null[0] = 0;
+    for (size_t j = 1; j < units->null_factor.rows; j++)
+        block->null[j * VS_BLOCK] = per_centre * units->centre[units->kept_fixed[j - 1]];
+    block->null[i * VS_BLOCK] = multiple;
     for (size_t j = 0; j < ensemble->active_count; j++)
-        block->a[j * VS_BLOCK] = at_zero * units->centre[units->fixed + ensemble->active[j]];
+        block->a[j * VS_BLOCK] = per_centre * units->centre[units->fixed + ensemble->active[j]];
     VS_TRY(VS_DISPATCH(block->job->isa, vs_settle_block)(block));
 
     const size_t only = 0;
@@ -86,7 +97,9 @@ static vs_status of_null_model(vs_marginals *self, size_t i, double mean, vs_mar
 
 /* A slope given its inclusion, in the sample. */
 typedef struct {
-    double weight, mean, variance;
+    double weight;
+    double mean;
+    double variance;
     double continuous;       /* weight: empirical Bayes can shrink a slope to exactly 0 */
     double without_variance; /* the weight of the components of 2 degrees or fewer */
 } conditional;
@@ -95,7 +108,8 @@ static void add_components(const vs_ensemble *ensemble, size_t first, vs_linear_
                            vs_mixture *mixture, conditional *given)
 {
     const vs_tier all = ensemble->tiers[VS_COMPLETE];
-    for (size_t i = first; i == first || (i < all.count && !starts_member(all, i)); i++) {
+    const size_t end = next_member(all, first);
+    for (size_t i = first; i < end; i++) {
         const vs_component *component = &all.components[i];
         const double square = vs_form_square(component->member, slope, component->t);
         if (!(square > 0))
@@ -107,7 +121,8 @@ static void add_components(const vs_ensemble *ensemble, size_t first, vs_linear_
         vs_extend_runs(&mixture->by_degrees, component->member->student);
         mixture->weight[mixture->count] = component->weight;
         mixture->location[mixture->count] = vs_form_location(slope, component->t);
-        mixture->inverse_scale[mixture->count++] = sqrt(degrees / square);
+        mixture->inverse_scale[mixture->count] = sqrt(degrees / square);
+        mixture->count++;
     }
 }
 
@@ -115,7 +130,8 @@ static conditional gather_slope(const vs_marginals *self, size_t column, vs_mixt
 {
     const vs_ensemble *ensemble = self->block.ensemble;
     conditional given = {0};
-    double between = 0, within = 0;
+    double between = 0;
+    double within = 0;
     for (size_t i = self->first_occurrence[column]; i < self->first_occurrence[column + 1]; i++) {
         const vs_occurrence at = self->occurrences[i];
         const vs_member *member =
@@ -141,10 +157,10 @@ static void use_sample_moments(const vs_marginals *self, size_t column, conditio
                                vs_marginal *marginal)
 {
     const size_t holders = self->first_occurrence[column + 1] - self->first_occurrence[column];
-    const double absent =
-        holders < self->block.ensemble->member_count ? fmax(1 - given.weight, 0) : 0;
     if (holders == 0)
         return;
+    const bool is_in_all = holders >= self->block.ensemble->member_count;
+    const double absent = is_in_all ? 0 : fmax(1 - given.weight, 0);
     marginal->sd = sqrt(given.weight * (given.variance + absent * given.mean * given.mean));
     marginal->conditional_mean = given.mean;
     marginal->conditional_sd = sqrt(given.variance);
@@ -188,7 +204,7 @@ static void of_slope(vs_marginals *self, size_t column, vs_marginal *marginal)
                                      .weight = block->weight,
                                      .location = block->location,
                                      .inverse_scale = block->inverse_scale};
-    block->weighed = NULL;
+    block->weights_of = NULL;
     const conditional given = gather_slope(self, column, &marginal->mixture);
     use_sample_moments(self, column, given, marginal);
     if (ensemble->exact && inclusion > 0)
@@ -202,10 +218,12 @@ static void of_slope(vs_marginals *self, size_t column, vs_marginal *marginal)
         marginal->continuous = inclusion * (all_continuous ? 1 : given.continuous / given.weight);
     else
         stand_in(marginal, ensemble->typical, inclusion);
-    if (marginal->continuous > 0)
-        vs_finish_mixture(&marginal->mixture);
-    if (marginal->continuous > 0 && all_continuous && ensemble->exact && ensemble->sampled)
-        vs_match_moments(&marginal->mixture, marginal->conditional_mean, marginal->conditional_sd);
+    if (marginal->continuous > 0) {
+        vs_mixture *mixture = &marginal->mixture;
+        vs_finish_mixture(mixture);
+        if (all_continuous && ensemble->exact && ensemble->sampled)
+            vs_match_moments(mixture, marginal->conditional_mean, marginal->conditional_sd);
+    }
     rescale(marginal, 0, vs_slope_unit(block->units, column));
 }
 
@@ -215,30 +233,15 @@ vs_status vs_find_marginal(vs_marginals *marginals, size_t coefficient, vs_margi
     *marginal = (vs_marginal){.conditional_mean = NAN, .conditional_sd = NAN};
     if (coefficient > units->fixed)
         of_slope(marginals, coefficient - 1 - units->fixed, marginal);
-    else if (coefficient == 0)
-        VS_TRY(of_null_model(
-            marginals, 0, marginals->standardise ? 0 : vs_intercept(units, marginals->coefficients),
-            marginal));
+    if (coefficient == 0) {
+        const double mean =
+            marginals->standardise ? 0 : vs_intercept(units, marginals->coefficients);
+        VS_TRY(of_null_model(marginals, 0, mean, marginal));
+    }
     for (size_t i = 1; i < units->null_factor.rows; i++)
         if (coefficient == 1 + units->kept_fixed[i - 1])
             VS_TRY(of_null_model(marginals, i, marginals->coefficients[coefficient], marginal));
     if (marginals->standardise)
         rescale(marginal, 0, vs_relative_spread(units, coefficient));
     return vs_poll(marginals->block.job);
-}
-
-double vs_marginal_sign(const vs_marginal *marginal, vs_side side)
-{
-    return marginal->continuous > 0
-               ? marginal->continuous * vs_mixture_tail(&marginal->mixture, side, 0)
-               : 0;
-}
-
-double vs_marginal_quantile(const vs_marginal *marginal, vs_side side, double probability)
-{
-    const double before = vs_marginal_sign(marginal, side), atom = 1 - marginal->continuous;
-    if (probability >= before && probability <= before + atom)
-        return 0;
-    const double within = (probability < before ? probability : probability - atom);
-    return vs_mixture_quantile(&marginal->mixture, side, within / marginal->continuous, -1);
 }

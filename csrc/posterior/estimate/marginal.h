@@ -6,15 +6,18 @@
 
 /* In the data's units, or in SDs of the response for each SD of the column. */
 typedef struct {
-    double mean, sd;
-    double conditional_mean, conditional_sd; /* given inclusion; NaN if nothing is known of it */
-    double continuous;                       /* the mixture's mass; the rest is at zero */
-    vs_mixture mixture;                      /* only if that is positive */
+    double mean;
+    double sd;
+    double conditional_mean; /* given inclusion; NaN if nothing is known of it */
+    double conditional_sd;   /* likewise */
+    double continuous;       /* the mixture's mass; the rest is at zero */
+    vs_mixture mixture;      /* only if that is positive */
 } vs_marginal;
 
 /* Where a column is in the members that hold it. */
 typedef struct {
-    size_t first_component, position;
+    size_t first_component; /* of the member, in the complete tier */
+    size_t position;        /* among its columns */
 } vs_occurrence;
 
 /* Its memory belongs to the job. */
@@ -33,11 +36,5 @@ vs_status vs_start_marginals(vs_job *job, const vs_ensemble *ensemble, const vs_
 
 /* Coefficients are numbered as in units.h. The mixture lasts until the next call. */
 vs_status vs_find_marginal(vs_marginals *marginals, size_t coefficient, vs_marginal *marginal);
-
-/* The value with that probability beyond it, the atom counted. */
-double vs_marginal_quantile(const vs_marginal *marginal, vs_side side, double probability);
-
-/* The probability strictly beyond zero. */
-double vs_marginal_sign(const vs_marginal *marginal, vs_side side);
 
 #endif

@@ -33,18 +33,20 @@ typedef struct {
     const double *coefficients;
     size_t task_rows;
     double *mean;
-} averager;
+} mean_pass;
 
 static vs_status average_rows(void *data, size_t task, size_t worker)
 {
     (void)worker;
-    const averager *self = data;
+    const mean_pass *self = data;
     const size_t width = self->units->fixed + self->units->candidates;
     const size_t end = vs_least((task + 1) * self->task_rows, self->rows->count);
-    const double start = self->coefficients[0], centre = vs_response_centre(self->units);
+    const double start = self->coefficients[0];
+    const double centre = vs_response_centre(self->units);
     for (size_t first = task * self->task_rows; first < end; first += SUM_ROWS) {
         const size_t count = vs_least(SUM_ROWS, end - first);
-        double *mean = self->mean + first, sum[SUM_ROWS] = {0};
+        double *mean = self->mean + first;
+        double sum[SUM_ROWS] = {0};
         for (size_t j = 0; j < width; j += SUM_COLUMNS) {
             VS_DISPATCH(self->job->isa, vs_add_columns)
             (self->rows->columns + j, self->units->centre + j, self->coefficients + 1 + j,
@@ -65,22 +67,26 @@ vs_status vs_predict_means(vs_job *job, const vs_units *units, const double *slo
     double *no_noise = VS_NEW(job, double, units->null_factor.rows);
     VS_TRY(vs_job_status(job));
     vs_centred_coefficients(units, slopes, no_noise, coefficients);
-    averager self = {
-        job, units, rows, coefficients, (TASK_VALUES / width / SUM_ROWS + 1) * SUM_ROWS, NULL};
+    mean_pass self = {.job = job,
+                      .units = units,
+                      .rows = rows,
+                      .coefficients = coefficients,
+                      .task_rows = (TASK_VALUES / width / SUM_ROWS + 1) * SUM_ROWS};
     self.mean = mean;
-    return vs_parallel(job, (rows->count + self.task_rows - 1) / self.task_rows, average_rows,
-                       &self);
+    const size_t tasks = (rows->count + self.task_rows - 1) / self.task_rows;
+    return vs_parallel(job, tasks, average_rows, &self);
 }
 
 typedef struct {
     const vs_new_rows *rows;
     const vs_prediction *prediction;
-    double tail, standard; /* the probability beyond each limit, and Student's quantile of it */
+    double tail;     /* the probability beyond each limit */
+    double standard; /* Student's quantile of that */
     double ones[VS_BLOCK];
     vs_block *blocks; /* by worker */
-} spreader;
+} spread_pass;
 
-static void load_run(const spreader *self, const vs_block *block, size_t column, size_t first,
+static void load_run(const spread_pass *self, const vs_block *block, size_t column, size_t first,
                      double *run)
 {
     const vs_matrix from = self->rows->columns[column];
@@ -89,16 +95,22 @@ static void load_run(const spreader *self, const vs_block *block, size_t column,
      block->count, run);
 }
 
-static void load_block(const spreader *self, vs_block *block, size_t first)
+/* The variance of the row's own error, over sigma^2. */
+static double error_share(const spread_pass *self, size_t row)
+{
+    const vs_matrix *weights = self->rows->weights;
+    if (!self->prediction->with_error)
+        return 0;
+    return weights ? 1 / fabs(*vs_at(*weights, row, 0)) : 1;
+}
+
+static void load_block(const spread_pass *self, vs_block *block, size_t first)
 {
     const vs_units *units = block->units;
-    const vs_matrix *weights = self->rows->weights;
     block->count = vs_least(VS_BLOCK, self->rows->count - first);
     for (size_t i = 0; i < block->count; i++) {
         block->null[i] = 1;
-        block->extra[i] = !self->prediction->with_error ? 0
-                          : weights                     ? 1 / fabs(*vs_at(*weights, first + i, 0))
-                                                        : 1;
+        block->extra[i] = error_share(self, first + i);
     }
     for (size_t j = 1; j < units->null_factor.rows; j++)
         load_run(self, block, units->kept_fixed[j - 1], first, block->null + j * VS_BLOCK);
@@ -108,20 +120,23 @@ static void load_block(const spreader *self, vs_block *block, size_t first)
 }
 
 /* The observed response less the mean, in z's units; 0 if no density is wanted. */
-static double surprise(const spreader *self, const vs_block *block, size_t row)
+static double residual_of(const spread_pass *self, const vs_block *block, size_t row)
 {
-    return self->prediction->log_density
-               ? (*vs_at(*self->rows->y, row, 0) - self->prediction->mean[row]) /
-                     vs_response_length(block->units)
-               : 0;
+    if (!self->prediction->log_density)
+        return 0;
+    const double residual = *vs_at(*self->rows->y, row, 0) - self->prediction->mean[row];
+    return residual / vs_response_length(block->units);
 }
 
 /* All but the log density are about the mean, and all are in z's units. */
 typedef struct {
-    double sd, lower, upper, log_density;
+    double sd;
+    double lower;
+    double upper;
+    double log_density;
 } answer;
 
-static inline void record(const spreader *self, const vs_block *block, size_t row, answer found)
+static inline void record(const spread_pass *self, const vs_block *block, size_t row, answer found)
 {
     const vs_prediction *to = self->prediction;
     const double unit = vs_response_length(block->units);
@@ -134,19 +149,21 @@ static inline void record(const spreader *self, const vs_block *block, size_t ro
         to->log_density[row] = found.log_density - log(unit);
 }
 
-static inline answer one_student(const spreader *self, const vs_student *student, double variance,
-                                 double gap)
+static inline answer one_student(const spread_pass *self, const vs_student *student,
+                                 double variance, double residual)
 {
-    const double sd = sqrt(variance), scale = sd / sqrt(student->variance);
+    const double sd = sqrt(variance);
+    const double scale = sd / sqrt(student->variance);
     answer found = {sd, self->standard * scale, -self->standard * scale, 0};
-    if (self->prediction->log_density)
-        found.log_density =
-            log(student->peak / scale) -
-            (student->degrees + 1) / 2 * log1p(gap * gap / (scale * scale * student->degrees));
+    if (self->prediction->log_density) {
+        const double excess = residual * residual / (scale * scale * student->degrees);
+        found.log_density = log(student->peak / scale) - (student->degrees + 1) / 2 * log1p(excess);
+    }
     return found;
 }
 
-static answer from_mixture(const spreader *self, const vs_mixture *mixture, double sd, double gap)
+static answer from_mixture(const spread_pass *self, const vs_mixture *mixture, double sd,
+                           double residual)
 {
     answer found = {.sd = sd};
     if (self->prediction->sd) {
@@ -154,13 +171,14 @@ static answer from_mixture(const spreader *self, const vs_mixture *mixture, doub
         found.upper = vs_mixture_quantile(mixture, VS_UPPER, self->tail, self->standard);
     }
     if (self->prediction->log_density)
-        found.log_density = vs_mixture_log_density(mixture, gap);
+        found.log_density = vs_mixture_log_density(mixture, residual);
     return found;
 }
 
 /* The rows of a block that wait for the mixtures of each tier. */
 typedef struct {
-    size_t which[VS_TIERS][VS_BLOCK], count[VS_TIERS];
+    size_t which[VS_TIERS][VS_BLOCK];
+    size_t count[VS_TIERS];
 } queues;
 
 static void enqueue(queues *waiting, vs_detail detail, size_t i)
@@ -169,50 +187,58 @@ static void enqueue(queues *waiting, vs_detail detail, size_t i)
 }
 
 /* Answers the rows that need no mixture, and queues the rest. */
-static void sort_rows(const spreader *self, const vs_block *block, size_t first, queues *waiting)
+static void answer_or_queue(const spread_pass *self, const vs_block *block, size_t first,
+                            queues *waiting)
 {
     const vs_ensemble *ensemble = block->ensemble;
+    const bool one_may_do = ensemble->scale_spread <= SINGLE_SPREAD;
+    const bool coarse_may_do = ensemble->scale_spread <= COARSE_SPREAD && ensemble->sampled;
     for (size_t i = 0; i < block->count; i++) {
-        const double variance = block->variance[i], gap = surprise(self, block, first + i);
-        const double share = block->from_slopes[i] / variance;
-        const bool central =
-            gap * gap <= FAR_TAIL * FAR_TAIL * variance && self->standard >= -FAR_TAIL;
-        if (!isfinite(self->prediction->mean[first + i]) || isnan(block->extra[i]) || isnan(gap))
-            record(self, block, first + i, (answer){NAN, NAN, NAN, NAN});
-        else if (isinf(block->extra[i]))
-            record(self, block, first + i, (answer){INFINITY, -INFINITY, INFINITY, NAN});
-        else if (central && share <= SINGLE_SHARE && ensemble->scale_spread <= SINGLE_SPREAD)
-            record(self, block, first + i, one_student(self, ensemble->typical, variance, gap));
-        else if (central && share <= COARSE_SHARE && ensemble->scale_spread <= COARSE_SPREAD &&
-                 ensemble->sampled)
+        const size_t row = first + i;
+        const double variance = block->variance[i];
+        const double residual = residual_of(self, block, row);
+        const double slopes_share = block->from_slopes[i] / variance;
+        const bool is_missing =
+            !isfinite(self->prediction->mean[row]) || isnan(block->extra[i]) || isnan(residual);
+        const bool is_central =
+            residual * residual <= FAR_TAIL * FAR_TAIL * variance && self->standard >= -FAR_TAIL;
+
+        if (is_missing)
+            record(self, block, row, (answer){NAN, NAN, NAN, NAN});
+        else if (isinf(block->extra[i])) /* a weight of 0 */
+            record(self, block, row, (answer){INFINITY, -INFINITY, INFINITY, NAN});
+        else if (is_central && one_may_do && slopes_share <= SINGLE_SHARE)
+            record(self, block, row, one_student(self, ensemble->typical, variance, residual));
+        else if (is_central && coarse_may_do && slopes_share <= COARSE_SHARE)
             enqueue(waiting, VS_COARSE, i);
         else
             enqueue(waiting, finest(ensemble), i);
     }
 }
 
-static vs_status serve(const spreader *self, vs_block *block, size_t first, queues *waiting,
-                       vs_detail detail)
+/* A coarse mixture that is too far from the known moments sends its row on to the fine tier. */
+static vs_status answer_queue(const spread_pass *self, vs_block *block, size_t first,
+                              queues *waiting, vs_detail detail)
 {
-    for (size_t served = 0; served < waiting->count[detail]; served += VS_MAX_LANES) {
-        const size_t *which = waiting->which[detail] + served;
-        const size_t count = vs_least(VS_MAX_LANES, waiting->count[detail] - served);
+    for (size_t done = 0; done < waiting->count[detail]; done += VS_MAX_LANES) {
+        const size_t *which = waiting->which[detail] + done;
+        const size_t count = vs_least(VS_MAX_LANES, waiting->count[detail] - done);
         vs_mixture mixtures[VS_MAX_LANES];
         VS_TRY(vs_block_mixtures(block, detail, which, count, mixtures));
         for (size_t lane = 0; lane < count; lane++) {
             /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): set by enqueue. */
             const size_t i = which[lane];
-            const double variance = block->variance[i];
+            vs_mixture *mixture = &mixtures[lane];
+            mixture->rough = block->ensemble->sampled;
             const bool matched =
-                block->ensemble->sampled && vs_match_moments(&mixtures[lane], 0, sqrt(variance));
-            mixtures[lane].rough = block->ensemble->sampled;
-            if (!matched && detail == VS_COARSE)
+                mixture->rough && vs_match_moments(mixture, 0, sqrt(block->variance[i]));
+            if (!matched && detail == VS_COARSE) {
                 enqueue(waiting, VS_FINE, i);
-            else
-                record(self, block, first + i,
-                       from_mixture(self, &mixtures[lane],
-                                    vs_combination_sd(block, i, &mixtures[lane]),
-                                    surprise(self, block, first + i)));
+                continue;
+            }
+            const double sd = vs_combination_sd(block, i, mixture);
+            const double residual = residual_of(self, block, first + i);
+            record(self, block, first + i, from_mixture(self, mixture, sd, residual));
         }
     }
     return VS_OK;
@@ -220,7 +246,7 @@ static vs_status serve(const spreader *self, vs_block *block, size_t first, queu
 
 static vs_status spread_rows(void *data, size_t task, size_t worker)
 {
-    const spreader *self = data;
+    const spread_pass *self = data;
     vs_block *block = &self->blocks[worker];
     const size_t task_rows = (size_t)BLOCKS_PER_TASK * VS_BLOCK;
     const size_t end = vs_least((task + 1) * task_rows, self->rows->count);
@@ -232,9 +258,9 @@ static vs_status spread_rows(void *data, size_t task, size_t worker)
         memset(waiting.count, 0, sizeof waiting.count);
         load_block(self, block, first);
         VS_TRY(VS_DISPATCH(block->job->isa, vs_settle_block)(block));
-        sort_rows(self, block, first, &waiting);
-        VS_TRY(serve(self, block, first, &waiting, VS_COARSE));
-        VS_TRY(serve(self, block, first, &waiting, finest(block->ensemble)));
+        answer_or_queue(self, block, first, &waiting);
+        VS_TRY(answer_queue(self, block, first, &waiting, VS_COARSE));
+        VS_TRY(answer_queue(self, block, first, &waiting, finest(block->ensemble)));
     }
     vs_set_progress(block->job, (double)end / (double)self->rows->count);
     return VS_OK;
@@ -244,10 +270,10 @@ vs_status vs_predict_spreads(vs_job *job, const vs_ensemble *ensemble, const vs_
                              const vs_new_rows *rows, const vs_prediction *prediction)
 {
     const size_t task_rows = (size_t)BLOCKS_PER_TASK * VS_BLOCK;
-    spreader self = {.rows = rows,
-                     .prediction = prediction,
-                     .tail = (1 - prediction->level) / 2,
-                     .blocks = VS_NEW(job, vs_block, job->threads)};
+    spread_pass self = {.rows = rows,
+                        .prediction = prediction,
+                        .tail = (1 - prediction->level) / 2,
+                        .blocks = VS_NEW(job, vs_block, job->threads)};
     VS_TRY(vs_job_status(job));
     self.standard =
         prediction->sd ? vs_student_quantile(ensemble->typical, job->isa, self.tail) : 0;

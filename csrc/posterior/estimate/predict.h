@@ -20,9 +20,13 @@ vs_status vs_predict_means(vs_job *job, const vs_units *units, const double *slo
 typedef struct {
     bool with_error; /* of a new observation, not of its mean */
     double level;
-    const double *mean;         /* from vs_predict_means */
-    double *sd, *lower, *upper; /* to fill, or all NULL */
-    double *log_density;        /* to fill, or NULL */
+    const double *mean; /* from vs_predict_means */
+
+    /* To fill. The first three may all be NULL, and so may the last. */
+    double *sd;
+    double *lower;
+    double *upper;
+    double *log_density;
 } vs_prediction;
 
 vs_status vs_predict_spreads(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,

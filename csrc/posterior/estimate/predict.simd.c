@@ -34,10 +34,10 @@ VS_INLINE void add_group(const vs_matrix *columns, const double *centre, const d
     for (; i < rows; i += VS_LANES) {
         const size_t lanes = vs_least(VS_LANES, rows - i);
         vs_vec total = load_strided(sum + i, 1, lanes);
-        for (size_t j = 0; j < count; j++)
-            total += slope[j] *
-                     (load_strided(vs_at(columns[j], first + i, 0), columns[j].row_step, lanes) -
-                      centre[j]);
+        for (size_t j = 0; j < count; j++) {
+            const double *from = vs_at(columns[j], first + i, 0);
+            total += slope[j] * (load_strided(from, columns[j].row_step, lanes) - centre[j]);
+        }
         for (size_t lane = 0; lane < lanes; lane++)
             sum[i + lane] = total[lane];
     }

@@ -8,10 +8,14 @@
 #include "math/matrix.h"
 
 typedef struct {
-    size_t fixed, candidates; /* columns of the design */
-    const size_t *kept_fixed;
-    const double *centre, *length;
-    vs_matrix null_factor, projection;
+    size_t fixed;      /* the design's columns that are in every model */
+    size_t candidates; /* its other columns */
+    const size_t
+        *kept_fixed;       /* the fixed column behind each of the null model's but the intercept */
+    const double *centre;  /* of the fixed columns, the candidates and the response */
+    const double *length;  /* of the candidates and the response, beside the null model */
+    vs_matrix null_factor; /* R of the null model's QR */
+    vs_matrix projection;  /* Q' times the candidates and the response */
 } vs_units;
 
 static inline double vs_response_length(const vs_units *units)
