@@ -1,10 +1,14 @@
 # Builds the module into $(BUILD). `make help` lists the targets; VERBOSE=1 shows the commands.
 
 LUA ?= lua5.4
+# pkg-config's name for that Lua.
+LUA_PACKAGE ?= lua5.4
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
-LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4)
+LIBFLAG ?= -shared
+LUA_CFLAGS ?= $(shell pkg-config --cflags $(LUA_PACKAGE))
+LUA_LIBS ?= $(shell pkg-config --libs $(LUA_PACKAGE))
 LIBS ?= -llapacke -lopenblas -lcsv -lpthread -lm
 BUSTED ?= /usr/bin/busted
 
@@ -12,9 +16,22 @@ VERSION := $(subst ",,$(lastword $(file < lua/varsel/version.lua)))
 PACKAGES = gcc libc6-dev pkg-config lua5.4 liblua5.4-dev liblapacke-dev libopenblas-dev libcsv-dev \
 	librandom123-dev libxxhash-dev lua-busted luarocks
 
+# As in LuaRocks, NAME_DIR is a library's prefix, and NAME_INCDIR and NAME_LIBDIR are its folders.
+# LuaRocks gives /usr/local when it was told nothing. The compiler looks there anyway, and last.
+LINKED = LAPACKE OPENBLAS CSV
+INCLUDED = $(LINKED) RANDOM123 XXHASH
+folder = $(or $($(1)_$(2)),$(if $($(1)_DIR),$($(1)_DIR)/$(3)))
+quoted = $(if $(filter-out /usr/local/include /usr/local/lib /usr/local/lib64,$(2)),$(1)'$(2)')
+includes = $(foreach name,$(INCLUDED),$(call quoted,$(1),$(call folder,$(name),INCDIR,include)))
+libraries = $(foreach name,$(LINKED),$(call quoted,$(1),$(call folder,$(name),LIBDIR,lib)) \
+	$(call quoted,$(1),$(if $($(name)_DIR),$($(name)_DIR)/lib64)))
+RUN_PATH = -Wl,-rpath,
+SEARCH = $(strip $(LUA_CFLAGS) $(call includes,-isystem) $(CPPFLAGS))
+LINK = $(strip $(call libraries,-L) $(call libraries,$(RUN_PATH)) $(LIBS))
+
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
-COMPILE = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -fno-math-errno -pthread -Icsrc $(LUA_CFLAGS) \
-	$(if $(BASELINE_ONLY),-DVS_BASELINE_ONLY) $(CPPFLAGS) $(WARNINGS)
+COMPILE = -std=c11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -fno-math-errno -pthread -Icsrc $(SEARCH) \
+	$(if $(BASELINE_ONLY),-DVS_BASELINE_ONLY) $(WARNINGS)
 
 # Before `make setup` there may be no compiler to ask.
 WIDE_ISAS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512)
@@ -29,7 +46,10 @@ LUA_SOURCES := $(sort $(shell find lua/varsel -name '*.lua' -not -path 'lua/vars
 OBJECTS = $(foreach isa,$(ISAS),$(SIMD_SOURCES:%.simd.c=$(BUILD)/%.$(isa).o)) \
 	$(PLAIN_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/sources.o
 
-RUN_LUA = LUA_CPATH_5_4='$(abspath $(BUILD))/?.so;;' $(LUA)
+FIND_MODULE = $(foreach version,5_4 5_5,LUA_CPATH_$(version)='$(abspath $(BUILD))/?.so;;')
+RUN_LUA = $(FIND_MODULE) $(LUA)
+# The interpreter that the build itself runs, which differs from LUA in a cross build.
+BUILD_LUA ?= $(LUA)
 SAY = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 SETUP_FIRST = $(filter setup,$(MAKECMDGOALS))
 
@@ -38,7 +58,7 @@ ifneq ($(filter setup rock-build,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
 endif
 
-.PHONY: all help setup demo test install rock rock-build rock-install clean
+.PHONY: all help setup demo test install clean
 .DELETE_ON_ERROR:
 $(VERBOSE).SILENT:
 
@@ -50,12 +70,14 @@ help:
 	echo "make test       run the specs (SPEC=spec/data for some)"
 	echo "make test-host  run the C programs that embed varsel"
 	echo "make test-docs  check the manual's code, links and reference; make test-examples"
-	echo "make sanitize   run both under the sanitizers"
+	echo "make test-lua55 run the specs and the C programs on Lua 5.5"
+	echo "make test-arm   build for aarch64, and run the numerical specs under QEMU"
+	echo "make sanitize   run the specs and the C programs under the sanitizers"
 	echo "make fuzz       fuzz the parsers"
 	echo "make bench      run the benchmarks (BENCH=csv for one)"
 	echo "make lint       check format, style and types (FILES=... for some); make format"
 	echo "make install    install varsel.h, libvarsel.a and varsel.pc (PREFIX, DESTDIR)"
-	echo "make rock       pack a source rock of the last commit"
+	echo "make rock       pack a source rock of the last commit (URL=... for another repository's)"
 
 setup:
 	if ! dpkg-query -W -f '$${db:Status-Status}\n' $(PACKAGES) 2>&1 | grep -qvx installed; then exit 0; fi; \
@@ -74,8 +96,11 @@ test: all
 HEADERS = lua.h:liblua5.4-dev lapacke.h:liblapacke-dev cblas.h:libopenblas-dev csv.h:libcsv-dev \
 	Random123/philox.h:librandom123-dev xxhash.h:libxxhash-dev
 $(BUILD)/headers-found: | $(SETUP_FIRST)
+	for folder in $(call includes,); do \
+		[ -d "$$folder" ] || { echo "varsel was told to look for headers in $$folder: no such folder" >&2; exit 1; }; \
+	done
 	for pair in $(HEADERS); do \
-		$(CC) $(LUA_CFLAGS) $(CPPFLAGS) -include $${pair%:*} -E -x c /dev/null >/dev/null || { \
+		$(CC) $(SEARCH) -include $${pair%:*} -E -x c /dev/null >/dev/null || { \
 		echo "varsel needs $${pair%:*}: install the package $${pair#*:} (Debian's name), or run 'make setup'" >&2; \
 		exit 1; }; \
 	done
@@ -84,7 +109,7 @@ $(BUILD)/headers-found: | $(SETUP_FIRST)
 $(OBJECTS) $(BUILD)/sources.c: | $(SETUP_FIRST) $(BUILD)/headers-found
 
 $(BUILD)/varsel.so: $(OBJECTS)
-	$(CC) -shared $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(LIBFLAG) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 # `q` appends: objects from different folders share names.
 $(BUILD)/libvarsel.a: $(OBJECTS)
@@ -106,7 +131,7 @@ $(foreach isa,$(ISAS),$(eval $(call ISA_RULE,$(isa))))
 
 # The folders are prerequisites so that removing a file counts as a change.
 $(BUILD)/sources.c: csrc/binding/embed.lua $(LUA_SOURCES) $(sort $(dir $(LUA_SOURCES)))
-	$(LUA) $< $(LUA_SOURCES) > $@
+	$(BUILD_LUA) $< $(LUA_SOURCES) > $@
 
 $(BUILD)/sources.o: $(BUILD)/sources.c csrc/binding/sources.h
 	$(CC) $(COMPILE) -c -o $@ $<
@@ -115,25 +140,11 @@ install: $(BUILD)/libvarsel.a
 	install -d '$(DESTDIR)$(PREFIX)/include' '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
 	install -m 644 csrc/varsel.h '$(DESTDIR)$(PREFIX)/include'
 	install -m 644 $< '$(DESTDIR)$(PREFIX)/lib'
-	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' csrc/varsel.pc.in > $(BUILD)/varsel.pc
+	sed "s|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@LUA@|$(LUA_PACKAGE)|; s|@LIBS@|$(LINK)|" \
+		csrc/varsel.pc.in > $(BUILD)/varsel.pc
 	install -m 644 $(BUILD)/varsel.pc '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
-
-# A source rock is a zip of the rockspec and its archive. `luarocks pack` would want an absolute URL.
-rock:
-	mkdir -p $(BUILD)
-	git archive --prefix=varsel-$(VERSION)/ -o $(BUILD)/varsel-$(VERSION).tar.gz HEAD
-	rm -f $(BUILD)/varsel-$(VERSION)-1.src.rock
-	zip -qj $(BUILD)/varsel-$(VERSION)-1.src.rock rockspec/varsel-$(VERSION)-1.rockspec $(BUILD)/varsel-$(VERSION).tar.gz
-
-# LuaRocks calls these two. The Lua source goes beside the rock's docs, for editors: the module
-# holds its own copy.
-rock-build: all
-rock-install:
-	install -d '$(ROCK_LIBDIR)' '$(ROCK_DIR)/library'
-	install -m 755 $(BUILD)/varsel.so '$(ROCK_LIBDIR)'
-	cp -R lua/varsel '$(ROCK_DIR)/library'
 
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(wildcard spec/*/*.mk .ci/*.mk)
+-include $(OBJECTS:.o=.d) $(wildcard rockspec/*.mk spec/*/*.mk .ci/*.mk)

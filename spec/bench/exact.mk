@@ -4,4 +4,4 @@ bench: export DGEQRF = $(BUILD)/dgeqrf
 bench: $(BUILD)/dgeqrf
 
 $(BUILD)/dgeqrf: spec/bench/dgeqrf.c
-	$(CC) $(COMPILE) $(CFLAGS) -o $@ $< $(LIBS)
+	$(CC) $(COMPILE) $(CFLAGS) -o $@ $< $(LINK)

@@ -9,7 +9,7 @@ FUZZ_FLAGS = -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-r
 .PHONY: fuzz
 
 $(BUILD)/fuzzer: $(BUILD)/spec/fuzz/driver.o $(BUILD)/libvarsel.a
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS) $(shell pkg-config --libs lua5.4)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LINK) $(LUA_LIBS)
 
 fuzz:
 	+$(MAKE) --no-print-directory CC=clang BUILD=$(BUILD)/fuzz BASELINE_ONLY=1 \

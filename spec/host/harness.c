@@ -45,7 +45,11 @@ lua_State *open_bare_state(heap *memory)
                                          {"string", luaopen_string},
                                          {"table", luaopen_table}};
     *memory = (heap){0};
+#if LUA_VERSION_NUM >= 505
+    lua_State *L = lua_newstate(allocate, memory, 0);
+#else
     lua_State *L = lua_newstate(allocate, memory);
+#endif
     CHECK(L);
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
         luaL_requiref(L, libraries[i].name, libraries[i].func, 1);

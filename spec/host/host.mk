@@ -14,7 +14,7 @@ WITH_ADDRESS = $(SANITIZED) BUILD=$(BUILD)/address CFLAGS='$(ADDRESS_FLAGS)'
 .PHONY: test-host sanitize sanitize-build sanitize-specs sanitize-host sanitize-threads
 
 $(BUILD)/host-tests: $(HOST_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libvarsel.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=pthread_create -o $@ $^ $(LIBS) $(shell pkg-config --libs lua5.4)
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=pthread_create -o $@ $^ $(LINK) $(LUA_LIBS)
 
 # Needs Debian's package `locales`.
 $(LOCALES)/de_DE.UTF-8:
@@ -22,7 +22,7 @@ $(LOCALES)/de_DE.UTF-8:
 	localedef -i de_DE -f UTF-8 $@
 
 test-host: $(BUILD)/host-tests $(BUILD)/varsel.so $(LOCALES)/de_DE.UTF-8
-	TEST_LOCALES=$(LOCALES) LUA_CPATH_5_4='$(BUILD)/?.so' $< $(ONLY)
+	TEST_LOCALES=$(LOCALES) $(FIND_MODULE) $< $(ONLY)
 
 bench: $(BUILD)/bench_host.so
 $(BUILD)/bench_host.so: $(BUILD)/spec/bench/host.o $(BUILD)/varsel.so

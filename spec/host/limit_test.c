@@ -61,7 +61,7 @@ static void memory_limit(void)
     expect_error(L, "varsel.matrix(2000, 2000)", "max_bytes = 20000000");
     expect_error(L, "varsel.matrix(1200, 1200):singular_values()", "max_bytes");
     expect_error(L, "varsel.matrix(1000000, 1):column(1)", "max_bytes");
-    expect_error(L, "varsel.matrix(1000, 1000):to_table()", "max_bytes");
+    expect_error(L, "varsel.matrix(1200, 1200):to_table()", "max_bytes");
     run(L, "for _ = 1, 20 do varsel.matrix(1200, 1200) end");
     CHECK(memory.peak <= limit + 4096);
     check_still_works(L);

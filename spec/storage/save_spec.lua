@@ -197,7 +197,7 @@ describe("saving over an old file", function()
     local script = [[local v = require "varsel"
       local fit = v.select{ data = v.simulate{ n = 20000, d = 10, beta = { 1 } }.data, formula = "y ~ ." }
       print(pcall(fit.save, fit, "]] .. folder .. [[/fit"))]]
-    return shell(("%s; lua5.4 -e '%s'; echo status $?"):format(commands, script))
+    return shell(("%s; %s -e '%s'; echo status $?"):format(commands, arg[-1], script))
   end
 
   before_each(function()
@@ -218,8 +218,8 @@ describe("saving over an old file", function()
   it("leaves it whole when the process is killed halfway", function()
     local script = [[local fit = require "varsel".load "fit"; for _ = 1, 10000 do fit:save "fit" end]]
     local await_draft = "until ls *.tmp || ! kill -0 $!; do :; done >/dev/null 2>&1"
-    local command = "cd %s; lua5.4 -e '%s' & %s; kill -KILL $!; wait $!; echo status $?"
-    assert.matches("status 137", shell(command:format(folder, script, await_draft)))
+    local command = "cd %s; %s -e '%s' & %s; kill -KILL $!; wait $!; echo status $?"
+    assert.matches("status 137", shell(command:format(folder, arg[-1], script, await_draft)))
     assert.equal(13, varsel.load(folder .. "/fit"):diagnostics().rows_used)
   end)
 
