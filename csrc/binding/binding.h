@@ -165,7 +165,8 @@ int vs_write_all(int descriptor, const char *bytes, size_t length);
 /* Each adds its file's functions to the table on top of the stack. */
 void vs_bind_archive(lua_State *L);
 void vs_bind_inspect(lua_State *L);
-void vs_bind_pool(lua_State *L);
+void vs_bind_merge(lua_State *L);
+void vs_bind_set(lua_State *L);
 void vs_bind_columns(lua_State *L);
 void vs_bind_text(lua_State *L);
 void vs_bind_csv(lua_State *L);

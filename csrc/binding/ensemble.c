@@ -1,10 +1,10 @@
 /* What is made from a weighted sample of models: ensembles, draws, the nearest model, and pairs. */
 #include "binding/ensemble.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "binding/problem.h"
+#include "binding/set.h"
 #include "posterior/estimate/draws.h"
 #include "posterior/estimate/nearest.h"
 #include "posterior/estimate/pairs.h"
@@ -37,27 +37,10 @@ vs_units vs_lua_check_units(lua_State *L, int index, vs_job *job, size_t candida
     return units;
 }
 
-/* The `models` and `weights` of the table at `index`. */
-static vs_model_set check_sample(lua_State *L, int index, vs_job *job, const vs_problem *problem)
+/* The varsel.Average at index 2. */
+static vs_average check_average(lua_State *L, vs_job *job, const vs_problem *problem)
 {
-    const int lists = vs_lua_table_field(L, index, "models");
-    const size_t count = lua_rawlen(L, lists);
-    const double *given = vs_lua_matrix_field(L, index, "weights", count, 1).data;
-    vs_model *models = vs_lua_alloc(job, count, sizeof *models);
-    double *weights = vs_lua_alloc(job, count, sizeof *weights), total = 0;
-    for (size_t m = 0; m < count; m++) {
-        luaL_argcheck(L, given[m] >= 0 && given[m] < INFINITY, index, "the weights are damaged");
-        lua_rawgeti(L, lists, (lua_Integer)m + 1);
-        models[m].terms = vs_lua_check_model(L, -1, job, problem, &models[m].size);
-        total += given[m];
-        lua_pop(L, 1);
-        vs_lua_check(job, vs_poll(job));
-    }
-    luaL_argcheck(L, total > 0 && total < INFINITY, index, "the sample has no mass");
-    for (size_t m = 0; m < count; m++)
-        weights[m] = given[m] / total;
-    lua_pop(L, 1);
-    return (vs_model_set){.models = models, .weights = weights, .count = count};
+    return vs_lua_check_average(L, 2, job, problem->terms, vs_response_column(problem));
 }
 
 /* core.ensemble(problem, average, seed, run) */
@@ -67,15 +50,7 @@ static int ensemble(lua_State *L)
     luaL_checktype(L, 4, LUA_TTABLE);
     vs_job *job = vs_lua_job(L, 4);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
-    vs_ensemble_source source = {&problem, check_sample(L, 2, job, &problem), NULL, seed};
-    vs_moments moments;
-    if (vs_lua_has_field(L, 2, "covariance")) {
-        const size_t columns = vs_response_column(&problem);
-        moments = (vs_moments){vs_lua_matrix_field(L, 2, "mean", columns, 1).data,
-                               vs_lua_matrix_field(L, 2, "covariance", columns, columns),
-                               vs_lua_number_field(L, 2, "variance")};
-        source.moments = &moments;
-    }
+    const vs_ensemble_source source = {&problem, check_average(L, job, &problem), seed};
     size_t bytes = 0;
     vs_lua_check(job, vs_measure_ensemble(job, &source, &bytes));
     vs_lua_require_room(L, bytes);
@@ -93,7 +68,7 @@ static int draw_posterior(lua_State *L)
     vs_job *job = vs_lua_job(L, 4);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
     const vs_units units = vs_lua_check_units(L, 1, job, vs_response_column(&problem));
-    const vs_model_set sample = check_sample(L, 2, job, &problem);
+    const vs_model_set sample = check_average(L, job, &problem).sample;
     const size_t count = vs_lua_size_field(L, 3, "count", 0, (size_t)1 << 31);
     const uint64_t seed = (uint64_t)vs_lua_integer_field(L, 3, "seed");
     const size_t width = vs_coefficient_count(&units);
@@ -116,7 +91,7 @@ static int nearest_model(lua_State *L)
                   vs_is_packed(slopes) && slopes.columns == 1 &&
                       slopes.rows == vs_response_column(&problem),
                   3, "wrong shape");
-    const vs_model_set sample = check_sample(L, 2, job, &problem);
+    const vs_model_set sample = check_average(L, job, &problem).sample;
     vs_model nearest = {0};
     vs_lua_check(job, vs_nearest_model(job, &problem, slopes.data, sample, &nearest));
     vs_lua_push_indices(L, nearest.terms, nearest.size);
@@ -135,7 +110,7 @@ static int count_pairs(lua_State *L)
     luaL_checktype(L, 3, LUA_TTABLE);
     vs_job *job = vs_lua_job(L, 0);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
-    const vs_model_set sample = check_sample(L, 2, job, &problem);
+    const vs_model_set sample = check_average(L, job, &problem).sample;
     vs_model chosen;
     chosen.terms = vs_lua_indices(L, 3, job, problem.terms, &chosen.size);
     vs_pair_table table;

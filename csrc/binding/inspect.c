@@ -10,8 +10,10 @@ static int extremes(lua_State *L)
 {
     vs_job *job = vs_lua_job(L, 0);
     const vs_matrix matrix = vs_lua_check_matrix(L, 1);
-    double least = INFINITY, greatest = -INFINITY;
-    bool whole = true, missing = false;
+    double least = INFINITY;
+    double greatest = -INFINITY;
+    bool whole = true;
+    bool missing = false;
     for (size_t j = 0; j < matrix.columns && matrix.rows > 0; j++)
         for (size_t i = 0; i < matrix.rows; i++) {
             const double value = *vs_at(matrix, i, j);
@@ -29,59 +31,6 @@ static int extremes(lua_State *L)
     return 4;
 }
 
-/* Whether the vector holds ascending terms from 1 to d. */
-static bool is_model(vs_matrix terms, double d)
-{
-    double last = 0;
-    for (size_t i = 0; i < terms.rows; i++) {
-        const double term = *vs_at(terms, i, 0);
-        if (!(term == floor(term) && term > last))
-            return false;
-        last = term;
-    }
-    return last <= d;
-}
-
-/* core.is_shelf(matrix, d): whether each column is a finite log weight, no heavier than the last,
- * and then a model. */
-static int is_shelf(lua_State *L)
-{
-    const double d = luaL_checknumber(L, 2);
-    vs_job *job = vs_lua_job(L, 0);
-    const vs_matrix shelf = vs_lua_check_matrix(L, 1);
-    bool valid = shelf.rows > 0;
-    for (size_t j = 0; j < shelf.columns && valid; j++) {
-        const double log_weight = *vs_at(shelf, 0, j);
-        valid = isfinite(log_weight) && (j == 0 || log_weight <= *vs_at(shelf, 0, j - 1)) &&
-                is_model(vs_part(shelf, 1, j, shelf.rows - 1, 1), d);
-        vs_lua_check(job, vs_poll(job));
-    }
-    lua_pushboolean(L, valid);
-    return 1;
-}
-
-/* core.is_run_of_models(vector, d, sizes): whether it is, over and over, a number, a size below
- * `sizes` and a model of that size. */
-static int is_run_of_models(lua_State *L)
-{
-    const double d = luaL_checknumber(L, 2), sizes = luaL_checknumber(L, 3);
-    vs_job *job = vs_lua_job(L, 0);
-    const vs_matrix run = vs_lua_check_matrix(L, 1);
-    bool valid = run.columns == 1;
-    size_t at = 0;
-    while (valid && at + 2 <= run.rows) {
-        const double size = *vs_at(run, at + 1, 0);
-        at += 2;
-        valid = size >= 0 && size == floor(size) && size < sizes &&
-                size <= (double)(run.rows - at) &&
-                is_model(vs_part(run, at, 0, (size_t)size, 1), d);
-        at += valid ? (size_t)size : 0;
-        vs_lua_check(job, vs_poll(job));
-    }
-    lua_pushboolean(L, valid && at == run.rows);
-    return 1;
-}
-
 /* core.has_unit_columns(matrix): whether the last column has length 1, and each other 1 or 0. */
 static int has_unit_columns(lua_State *L)
 {
@@ -90,7 +39,8 @@ static int has_unit_columns(lua_State *L)
     const vs_matrix matrix = vs_lua_check_matrix(L, 1);
     bool valid = matrix.rows > 0 && vs_is_packed(matrix);
     for (size_t j = 0; j < matrix.columns && valid; j++) {
-        const double *column = vs_at(matrix, 0, j), square = vs_dot(column, column, matrix.rows);
+        const double *column = vs_at(matrix, 0, j);
+        const double square = vs_dot(column, column, matrix.rows);
         valid = fabs(square - 1) <= tolerance || (square == 0 && j + 1 < matrix.columns);
         vs_lua_check(job, vs_poll(job));
     }
@@ -110,7 +60,8 @@ static int first_difference(lua_State *L)
     vs_job *job = vs_lua_job(L, 0);
     const size_t rows = vs_lua_size_field(L, 1, "rows", 0, VS_ANY_SIZE);
     const double tolerance = vs_lua_number_field(L, 1, "tolerance");
-    size_t count = 0, other_count = 0;
+    size_t count = 0;
+    size_t other_count = 0;
     const vs_matrix *a = vs_lua_columns_field(L, 1, "a", job, rows, &count);
     const vs_matrix *b = vs_lua_columns_field(L, 1, "b", job, rows, &other_count);
     luaL_argcheck(L, count == other_count, 1, "the shapes differ");
@@ -130,9 +81,7 @@ static int first_difference(lua_State *L)
 void vs_bind_inspect(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"extremes", extremes},
-                                         {"is_shelf", is_shelf},
                                          {"has_unit_columns", has_unit_columns},
-                                         {"is_run_of_models", is_run_of_models},
                                          {"first_difference", first_difference},
                                          {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);

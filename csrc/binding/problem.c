@@ -129,37 +129,3 @@ vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
         vs_lua_check(job, vs_allow_overlaps(job, &problem));
     return problem;
 }
-
-size_t *vs_lua_check_model(lua_State *L, int index, vs_job *job, const vs_problem *problem,
-                           size_t *size)
-{
-    size_t *terms = vs_lua_indices(L, lua_absindex(L, index), job, problem->terms, size);
-    for (size_t i = 1; i < *size; i++)
-        require_that(L, terms[i - 1] < terms[i], "models");
-    return terms;
-}
-
-void vs_lua_set_totals(lua_State *L, const vs_totals *totals)
-{
-    double *log_mass = vs_lua_new_matrix(L, totals->sizes, 1);
-    vs_totals_finish(totals, log_mass, vs_lua_new_matrix(L, totals->sizes, totals->terms));
-    lua_setfield(L, -3, "inclusion");
-    lua_setfield(L, -2, "log_mass");
-}
-
-void vs_lua_set_best(lua_State *L, const vs_best *best)
-{
-    lua_createtable(L, (int)best->sizes, 0);
-    for (size_t size = 0; size < best->sizes; size++) {
-        const vs_shelf *shelf = &best->shelves[size];
-        double *next = vs_lua_new_matrix(L, size + 1, shelf->count);
-        for (size_t i = 0; i < shelf->count; i++) {
-            *next++ = shelf->models[i].log_weight;
-            for (size_t j = 0; j < size; j++)
-                *next++ = (double)shelf->models[i].terms[j] + 1;
-        }
-        lua_rawseti(L, -2, (lua_Integer)size + 1);
-    }
-    lua_setfield(L, -2, "best");
-    vs_lua_set_size(L, "keep", best->keep);
-}

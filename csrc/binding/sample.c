@@ -4,18 +4,19 @@
 #include <string.h>
 
 #include "binding/problem.h"
+#include "binding/set.h"
 
-enum { MAX_CHAINS = 1024, MAX_KEPT = 1 << 24 };
+enum { MAX_CHAINS = 1024 };
 static const size_t MAX_ITERATIONS = (size_t)1 << 50;
 
 static vs_sample_settings check_settings(lua_State *L, int index, vs_job *job,
-                                         const vs_problem *problem, vs_scored_model *start)
+                                         const vs_problem *problem, vs_model *start)
 {
     static const char *const SAMPLERS[] = {"tempered", "gibbs", "metropolis", NULL};
     vs_sample_settings settings = {
-        .sampler = (vs_sampler)vs_lua_choice_field(L, index, "method", SAMPLERS),
+        .kind = (vs_sampler_kind)vs_lua_choice_field(L, index, "method", SAMPLERS),
         .chains = vs_lua_size_field(L, index, "chains", 1, MAX_CHAINS),
-        .keep = vs_lua_size_field(L, index, "keep", 1, MAX_KEPT),
+        .keep = vs_lua_size_field(L, index, "keep", 1, VS_MAX_KEPT),
         .burn_in = SIZE_MAX,
         .precision = vs_lua_number_field(L, index, "precision"),
         .max_seconds = vs_lua_number_field(L, index, "max_seconds"),
@@ -26,7 +27,7 @@ static vs_sample_settings check_settings(lua_State *L, int index, vs_job *job,
         settings.burn_in = vs_lua_size_field(L, index, "burn_in", 0, MAX_ITERATIONS);
     if (vs_lua_has_field(L, index, "start")) {
         const int terms = vs_lua_table_field(L, index, "start");
-        start->terms = vs_lua_check_model(L, terms, job, problem, &start->size);
+        *start = vs_lua_check_model(L, terms, job, problem->terms);
         settings.start = start;
     }
     return settings;
@@ -35,7 +36,8 @@ static vs_sample_settings check_settings(lua_State *L, int index, vs_job *job,
 /* Only the run of sizes that the chain reached is kept. Each row is freed as it is copied. */
 static void set_times(lua_State *L, vs_job *job, const vs_record *record, size_t terms)
 {
-    size_t first = 0, end = record->sizes;
+    size_t first = 0;
+    size_t end = record->sizes;
     while (end > 1 && !record->held[end - 1])
         end--;
     while (first < end && !record->held[first])
@@ -52,29 +54,12 @@ static void set_times(lua_State *L, vs_job *job, const vs_record *record, size_t
     lua_setfield(L, -2, "held");
 }
 
-static void set_draws(lua_State *L, const vs_draws *draws, size_t *terms, size_t *sorted)
-{
-    double *to = vs_lua_new_matrix(L, draws->used, 1);
-    for (const double *from = draws->values; from < draws->values + draws->used;) {
-        *to++ = *from++;
-        const size_t size = (size_t)(*to++ = *from++);
-        for (size_t i = 0; i < size; i++)
-            terms[i] = (size_t)*from++;
-        vs_sort_terms(terms, size, sorted);
-        for (size_t i = 0; i < size; i++)
-            *to++ = (double)sorted[i] + 1;
-    }
-    lua_setfield(L, -2, "draws");
-}
-
 static void set_chains(lua_State *L, vs_job *job, const vs_sample_result *result)
 {
-    const vs_ensemble *ensemble = &result->ensemble;
-    const size_t terms = ensemble->space.terms;
-    size_t *scratch = vs_lua_alloc(job, 2 * terms, sizeof *scratch);
+    const size_t terms = result->chains.terms;
     lua_newtable(L);
-    for (size_t i = 0; i < ensemble->count; i++) {
-        const vs_record *record = &ensemble->records[i];
+    for (size_t i = 0; i < result->chains.count; i++) {
+        const vs_record *record = &result->chains.records[i];
         lua_newtable(L);
         vs_lua_set_size(L, "iterations", (size_t)record->iterations);
         vs_lua_set_size(L, "burn_in", result->burn_in);
@@ -83,7 +68,8 @@ static void set_chains(lua_State *L, vs_job *job, const vs_sample_result *result
         lua_setfield(L, -2, "log_prior");
         vs_lua_set_matrix(L, "variance", record->variance, terms, 1);
         set_times(L, job, record, terms);
-        set_draws(L, &ensemble->chains[i].draws, scratch, scratch + terms);
+        vs_lua_push_set(L, &record->draws);
+        lua_setfield(L, -2, "draws");
         lua_rawseti(L, -2, (lua_Integer)i + 1);
         vs_lua_check(job, vs_poll(job));
     }
@@ -95,18 +81,14 @@ static int sample(lua_State *L)
 {
     vs_job *job = vs_lua_job(L, 3);
     const vs_problem problem = vs_lua_check_problem(L, 1, job);
-    vs_scored_model start = {0};
+    vs_model start = {0};
     const vs_sample_settings settings = check_settings(L, 2, job, &problem, &start);
     vs_sample_result result;
     vs_lua_check(job, vs_run_sampler(job, &problem, &settings, &result));
-    vs_best *best = &result.ensemble.shared.known.best;
-    while (best->sizes > 1 && best->shelves[best->sizes - 1].count == 0)
-        best->sizes--;
-    lua_newtable(L);
+    vs_lua_push_found(L, NULL, &result.best, settings.keep);
     set_chains(L, job, &result);
-    vs_lua_set_best(L, best);
     vs_lua_set_number(L, "models", result.models);
-    vs_lua_set_size(L, "jumps", result.ensemble.shared.modes.jump_count);
+    vs_lua_set_size(L, "jumps", result.jumps);
     lua_pushboolean(L, result.timed_out);
     lua_setfield(L, -2, "timed_out");
     return 1;

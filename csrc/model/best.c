@@ -7,102 +7,123 @@
 
 vs_status vs_best_start(vs_job *job, size_t keep, size_t sizes, vs_best *best)
 {
-    *best = (vs_best){job, keep, sizes, VS_NEW(job, vs_shelf, sizes), VS_NEW(job, size_t, sizes)};
+    *best = (vs_best){.job = job,
+                      .keep = keep,
+                      .sizes = sizes,
+                      .heaps = VS_NEW(job, vs_model_set, sizes),
+                      .threshold = VS_NEW(job, double, sizes),
+                      .sorted = VS_NEW(job, size_t, sizes)};
     VS_TRY(vs_job_status(job));
     for (size_t size = 0; size < sizes; size++)
-        best->shelves[size].threshold = -INFINITY;
+        best->threshold[size] = -INFINITY;
     return VS_OK;
 }
 
-static bool worse(vs_kept_model a, vs_kept_model b, size_t size)
+static bool is_worse_than(const vs_model_set *heap, size_t i, vs_model model, double log_weight)
 {
-    if (a.log_weight != b.log_weight)
-        return a.log_weight < b.log_weight;
-    for (size_t i = 0; i < size; i++)
-        if (a.terms[i] != b.terms[i])
-            return a.terms[i] > b.terms[i];
-    return false;
+    if (heap->weights[i] != log_weight)
+        return heap->weights[i] < log_weight;
+    return vs_compare_models(heap->models[i], model) > 0;
 }
 
-static void sift_down(vs_kept_model *heap, size_t count, size_t size, vs_kept_model model)
+static void put(vs_model_set *heap, size_t place, vs_model model, double log_weight)
 {
+    heap->models[place] = model;
+    heap->weights[place] = log_weight;
+}
+
+/* Moves the first model to its place among the first `count`. */
+static void sift_down(vs_model_set *heap, size_t count)
+{
+    const vs_model model = heap->models[0];
+    const double log_weight = heap->weights[0];
     size_t place = 0;
-    for (size_t child = 1; child < count; place = child, child = 2 * child + 1) {
-        child += child + 1 < count && worse(heap[child + 1], heap[child], size);
-        if (!worse(heap[child], model, size))
+    for (size_t child = 1; child < count; child = 2 * place + 1) {
+        if (child + 1 < count)
+            child += is_worse_than(heap, child + 1, heap->models[child], heap->weights[child]);
+        if (!is_worse_than(heap, child, model, log_weight))
             break;
-        heap[place] = heap[child];
+        put(heap, place, heap->models[child], heap->weights[child]);
+        place = child;
     }
-    heap[place] = model;
+    put(heap, place, model, log_weight);
 }
 
-static void sift_up(vs_kept_model *heap, size_t place, size_t size, vs_kept_model model)
+/* Moves the last model to its place. */
+static void sift_up(vs_model_set *heap)
 {
-    for (; place > 0 && worse(model, heap[(place - 1) / 2], size); place = (place - 1) / 2)
-        heap[place] = heap[(place - 1) / 2];
-    heap[place] = model;
-}
-
-/* One block holds the heap and then the lists of terms, one for each of its places. */
-static vs_status enlarge(vs_best *best, vs_shelf *shelf, size_t size)
-{
-    const size_t room = vs_least(best->keep, 4 * shelf->room + 128);
-    vs_kept_model *models = vs_alloc(best->job, room, sizeof *models + size * sizeof(size_t));
-    VS_TRY(vs_job_status(best->job));
-    for (size_t i = 0; i < room; i++) {
-        models[i].terms = (size_t *)(models + room) + i * size;
-        if (i < shelf->count) {
-            models[i].log_weight = shelf->models[i].log_weight;
-            memcpy(models[i].terms, shelf->models[i].terms, size * sizeof(size_t));
-        }
+    size_t place = heap->count - 1;
+    while (place > 0) {
+        const size_t parent = (place - 1) / 2;
+        if (!is_worse_than(heap, place, heap->models[parent], heap->weights[parent]))
+            break;
+        vs_set_swap(heap, place, parent);
+        place = parent;
     }
-    vs_free(best->job, shelf->models);
-    shelf->models = models;
-    shelf->room = room;
-    return VS_OK;
 }
 
 vs_status vs_best_offer(vs_best *best, const size_t *terms, size_t size, double log_weight)
 {
-    vs_shelf *shelf = &best->shelves[size];
-    if (log_weight < shelf->threshold || !(log_weight > -INFINITY))
+    if (log_weight < best->threshold[size] || !(log_weight > -INFINITY))
         return VS_OK;
     vs_sort_terms(terms, size, best->sorted);
-    const bool full = shelf->count == best->keep;
-    if (full && !worse(shelf->models[0], (vs_kept_model){log_weight, best->sorted}, size))
-        return VS_OK;
-    if (!full && shelf->count == shelf->room)
-        VS_TRY(enlarge(best, shelf, size));
-    const vs_kept_model model = {log_weight, shelf->models[full ? 0 : shelf->count].terms};
-    memcpy(model.terms, best->sorted, size * sizeof(size_t));
-    if (full)
-        sift_down(shelf->models, shelf->count, size, model);
-    else
-        sift_up(shelf->models, shelf->count++, size, model);
-    if (shelf->count == best->keep)
-        shelf->threshold = shelf->models[0].log_weight;
-    return VS_OK;
-}
-
-vs_status vs_best_add(vs_best *best, const vs_best *more)
-{
-    for (size_t size = 0; size < more->sizes; size++) {
-        const vs_shelf *shelf = &more->shelves[size];
-        for (size_t i = 0; i < shelf->count; i++)
-            VS_TRY(vs_best_offer(best, shelf->models[i].terms, size, shelf->models[i].log_weight));
-        VS_TRY(vs_poll(best->job));
+    const vs_model model = {best->sorted, size};
+    vs_model_set *heap = &best->heaps[size];
+    if (heap->count < best->keep) {
+        const size_t room = vs_least(best->keep, 4 * heap->room + 128);
+        if (heap->count == heap->room)
+            VS_TRY(vs_set_reserve(best->job, heap, room, room * size));
+        VS_TRY(vs_set_add(best->job, heap, model, log_weight));
+        sift_up(heap);
+    } else if (is_worse_than(heap, 0, model, log_weight)) {
+        memcpy(heap->models[0].terms, model.terms, size * sizeof *model.terms);
+        heap->weights[0] = log_weight;
+        sift_down(heap, heap->count);
     }
+    if (heap->count == best->keep)
+        best->threshold[size] = heap->weights[0];
     return VS_OK;
 }
 
-void vs_best_finish(vs_best *best)
+vs_status vs_best_offer_all(vs_best *best, const vs_model_set *set)
 {
+    for (size_t i = 0; i < set->count; i++)
+        VS_TRY(vs_best_offer(best, set->models[i].terms, set->models[i].size, set->weights[i]));
+    return vs_poll(best->job);
+}
+
+vs_status vs_best_finish(vs_best *best, vs_model_set *ranked)
+{
+    size_t models = 0;
+    size_t terms = 0;
     for (size_t size = 0; size < best->sizes; size++) {
-        vs_kept_model *heap = best->shelves[size].models;
-        for (size_t count = best->shelves[size].count; count > 1; count--) {
-            const vs_kept_model lightest = heap[0];
-            sift_down(heap, count - 1, size, heap[count - 1]);
-            heap[count - 1] = lightest;
-        }
+        models += best->heaps[size].count;
+        terms += best->heaps[size].term_count;
     }
+    *ranked = (vs_model_set){0};
+    VS_TRY(vs_set_reserve(best->job, ranked, models, terms));
+    for (size_t size = 0; size < best->sizes; size++) {
+        vs_model_set *heap = &best->heaps[size];
+        for (size_t count = heap->count; count > 1; count--) { /* heapsort */
+            vs_set_swap(heap, 0, count - 1);
+            sift_down(heap, count - 1);
+        }
+        VS_TRY(vs_set_add_all(best->job, ranked, heap));
+        vs_set_free(best->job, heap);
+    }
+    return VS_OK;
+}
+
+bool vs_is_ranked(const vs_model_set *set, size_t keep)
+{
+    size_t first = 0; /* of the size in hand */
+    for (size_t i = 0; i < set->count; i++) {
+        if (set->models[i].size < set->models[first].size || !isfinite(set->weights[i]))
+            return false;
+        if (set->models[i].size > set->models[first].size)
+            first = i;
+        else if (i - first >= keep || (i > first && set->weights[i] > set->weights[i - 1]))
+            return false;
+    }
+    return true;
 }

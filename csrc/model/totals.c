@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "math/special.h"
+
 /* How far a weight may pass its size's scale. Rescaling is rare, and no sum can overflow. */
 static const double HEADROOM = 40;
 
@@ -35,7 +37,8 @@ double vs_totals_make_room(vs_totals *totals, size_t size, double log_weight)
         for (size_t term = 0; term < totals->terms; term++)
             totals->inclusion[term * totals->stride + size] *= factor;
     }
-    return totals->log_scale[size] = log_weight;
+    totals->log_scale[size] = log_weight;
+    return log_weight;
 }
 
 void vs_totals_add_model(vs_totals *totals, const size_t *terms, size_t size, double log_weight)
@@ -64,14 +67,36 @@ void vs_totals_add(vs_totals *totals, const vs_totals *more)
     }
 }
 
-void vs_totals_finish(const vs_totals *totals, double *log_mass, double *inclusion)
+vs_status vs_totals_finish(vs_job *job, const vs_totals *totals, vs_finished_totals *finished)
 {
-    for (size_t size = 0; size < totals->sizes; size++)
-        log_mass[size] = totals->log_scale[size] + log(totals->mass[size]);
-    for (size_t term = 0; term < totals->terms; term++)
-        for (size_t size = 0; size < totals->sizes; size++) {
-            const double part = totals->inclusion[term * totals->stride + size],
-                         whole = totals->mass[size];
-            inclusion[term * totals->sizes + size] = whole > 0 ? part / whole : 0;
-        }
+    const size_t sizes = totals->sizes;
+    finished->log_mass = VS_NEW(job, double, sizes);
+    finished->inclusion =
+        vs_packed(VS_NEW(job, double, sizes * totals->terms), sizes, totals->terms);
+    finished->models = totals->models;
+    VS_TRY(vs_job_status(job));
+    for (size_t size = 0; size < sizes; size++) {
+        const double mass = totals->mass[size];
+        finished->log_mass[size] = totals->log_scale[size] + log(mass);
+        for (size_t term = 0; mass > 0 && term < totals->terms; term++)
+            *vs_at(finished->inclusion, size, term) =
+                totals->inclusion[term * totals->stride + size] / mass;
+    }
+    return VS_OK;
+}
+
+double vs_log_total_mass(const double *log_prior, const double *log_weight, size_t sizes)
+{
+    double log_mass = -INFINITY;
+    for (size_t size = 0; size < sizes; size++)
+        if (log_prior[size] > -INFINITY)
+            log_mass = vs_log_add(log_mass, log_prior[size] + log_weight[size]);
+    return log_mass;
+}
+
+double vs_error_bound(const double *log_prior, const double *log_dropped, size_t sizes,
+                      double log_kept)
+{
+    const double log_mass = vs_log_total_mass(log_prior, log_dropped, sizes);
+    return log_mass > -INFINITY ? exp(log_mass - log_kept) : 0;
 }

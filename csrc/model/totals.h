@@ -4,9 +4,11 @@
 #define VS_MODEL_TOTALS_H
 
 #include "base/job.h"
+#include "math/matrix.h"
 
 typedef struct {
-    size_t terms, sizes;
+    size_t terms;
+    size_t sizes;
     size_t stride;     /* at least sizes + VS_TOTALS_PADDING */
     double *log_scale; /* each size has its own; -infinity while it is empty */
     double *mass;      /* [size], over e^log_scale */
@@ -27,8 +29,25 @@ double vs_totals_make_room(vs_totals *totals, size_t size, double log_weight);
 void vs_totals_add_model(vs_totals *totals, const size_t *terms, size_t size, double log_weight);
 void vs_totals_add(vs_totals *totals, const vs_totals *more);
 
-/* The form that a fit keeps: log_mass[size], and the share of it in the models that hold each
- * term, as inclusion[term * sizes + size]. */
-void vs_totals_finish(const vs_totals *totals, double *log_mass, double *inclusion);
+/* The totals in the form that a fit keeps. Its arrays are by size, unless they say otherwise. */
+typedef struct {
+    double *log_mass;
+    vs_matrix inclusion; /* packed: the share of that with each term; sizes down, terms across */
+    double models;       /* how many were scored */
+
+    /* NULL unless the search proves what it left out. */
+    double *log_dropped; /* a bound on that weight */
+    double *log_cutoff;  /* the weight below which it may have missed a model */
+} vs_finished_totals;
+
+/* Sets all but the bounds. Memory belongs to the job. */
+vs_status vs_totals_finish(vs_job *job, const vs_totals *totals, vs_finished_totals *finished);
+
+/* The log of the sum over sizes of prior mass times weight. */
+double vs_log_total_mass(const double *log_prior, const double *log_weight, size_t sizes);
+
+/* The mass left out, over the mass e^log_kept: no probability is further off. */
+double vs_error_bound(const double *log_prior, const double *log_dropped, size_t sizes,
+                      double log_kept);
 
 #endif

@@ -2,14 +2,7 @@
 #ifndef VS_POSTERIOR_REWEIGHT_H
 #define VS_POSTERIOR_REWEIGHT_H
 
-#include "math/matrix.h"
-
-/* As vs_totals_finish leaves them. */
-typedef struct {
-    const double *log_mass;    /* by size */
-    vs_matrix inclusion;       /* a row for each size, a column for each term */
-    const double *log_dropped; /* by size; NULL if nothing was provably left out */
-} vs_finished_totals;
+#include "model/totals.h"
 
 typedef struct {
     double log_evidence; /* the sum of prior mass times weight; -infinity if no model has any */

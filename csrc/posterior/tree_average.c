@@ -15,7 +15,8 @@ typedef struct {
     const vs_plan *plan;
     const double *reference;
     vs_averager *averagers; /* by worker */
-    vs_moment_sums *slots, total;
+    vs_moment_sums *slots;
+    vs_moment_sums total;
 } collector;
 
 static vs_status find_reference(const vs_plan *plan, const vs_average_settings *settings,
@@ -23,7 +24,7 @@ static vs_status find_reference(const vs_plan *plan, const vs_average_settings *
 {
     const vs_problem *problem = plan->problem;
     vs_model_fit fit = {.job = plan->job, .problem = problem};
-    VS_TRY(vs_fit_model(&fit, settings->best, settings->best_size));
+    VS_TRY(vs_fit_model(&fit, settings->best.terms, settings->best.size));
     if (fit.singular) /* as a saturated model may be */
         return VS_OK;
     const vs_matrix inverse = vs_new_matrix(plan->job, fit.count, fit.rank);
@@ -86,7 +87,8 @@ static void move_sums(double *to, double *from, size_t count)
 static vs_status commit(void *data, size_t slot)
 {
     collector *self = data;
-    vs_moment_sums *total = &self->total, *part = &self->slots[slot];
+    vs_moment_sums *total = &self->total;
+    vs_moment_sums *part = &self->slots[slot];
     const size_t side = total->second.rows;
     move_sums(&total->mass, &part->mass, 1);
     move_sums(&total->t, &part->t, 1);
@@ -104,7 +106,7 @@ static double pair_sum(vs_matrix second, size_t i, size_t j)
     return *vs_at(second, i, j) + (i == j ? 0 : *vs_at(second, j, i));
 }
 
-static void finish(const vs_moment_sums *sums, const double *r, vs_tree_average *average)
+static void finish(const vs_moment_sums *sums, const double *r, vs_average *average)
 {
     const size_t p = sums->second.rows - 1;
     double *shift = average->mean;
@@ -124,7 +126,7 @@ static void finish(const vs_moment_sums *sums, const double *r, vs_tree_average 
 }
 
 static vs_status average_once(vs_plan *plan, const vs_average_settings *settings,
-                              double *log_dropped, vs_tree_average *average)
+                              double *log_dropped, vs_average *average)
 {
     vs_job *job = plan->job;
     const vs_problem *problem = plan->problem;
@@ -142,21 +144,24 @@ static vs_status average_once(vs_plan *plan, const vs_average_settings *settings
     VS_TRY(vs_run_plan(plan, &(vs_sink){&self, start_task, take_stub, finish_task, commit},
                        log_dropped));
     if (self.total.picker.sample.count == 0) /* so few draws can all miss */
-        VS_TRY(vs_picker_keep(&self.total.picker, settings->best, settings->best_size, 1));
+        VS_TRY(vs_picker_keep(&self.total.picker, settings->best.terms, settings->best.size, 1));
     average->sample = self.total.picker.sample;
     finish(&self.total, reference, average);
     return VS_OK;
 }
 
-vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings,
-                          vs_tree_average *average)
+vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings, vs_average *average)
 {
-    double *log_dropped = VS_NEW(plan->job, double, plan->problem->max_terms + 1);
+    const size_t sizes = plan->problem->max_terms + 1;
+    const size_t p = vs_response_column(plan->problem);
+    double *log_dropped = VS_NEW(plan->job, double, sizes);
+    average->mean = VS_NEW(plan->job, double, p);
+    average->covariance = vs_packed(VS_NEW(plan->job, double, p *p), p, p);
     VS_TRY(vs_job_status(plan->job));
     while (plan->affordable) {
         VS_TRY(average_once(plan, settings, log_dropped, average));
         const double error_bound =
-            vs_dropped_share(plan->problem, log_dropped, settings->log_evidence);
+            vs_error_bound(plan->problem->log_prior, log_dropped, sizes, settings->log_evidence);
         if (!vs_must_tighten(plan, error_bound))
             break;
         VS_TRY(vs_tighten_plan(plan, error_bound));

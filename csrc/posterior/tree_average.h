@@ -4,29 +4,19 @@
 #ifndef VS_POSTERIOR_TREE_AVERAGE_H
 #define VS_POSTERIOR_TREE_AVERAGE_H
 
+#include "posterior/average.h"
 #include "search/exact/plan.h"
 
 typedef struct {
     double log_evidence;     /* from the first pass */
     const double *inclusion; /* likewise, by term */
-    const size_t *best;      /* likewise: the terms of the most probable model */
-    size_t best_size;
+    vs_model best;           /* likewise: the most probable model */
     size_t draws;
     uint64_t seed;
 } vs_average_settings;
 
-/* `mean` and `covariance` are the caller's; the sample belongs to the job, and its weights sum
- * to 1. */
-typedef struct {
-    double *mean;
-    vs_matrix covariance;
-    double variance;
-    vs_model_set sample;
-} vs_tree_average;
-
 /* Like the first pass, it tightens the plan and starts again if it left out too much. There is no
- * result if the plan is, or becomes, unaffordable. */
-vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings,
-                          vs_tree_average *average);
+ * result if the plan is, or becomes, unaffordable. Memory belongs to the job. */
+vs_status vs_average_tree(vs_plan *plan, const vs_average_settings *settings, vs_average *average);
 
 #endif

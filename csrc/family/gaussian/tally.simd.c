@@ -30,11 +30,11 @@ static vs_status offer_leaves(vs_tally *tally, const vs_batch *batch, size_t ind
 {
     const kernel *self = tally->pass.kernel;
     const vs_lane *lane = &batch->lane[index];
-    const vs_shelf *shelf = &tally->best.shelves[lane->size + added];
+    const double *threshold = &tally->best.threshold[lane->size + added];
     for (size_t leaf = ((size_t)1 << added) - 1; leaf >> batch->terms == 0;
          leaf = next_of_size(leaf)) {
         const double log_weight = self->scores[leaf][index] - lane->cost[added];
-        if (log_weight >= shelf->threshold && log_weight > -INFINITY)
+        if (log_weight >= *threshold && log_weight > -INFINITY)
             VS_TRY(vs_best_offer(&tally->best, self->terms, vs_leaf_terms(lane, leaf, self->terms),
                                  log_weight));
     }
@@ -57,7 +57,7 @@ static vs_status find_offsets(vs_tally *tally, const vs_batch *batch, const vs_v
         for (size_t added = 0; added <= room_in(tally, batch, index); added++) {
             const double log_weight = largest[added][index] - lane->cost[added];
             vs_totals_make_room(tally->totals, lane->size + added, log_weight);
-            if (log_weight >= tally->best.shelves[lane->size + added].threshold)
+            if (log_weight >= tally->best.threshold[lane->size + added])
                 VS_TRY(offer_leaves(tally, batch, index, added));
         }
     }

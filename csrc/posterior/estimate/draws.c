@@ -10,10 +10,12 @@ enum { DRAWS_PER_TASK = 512 };
 
 typedef struct {
     vs_fitter fitter;
-    double *slopes;       /* by column; all 0 between draws */
-    double *own, *normal; /* by the member's column */
-    double *noise, *coefficients;
-} desk;
+    double *slopes; /* by column; all 0 between draws */
+    double *own;    /* by the member's column */
+    double *normal; /* by the member's column */
+    double *noise;
+    double *coefficients;
+} workspace;
 
 typedef struct {
     vs_job *job;
@@ -22,8 +24,8 @@ typedef struct {
     vs_model_set sample;
     uint64_t seed;
     vs_draws draws;
-    size_t *order; /* of the draws, by model, so that a model is fitted about once */
-    desk *desks;   /* by worker */
+    size_t *order;         /* of the draws, by model, so that a model is fitted about once */
+    workspace *workspaces; /* by worker */
 } drawer;
 
 static size_t first_above(const double *ascending, size_t count, double value)
@@ -41,7 +43,8 @@ static size_t first_above(const double *ascending, size_t count, double value)
 
 static vs_status choose_models(drawer *self)
 {
-    const size_t models = self->sample.count, count = self->draws.coefficients.rows;
+    const size_t models = self->sample.count;
+    const size_t count = self->draws.coefficients.rows;
     double *passed = VS_NEW(self->job, double, models);
     size_t *first = VS_NEW(self->job, size_t, models + 1);
     self->order = VS_NEW(self->job, size_t, count);
@@ -65,7 +68,7 @@ static vs_status choose_models(drawer *self)
 
 /* The slopes of the member's own columns, as member.h gives them. */
 static void draw_slopes(const vs_member *member, double t, double sigma, vs_random *random,
-                        desk *at)
+                        workspace *at)
 {
     const size_t k = member->basis.rows;
     const double free_sd = member->free > 0 ? sigma * sqrt(member->free * (1 - t) / t) : 0;
@@ -82,7 +85,7 @@ static void draw_slopes(const vs_member *member, double t, double sigma, vs_rand
     }
 }
 
-static void draw_one(const drawer *self, const vs_member *member, size_t draw, desk *at)
+static void draw_one(const drawer *self, const vs_member *member, size_t draw, workspace *at)
 {
     const vs_units *units = self->units;
     vs_random random = vs_random_stream(self->seed, VS_FIRST_DRAW_STREAM + draw);
@@ -105,24 +108,24 @@ static void draw_one(const drawer *self, const vs_member *member, size_t draw, d
         *vs_at(self->draws.coefficients, draw, j) = at->coefficients[j];
 }
 
-static vs_status start_desk(const drawer *self, desk *at)
+static vs_status start_workspace(const drawer *self, workspace *at)
 {
     const size_t columns = self->units->candidates;
-    *at = (desk){.fitter = vs_new_fitter(self->job, self->problem),
-                 .slopes = VS_NEW(self->job, double, columns),
-                 .own = VS_NEW(self->job, double, columns),
-                 .normal = VS_NEW(self->job, double, columns),
-                 .noise = VS_NEW(self->job, double, self->units->null_factor.rows),
-                 .coefficients = VS_NEW(self->job, double, vs_coefficient_count(self->units))};
+    *at = (workspace){.fitter = vs_new_fitter(self->job, self->problem),
+                      .slopes = VS_NEW(self->job, double, columns),
+                      .own = VS_NEW(self->job, double, columns),
+                      .normal = VS_NEW(self->job, double, columns),
+                      .noise = VS_NEW(self->job, double, self->units->null_factor.rows),
+                      .coefficients = VS_NEW(self->job, double, vs_coefficient_count(self->units))};
     return vs_job_status(self->job);
 }
 
 static vs_status draw_some(void *data, size_t task, size_t worker)
 {
     const drawer *self = data;
-    desk *at = &self->desks[worker];
+    workspace *at = &self->workspaces[worker];
     if (!at->coefficients)
-        VS_TRY(start_desk(self, at));
+        VS_TRY(start_workspace(self, at));
     const size_t first = task * DRAWS_PER_TASK;
     const size_t end = vs_least(first + DRAWS_PER_TASK, self->draws.coefficients.rows);
     vs_member member = {0};
@@ -139,7 +142,8 @@ static vs_status draw_some(void *data, size_t task, size_t worker)
 vs_status vs_draw_posterior(vs_job *job, const vs_problem *problem, const vs_units *units,
                             vs_model_set sample, uint64_t seed, vs_draws draws)
 {
-    drawer self = {job, problem, units, sample, seed, draws, NULL, VS_NEW(job, desk, job->threads)};
+    drawer self = {job,  problem, units, sample,
+                   seed, draws,   NULL,  VS_NEW(job, workspace, job->threads)};
     VS_TRY(choose_models(&self));
     const size_t tasks = (draws.coefficients.rows + DRAWS_PER_TASK - 1) / DRAWS_PER_TASK;
     return vs_parallel(job, tasks, draw_some, &self);

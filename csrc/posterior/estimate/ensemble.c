@@ -42,9 +42,9 @@ static vs_status find_active(vs_job *job, const vs_ensemble_source *source, aren
     const vs_problem *problem = source->problem;
     bool *present = VS_NEW(job, bool, problem->terms);
     VS_TRY(vs_job_status(job));
-    for (size_t m = 0; m < source->sample.count; m++)
-        for (size_t i = 0; i < source->sample.models[m].size; i++)
-            present[source->sample.models[m].terms[i]] = true;
+    for (size_t m = 0; m < source->average.sample.count; m++)
+        for (size_t i = 0; i < source->average.sample.models[m].size; i++)
+            present[source->average.sample.models[m].terms[i]] = true;
     self->active = take(memory, self->columns, sizeof *self->active);
     self->place = take(memory, self->columns, sizeof *self->place);
     for (size_t term = 0; term < problem->terms; term++)
@@ -69,12 +69,12 @@ static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *m
                          vs_ensemble *self)
 {
     const vs_problem *problem = source->problem;
-    const vs_model_set *sample = &source->sample;
+    const vs_model_set *sample = &source->average.sample;
     *self = (vs_ensemble){.most_degrees = vs_model_degrees(problem, 0),
                           .student_count = count_students(problem),
                           .columns = vs_response_column(problem),
                           .member_count = sample->count,
-                          .exact = source->moments != NULL};
+                          .exact = source->average.mean != NULL};
     take(memory, 1, sizeof *self);
     VS_TRY(find_active(job, source, memory, self));
     const size_t active = self->active_count;
@@ -137,7 +137,7 @@ static vs_status fit_members(void *data, size_t task, size_t worker)
 
 static vs_status fit_all(vs_job *job, const vs_ensemble_source *source, vs_ensemble *ensemble)
 {
-    const vs_model_set *sample = &source->sample;
+    const vs_model_set *sample = &source->average.sample;
     builder self = {sample, ensemble, VS_NEW(job, size_t, sample->count + 1),
                     VS_NEW(job, vs_fitter, job->threads)};
     VS_TRY(vs_job_status(job));
@@ -301,9 +301,9 @@ vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_en
     weigh_degrees(ensemble);
     ensemble->sampled = all.count > FEW_COMPONENTS;
     ensemble->scale_spread = squared_variation(all, scale_of) + squared_variation(all, degrees_of);
-    if (!source->moments)
+    if (!ensemble->exact)
         return vs_sum_moments(job, ensemble);
-    memcpy(ensemble->mean, source->moments->mean, ensemble->columns * sizeof(double));
-    ensemble->variance = source->moments->variance;
-    return vs_copy_matrix(job, source->moments->covariance, ensemble->covariance);
+    memcpy(ensemble->mean, source->average.mean, ensemble->columns * sizeof(double));
+    ensemble->variance = source->average.variance;
+    return vs_copy_matrix(job, source->average.covariance, ensemble->covariance);
 }

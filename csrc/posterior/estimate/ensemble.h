@@ -6,11 +6,12 @@
 #define VS_POSTERIOR_ESTIMATE_ENSEMBLE_H
 
 #include "family/degrees.h"
-#include "model/set.h"
+#include "posterior/average.h"
 
 typedef struct {
     const vs_member *member;
-    double t, weight;
+    double t;
+    double weight;
 } vs_component;
 
 /* Components, member by member in falling order of degrees. Their weights sum to 1. */
@@ -35,8 +36,9 @@ typedef struct {
     size_t member_count;
     vs_tier tiers[VS_TIERS];
 
-    size_t *active, active_count; /* the columns whose slopes can be other than 0, ascending */
-    size_t *place;                /* by column: where it is in `active` */
+    size_t *active;      /* the columns whose slopes can be other than 0, ascending */
+    size_t active_count; /* the columns whose slopes can be other than 0, ascending */
+    size_t *place;       /* by column: where it is in `active` */
 
     bool exact;           /* the moments are those of the whole posterior, not of the sample */
     bool sampled;         /* there are too many components for all of them to be exact */
@@ -54,15 +56,8 @@ typedef struct {
 bool vs_reports_infinite_variance(const vs_ensemble *ensemble, double weight);
 
 typedef struct {
-    const double *mean;
-    vs_matrix covariance;
-    double variance;
-} vs_moments;
-
-typedef struct {
     const vs_problem *problem;
-    vs_model_set sample;
-    const vs_moments *moments; /* exact ones, or NULL */
+    vs_average average;
     uint64_t seed;
 } vs_ensemble_source;
 

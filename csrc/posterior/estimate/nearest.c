@@ -11,10 +11,12 @@ typedef struct {
     const vs_problem *problem;
     vs_fitter fitter;
     vs_model_fit fit;
-    double *target, *gap; /* by row of z */
-    double *slopes;       /* scratch, by row of z: no model has a higher rank */
-    bool *present;        /* scratch, by term */
-    vs_model best, trial;
+    double *target; /* by row of z */
+    double *gap;    /* by row of z */
+    double *slopes; /* scratch, by row of z: no model has a higher rank */
+    bool *present;  /* scratch, by term */
+    vs_model best;
+    vs_model trial;
     double least;
 } seeker;
 

@@ -14,7 +14,8 @@ vs_status vs_count_pairs(vs_job *job, size_t terms, vs_model_set sample, vs_mode
         for (size_t j = 0; j < chosen.size; j++) {
             double *with_row = vs_at(present[j] > 0 ? table.both : table.only, 0, j);
             double *neither = vs_at(table.neither, 0, j);
-            const double weight = sample.weights[m], weight_without = weight * (1 - present[j]);
+            const double weight = sample.weights[m];
+            const double weight_without = weight * (1 - present[j]);
             for (size_t i = 0; i < chosen.size; i++) {
                 with_row[i] += weight * present[i];
                 neither[i] += weight_without * (1 - present[i]);

@@ -8,7 +8,9 @@
 /* Squares on the chosen terms: the weight of the models with both, with only the row's term, and
  * with neither. No cell is a difference of others, so an empty one is exactly 0. */
 typedef struct {
-    vs_matrix both, only, neither;
+    vs_matrix both;
+    vs_matrix only;
+    vs_matrix neither;
 } vs_pair_table;
 
 /* `chosen` need not be ascending. The table starts at 0. */

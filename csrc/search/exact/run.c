@@ -1,17 +1,20 @@
 #include "search/exact/run.h"
 
+#include <math.h>
+
 #include "base/threads.h"
-#include "math/special.h"
 
 enum { SLOTS_PER_THREAD = 32, MAX_SLOT_DOUBLES = 1 << 22 };
 
 /* The first covers rounding and the tables' error; the second, a bound that underflowed. */
-static const double MARGIN = 1e-6, LEAST_SHARE = 1e-300;
+static const double MARGIN = 1e-6;
+static const double LEAST_SHARE = 1e-300;
 
 typedef struct {
     const vs_plan *plan;
     const vs_sink *sink;
-    size_t first_task, sizes;
+    size_t first_task;
+    size_t sizes;
     double *dropped; /* by slot and size, in shares of the threshold */
     atomic_size_t pieces_done;
 } wave;
@@ -30,7 +33,8 @@ static size_t shard_tasks(const vs_plan *plan)
 
 size_t vs_slot_count(const vs_plan *plan)
 {
-    const size_t threads = plan->job->threads, side = plan->problem->z.columns + 16;
+    const size_t threads = plan->job->threads;
+    const size_t side = plan->problem->z.columns + 16;
     const size_t affordable = threads + MAX_SLOT_DOUBLES / (side * side);
     return vs_least(shard_tasks(plan),
                     threads == 1 ? 1 : vs_least(SLOTS_PER_THREAD * threads, affordable));
@@ -74,7 +78,8 @@ static vs_status run_task(void *data, size_t slot, size_t worker)
 
 vs_status vs_run_plan(const vs_plan *plan, const vs_sink *sink, double *log_dropped)
 {
-    const size_t slots = vs_slot_count(plan), sizes = plan->problem->max_terms + 1;
+    const size_t slots = vs_slot_count(plan);
+    const size_t sizes = plan->problem->max_terms + 1;
     wave self = {.plan = plan,
                  .sink = sink,
                  .sizes = sizes,
@@ -98,13 +103,4 @@ vs_status vs_run_plan(const vs_plan *plan, const vs_sink *sink, double *log_drop
                                             : -INFINITY;
     vs_free(plan->job, self.dropped);
     return VS_OK;
-}
-
-double vs_dropped_share(const vs_problem *problem, const double *log_dropped, double log_kept)
-{
-    double log_mass = -INFINITY;
-    for (size_t size = 0; size <= problem->max_terms; size++)
-        if (problem->log_prior[size] > -INFINITY)
-            log_mass = vs_log_add(log_mass, problem->log_prior[size] + log_dropped[size]);
-    return log_mass > -INFINITY ? exp(log_mass - log_kept) : 0;
 }

@@ -20,7 +20,4 @@ size_t vs_slot_count(const vs_plan *plan);
  * left out. */
 vs_status vs_run_plan(const vs_plan *plan, const vs_sink *sink, double *log_dropped);
 
-/* The posterior mass that such bounds allow, over the mass e^log_kept. */
-double vs_dropped_share(const vs_problem *problem, const double *log_dropped, double log_kept);
-
 #endif

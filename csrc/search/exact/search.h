@@ -8,9 +8,8 @@
 
 /* Memory belongs to the job. */
 typedef struct {
-    vs_totals totals;
-    vs_best best;        /* finished */
-    double *log_dropped; /* by size: a bound on the weight left out */
+    vs_finished_totals totals;
+    vs_model_set best; /* ranked (model/best.h) */
 } vs_exact_result;
 
 /* Keeps the `keep` best models of each size. If more than the tolerance was left out, it tightens

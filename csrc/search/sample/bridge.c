@@ -7,7 +7,9 @@ static const double CLIFF = 12;
 
 /* In log probability: how fast lifted sizes fall away from a real one, and how far a bridge lies
  * below a blend of its two ends. It is nearer the higher, or a light end would seldom be seen. */
-static const double SLOPE = 1, SAG = 1.5, LOWER_END = 0.25;
+static const double SLOPE = 1;
+static const double SAG = 1.5;
+static const double LOWER_END = 0.25;
 
 /* Past SHORT_PATH terms, a path ends once the posterior has fallen this far. */
 static const double HOPELESS = 60;
@@ -15,11 +17,15 @@ enum { PATHS = 8, SHORT_PATH = 64 };
 
 static bool has_cliff(const double *log_prior, size_t sizes)
 {
-    for (size_t size = 0; size + 1 < sizes; size++)
-        if (log_prior[size] == -INFINITY ||
-            (size > 0 &&
-             fabs(log_prior[size + 1] - 2 * log_prior[size] + log_prior[size - 1]) > CLIFF))
+    for (size_t size = 0; size + 1 < sizes; size++) {
+        if (log_prior[size] == -INFINITY)
             return true;
+        if (size == 0)
+            continue;
+        const double bend = log_prior[size + 1] - 2 * log_prior[size] + log_prior[size - 1];
+        if (fabs(bend) > CLIFF)
+            return true;
+    }
     return false;
 }
 
@@ -27,7 +33,7 @@ static bool has_cliff(const double *log_prior, size_t sizes)
 static vs_status log_way_back(vs_walker *walker, size_t term, double *log_chance)
 {
     VS_TRY(vs_walker_look(walker));
-    const vs_scored_model *model = &walker->state.model;
+    const vs_model *model = &walker->state.model;
     double log_total = -INFINITY;
     for (size_t i = 0; i < model->size; i++)
         log_total = vs_log_add(log_total, walker->log_weight[model->terms[i]]);
@@ -41,16 +47,18 @@ static vs_status add_path(vs_walker *walker, vs_random *random, double *log_mass
 {
     const vs_space *space = walker->space;
     const double *log_prior = space->problem->log_prior;
-    double estimate = 0, highest = log_prior[0];
-    VS_TRY(vs_walker_place(walker, NULL, 0));
+    double estimate = 0;
+    double highest = log_prior[0];
+    VS_TRY(vs_walker_place(walker, (vs_model){0}));
     for (size_t size = 1; size < space->sizes; size++) {
         size_t term = VS_NO_TERM;
-        double log_total = 0, log_back = 0;
+        double log_total = 0;
+        double log_back = 0;
         VS_TRY(VS_DISPATCH(space->job->isa, vs_walker_draw_entrant)(walker, random, &term,
                                                                     &log_total));
         if (term == VS_NO_TERM)
             break;
-        estimate += log_total - walker->state.model.log_weight;
+        estimate += log_total - walker->state.log_weight;
         VS_TRY(vs_walker_step(walker, term));
         VS_TRY(log_way_back(walker, term, &log_back));
         estimate += log_back;
@@ -71,22 +79,29 @@ static void set_working_prior(vs_space *space, size_t size, double log_prior)
 }
 
 /* Fills the valleys of the posterior of size, and eases its slopes. */
-static void lift(vs_space *space, const double *log_mass, double *from_right, double *peak_right)
+static void lift(vs_space *space, const double *log_mass, double *slope_right, double *peak_right)
 {
     const double *real = space->problem->log_prior;
-    double slope = -INFINITY, peak = -INFINITY;
+    double slope = -INFINITY;
+    double peak = -INFINITY;
     for (size_t size = space->sizes; size-- > 0;) {
-        from_right[size] = slope = fmax(real[size] + log_mass[size], slope - SLOPE);
-        peak_right[size] = peak = fmax(real[size] + log_mass[size], peak);
+        const double height = real[size] + log_mass[size];
+        slope = fmax(height, slope - SLOPE);
+        peak = fmax(height, peak);
+        slope_right[size] = slope;
+        peak_right[size] = peak;
     }
-    slope = peak = -INFINITY;
+    slope = -INFINITY;
+    peak = -INFINITY;
     for (size_t size = 0; size < space->sizes && log_mass[size] > -INFINITY; size++) {
-        slope = fmax(real[size] + log_mass[size], slope - SLOPE);
-        peak = fmax(real[size] + log_mass[size], peak);
-        const double lower = fmin(peak, peak_right[size]), higher = fmax(peak, peak_right[size]);
+        const double height = real[size] + log_mass[size];
+        slope = fmax(height, slope - SLOPE);
+        peak = fmax(height, peak);
+        const double lower = fmin(peak, peak_right[size]);
+        const double higher = fmax(peak, peak_right[size]);
         const double bridge = LOWER_END * lower + (1 - LOWER_END) * higher - SAG;
-        const double level = fmax(fmax(slope, from_right[size]), bridge);
-        set_working_prior(space, size, level - log_mass[size]);
+        const double slopes = fmax(slope, slope_right[size]);
+        set_working_prior(space, size, fmax(slopes, bridge) - log_mass[size]);
     }
 }
 
@@ -112,7 +127,8 @@ vs_status vs_build_bridges(vs_space *space, vs_walker *walker, vs_random random,
 
 bool vs_lower_bridges(vs_space *space, const double *time)
 {
-    double enough = 0, total = 0;
+    double enough = 0;
+    double total = 0;
     for (size_t size = 0; size < space->sizes; size++) {
         enough += time[size] * space->real_share[size];
         total += time[size];

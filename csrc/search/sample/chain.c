@@ -3,7 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { DRAW_ROOM = 1 << 14, FEWEST_DRAWS = 256, MOST_DRAWS = 2048 };
+/* A draw takes its terms and two more numbers, its size and its weight. The budget for them grows
+ * only when it would not hold the fewest draws. */
+enum { NUMBERS_BESIDE_TERMS = 2, FIRST_BUDGET = 1 << 14, FEWEST_DRAWS = 256, MOST_DRAWS = 2048 };
+
+/* That of a term that is in half the time, for want of two batches to compare. */
+static const double LARGEST_VARIANCE = 0.25;
 
 vs_status vs_chain_start(const vs_shared *shared, vs_random random, vs_chain *chain)
 {
@@ -16,7 +21,7 @@ vs_status vs_chain_start(const vs_shared *shared, vs_random random, vs_chain *ch
                                    .time = VS_NEW(job, double, space->sizes),
                                    .held = VS_NEW(job, double *, space->sizes),
                                    .variance = VS_NEW(job, double, space->terms)},
-                        .draws = {.values = VS_NEW(job, double, DRAW_ROOM), .room = DRAW_ROOM},
+                        .draw_budget = FIRST_BUDGET,
                         .working_time = VS_NEW(job, double, space->sizes),
                         .sum_x = VS_NEW(job, double, 3 * space->terms)};
     VS_TRY(vs_job_status(job));
@@ -29,20 +34,25 @@ void vs_chain_forget(vs_chain *chain)
 {
     const vs_space *space = chain->shared->space;
     for (size_t size = 0; size < space->sizes; size++) {
-        if (chain->record.held[size])
-            vs_free(space->job, chain->record.held[size]);
+        vs_free(space->job, chain->record.held[size]);
         chain->record.held[size] = NULL;
         chain->record.time[size] = 0;
     }
     memset(chain->sum_x, 0, 3 * space->terms * sizeof *chain->sum_x);
-    chain->record.iterations = chain->time = chain->sum_w = chain->sum_ww = 0;
-    chain->draws = (vs_draws){.values = chain->draws.values, .room = chain->draws.room};
+    chain->sum_w = 0;
+    chain->sum_ww = 0;
+    chain->time = 0;
+    chain->record.iterations = 0;
+    vs_set_clear(&chain->record.draws);
+    chain->draw_spacing = 0;
+    chain->draw_wait = 0;
 }
 
 double *vs_chain_new_row(vs_chain *chain, size_t size)
 {
     const vs_space *space = chain->shared->space;
-    return chain->record.held[size] = VS_NEW(space->job, double, space->stride);
+    chain->record.held[size] = VS_NEW(space->job, double, space->stride);
+    return chain->record.held[size];
 }
 
 /* The variance of a ratio of sums of independent batches, which need not be equally long. */
@@ -60,62 +70,55 @@ void vs_chain_end_batch(vs_chain *chain)
     chain->sum_ww += w * w;
     const double pairs = chain->sum_w * chain->sum_w - chain->sum_ww;
     for (size_t term = 0; term < terms; term++) {
-        const double x = total[term] - chain->sum_x[term], mean = total[term] / chain->sum_w;
+        const double x = total[term] - chain->sum_x[term];
+        const double mean = total[term] / chain->sum_w;
         chain->sum_x[term] = total[term];
         chain->sum_xx[term] += x * x;
         chain->sum_xw[term] += x * w;
         const double squares =
             chain->sum_xx[term] - mean * (2 * chain->sum_xw[term] - mean * chain->sum_ww);
-        record->variance[term] = pairs > 1e-9 * chain->sum_ww ? fmax(squares, 0) / pairs : 0.25;
+        record->variance[term] =
+            pairs > 1e-9 * chain->sum_ww ? fmax(squares, 0) / pairs : LARGEST_VARIANCE;
     }
 }
 
-/* Keeps the last draw and every other one before it, so that the next is a whole spacing away. */
-static void thin(vs_draws *draws)
+/* Keeps the last draw and every other one before it, so that the next is a whole spacing away. The
+ * set is refilled from itself, which is safe since each draw only moves towards the front. */
+static vs_status halve_draws(vs_chain *chain)
 {
-    const double *from = draws->values;
-    draws->used = 0;
-    for (size_t left = draws->count; left > 0; left--) {
-        const size_t length = VS_DRAW_HEADER + (size_t)from[1];
-        if (left % 2 == 1) {
-            memmove(draws->values + draws->used, from, length * sizeof *from);
-            draws->used += length;
-        }
-        from += length;
-    }
-    draws->count -= draws->count / 2;
-    draws->wait += draws->spacing;
-    draws->spacing *= 2;
+    vs_model_set *draws = &chain->record.draws;
+    const size_t count = draws->count;
+    vs_set_clear(draws);
+    for (size_t i = (count + 1) % 2; i < count; i += 2)
+        VS_TRY(vs_set_add(chain->shared->space->job, draws, draws->models[i], draws->weights[i]));
+    chain->draw_wait += chain->draw_spacing;
+    chain->draw_spacing *= 2;
+    return VS_OK;
 }
 
-vs_status vs_chain_draw(vs_chain *chain, const vs_scored_model *model)
+vs_status vs_chain_draw(vs_chain *chain, const vs_state *state)
 {
     const vs_space *space = chain->shared->space;
-    const size_t length = VS_DRAW_HEADER + model->size;
-    vs_draws *draws = &chain->draws;
+    vs_model_set *draws = &chain->record.draws;
+
     /* What came before a stay this much longer is too light to keep. */
-    if (-draws->wait > draws->spacing * MOST_DRAWS * MOST_DRAWS)
-        *draws = (vs_draws){draws->values, 0, draws->room, 0, -draws->wait, draws->wait};
-    if (draws->room < FEWEST_DRAWS * length) {
-        const size_t room = 2 * length * FEWEST_DRAWS;
-        double *values = vs_grow(space->job, draws->values, draws->used, room, sizeof *values);
-        VS_TRY(vs_job_status(space->job));
-        draws->values = values;
-        draws->room = room;
+    if (-chain->draw_wait > chain->draw_spacing * MOST_DRAWS * MOST_DRAWS) {
+        vs_set_clear(draws);
+        chain->draw_spacing = -chain->draw_wait;
     }
-    while (draws->wait < 0) {
-        if (draws->count == MOST_DRAWS || draws->used + length > draws->room) {
-            thin(draws);
-            continue;
+    const size_t length = NUMBERS_BESIDE_TERMS + state->model.size;
+    if (chain->draw_budget < FEWEST_DRAWS * length)
+        chain->draw_budget = 2 * length * FEWEST_DRAWS;
+
+    const double log_posterior = state->log_weight + space->problem->log_prior[state->model.size];
+    while (chain->draw_wait < 0) {
+        const size_t used = NUMBERS_BESIDE_TERMS * draws->count + draws->term_count;
+        if (draws->count == MOST_DRAWS || used + length > chain->draw_budget) {
+            VS_TRY(halve_draws(chain));
+        } else {
+            VS_TRY(vs_set_add(space->job, draws, state->model, log_posterior));
+            chain->draw_wait += chain->draw_spacing;
         }
-        double *next = draws->values + draws->used;
-        *next++ = model->log_weight + space->problem->log_prior[model->size];
-        *next++ = (double)model->size;
-        for (size_t i = 0; i < model->size; i++)
-            next[i] = (double)model->terms[i];
-        draws->used += length;
-        draws->count++;
-        draws->wait += draws->spacing;
     }
     return VS_OK;
 }
@@ -124,21 +127,22 @@ vs_status vs_chain_draw(vs_chain *chain, const vs_scored_model *model)
 vs_status vs_chain_jump(vs_chain *chain, vs_walker *walker, bool *moved)
 {
     const vs_space *space = walker->space;
-    const vs_modes *modes = &chain->shared->modes;
+    const vs_model_set *jumps = &chain->shared->modes.jumps;
     *moved = false;
-    if (modes->jump_count == 0)
+    if (jumps->count == 0)
         return VS_OK;
-    const vs_scored_model *flips =
-        &modes->jumps[vs_random_below(&chain->random, modes->jump_count)];
-    const vs_change change = {flips->terms, flips->size};
-    vs_scored_model target = walker->state.model;
+    const vs_model flips = jumps->models[vs_random_below(&chain->random, jumps->count)];
+    const vs_change change = {flips.terms, flips.size};
+    size_t size = walker->state.model.size;
     for (size_t i = 0; i < change.count; i++)
-        target.size += walker->state.present[change.terms[i]] ? (size_t)-1 : 1;
-    if (target.size >= space->sizes)
+        size = walker->state.present[change.terms[i]] ? size - 1 : size + 1;
+    if (size >= space->sizes)
         return VS_OK;
-    VS_TRY(vs_score_changes(&walker->scorer, &walker->state, 1, &change, &target.log_weight));
+
+    double log_weight = 0;
+    VS_TRY(vs_score_changes(&walker->scorer, &walker->state, 1, &change, &log_weight));
     walker->scored++;
-    *moved = vs_random_uniform(&chain->random) <
-             exp(vs_log_posterior(space, &target) - vs_log_posterior(space, &walker->state.model));
-    return *moved ? vs_walker_change(walker, change, target.log_weight) : VS_OK;
+    const double log_ratio = log_weight + space->log_prior[size] - vs_walker_log_posterior(walker);
+    *moved = vs_random_uniform(&chain->random) < exp(log_ratio);
+    return *moved ? vs_walker_change(walker, change, log_weight) : VS_OK;
 }

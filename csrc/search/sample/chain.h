@@ -7,17 +7,7 @@
 
 #include "search/sample/known.h"
 #include "search/sample/modes.h"
-#include "search/sample/pool.h"
-
-/* The models that a chain was in at evenly spaced times, and so a sample of the posterior. Each is
- * its log posterior, its size and its terms. When the store is full, every other one goes. */
-typedef struct {
-    double *values;
-    size_t used, room, count;
-    double spacing, wait;
-} vs_draws;
-
-enum { VS_DRAW_HEADER = 2 };
+#include "search/sample/record.h"
 
 /* What all the chains of a round read. */
 typedef struct {
@@ -26,23 +16,30 @@ typedef struct {
     vs_modes modes;
     double jump_share; /* of moves */
     double jump_rate;  /* the same, per unit of the tempered sampler's time */
-    double *pace;      /* by term, padded: how often the tempered sampler flips it */
+    double *exit_rate; /* by term, padded: at which the tempered sampler drops it */
 } vs_shared;
 
 typedef struct {
     const vs_shared *shared;
     vs_random random;
-    vs_scored_model model; /* between rounds */
+    vs_model model; /* between rounds */
     vs_record record;
-    vs_draws draws;
+    double draw_spacing; /* the time between the record's draws */
+    double draw_wait;    /* until the next */
+    size_t draw_budget;  /* of numbers that the draws may take */
     vs_known fresh;
-    double *working_time;    /* by size, in this round, under the working prior */
-    double time, known_time; /* in all, and in known models */
+    double *working_time; /* by size, in this round, under the working prior */
+    double time;          /* in all */
+    double known_time;    /* in known models */
     double known_visits;
     double scored;
 
-    /* Sums over batches of held time x and time w: x, x x and x w by term, and w and w w. */
-    double *sum_x, *sum_xx, *sum_xw, sum_w, sum_ww;
+    /* Sums over batches of held time x and time w; those with x are by term. */
+    double *sum_x;
+    double *sum_xx;
+    double *sum_xw;
+    double sum_w;
+    double sum_ww;
 } vs_chain;
 
 vs_status vs_chain_start(const vs_shared *shared, vs_random random, vs_chain *chain);
@@ -54,7 +51,7 @@ void vs_chain_forget(vs_chain *chain);
 void vs_chain_end_batch(vs_chain *chain);
 
 /* For vs_chain_visit and vs_chain_row. */
-vs_status vs_chain_draw(vs_chain *chain, const vs_scored_model *model);
+vs_status vs_chain_draw(vs_chain *chain, const vs_state *state);
 double *vs_chain_new_row(vs_chain *chain, size_t size);
 
 /* The row of held times for a size; NULL when the job has failed. */
@@ -64,21 +61,21 @@ static inline double *vs_chain_row(vs_chain *chain, size_t size)
 }
 
 /* Records a stay, in all but the held times. */
-static inline vs_status vs_chain_visit(vs_chain *chain, const vs_scored_model *model,
-                                       double working_time)
+static inline vs_status vs_chain_visit(vs_chain *chain, const vs_state *state, double working_time)
 {
     const vs_shared *shared = chain->shared;
-    const double time = working_time * shared->space->real_share[model->size];
-    const bool is_known = vs_has_key(&shared->known.set, model->key);
-    chain->working_time[model->size] += working_time;
-    chain->record.time[model->size] += time;
+    const size_t size = state->model.size;
+    const double time = working_time * shared->space->real_share[size];
+    const bool is_known = vs_has_key(&shared->known.set, state->key);
+    chain->working_time[size] += working_time;
+    chain->record.time[size] += time;
     chain->time += time;
     chain->known_time += time * is_known;
     chain->known_visits += is_known;
-    if (!is_known & (model->log_weight > shared->known.best.shelves[model->size].threshold))
-        VS_TRY(vs_known_offer(&chain->fresh, model));
-    chain->draws.wait -= time;
-    return chain->draws.wait < 0 ? vs_chain_draw(chain, model) : VS_OK;
+    if (!is_known & (state->log_weight > shared->known.best.threshold[size]))
+        VS_TRY(vs_known_offer(&chain->fresh, state->model, state->key, state->log_weight));
+    chain->draw_wait -= time;
+    return chain->draw_wait < 0 ? vs_chain_draw(chain, state) : VS_OK;
 }
 
 /* Tries a jump between modes, by Metropolis's rule. */

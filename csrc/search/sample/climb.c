@@ -14,7 +14,7 @@ enum { MOST_PAIRS = 16 };
 static vs_status best_flip(vs_walker *walker, size_t *best, double *gain)
 {
     VS_TRY(vs_walker_look(walker));
-    const vs_scored_model *model = &walker->state.model;
+    const vs_model *model = &walker->state.model;
     const double *log_prior = walker->space->log_prior + model->size;
     double highest = -INFINITY;
     for (size_t term = 0; term < walker->space->terms; term++) {
@@ -25,7 +25,7 @@ static vs_status best_flip(vs_walker *walker, size_t *best, double *gain)
             *best = term;
         }
     }
-    *gain = highest - vs_log_posterior(walker->space, model);
+    *gain = highest - vs_walker_log_posterior(walker);
     return vs_poll(walker->space->job);
 }
 
@@ -45,7 +45,7 @@ vs_status vs_climb(vs_walker *walker)
 /* The term that may leave and explains least, if that is next to nothing. */
 static vs_status find_weakest(vs_walker *walker, size_t *weakest)
 {
-    const vs_scored_model *model = &walker->state.model;
+    const vs_model *model = &walker->state.model;
     double least = LEAST_F;
     *weakest = VS_NO_TERM;
     vs_walker_update_priors(walker);
@@ -122,7 +122,8 @@ typedef struct {
 
 static int heavier_first(const void *a, const void *b)
 {
-    const entrant *left = a, *right = b;
+    const entrant *left = a;
+    const entrant *right = b;
     if (left->log_weight != right->log_weight)
         return left->log_weight > right->log_weight ? -1 : 1;
     return left->term < right->term ? -1 : 1;
@@ -141,15 +142,16 @@ static vs_status expect_entrants(vs_walker *walker, const entrant *entrants, siz
 static vs_status take_best_pair(vs_walker *walker, entrant *entrants, size_t tries, bool *helped)
 {
     const vs_space *space = walker->space;
-    vs_scored_model *model = &walker->state.model;
-    size_t count = 0, pair[2] = {0};
+    size_t count = 0;
+    size_t pair[2] = {0};
     for (size_t term = 0; term < space->terms; term++)
         if (!walker->state.present[term] && vs_walker_gain(walker, term) > -INFINITY)
             entrants[count++] = (entrant){walker->log_weight[term], term};
     if (count > tries)
         qsort(entrants, count, sizeof *entrants, heavier_first);
-    const double log_weight = model->log_weight;
-    double height = vs_log_posterior(space, model) + LEAST_GAIN, best_log_weight = 0;
+    const double log_weight = walker->state.log_weight;
+    double height = vs_walker_log_posterior(walker) + LEAST_GAIN;
+    double best_log_weight = 0;
     *helped = false;
     for (size_t i = 0; i < vs_least(count, tries) && vs_now() < space->deadline; i++) {
         size_t second = 0;
@@ -157,8 +159,8 @@ static vs_status take_best_pair(vs_walker *walker, entrant *entrants, size_t tri
         VS_TRY(expect_entrants(walker, entrants + i, vs_least(count, tries) - i));
         VS_TRY(vs_walker_change(walker, (vs_change){&entrants[i].term, 1}, entrants[i].log_weight));
         VS_TRY(best_flip(walker, &second, &gain));
-        if (vs_log_posterior(space, model) + gain > height && second != entrants[i].term) {
-            height = vs_log_posterior(space, model) + gain;
+        if (vs_walker_log_posterior(walker) + gain > height && second != entrants[i].term) {
+            height = vs_walker_log_posterior(walker) + gain;
             best_log_weight = walker->log_weight[second];
             pair[0] = entrants[i].term;
             pair[1] = second;

@@ -12,15 +12,16 @@
 /* The log odds are an inside term's `kept` less its neighbour's log weight, and an outside term's
  * neighbour's log weight plus `added`. */
 typedef struct {
-    vs_vec kept, added;
+    vs_vec kept;
+    vs_vec added;
 } vs_odds_offsets;
 
 VS_INLINE vs_odds_offsets vs_odds_offsets_of(const vs_walker *walker)
 {
-    const vs_scored_model *model = &walker->state.model;
-    const double *log_prior = walker->space->log_prior + model->size;
+    const vs_state *state = &walker->state;
+    const double *log_prior = walker->space->log_prior + state->model.size;
     /* Rounding can leave a chain in a model that has no mass; all ways out are then good. */
-    const double log_weight = model->log_weight > -INFINITY ? model->log_weight : -1e300;
+    const double log_weight = state->log_weight > -INFINITY ? state->log_weight : -1e300;
     return (vs_odds_offsets){vs_splat(log_weight + (log_prior[0] - log_prior[-1])),
                              vs_splat((log_prior[1] - log_prior[0]) - log_weight)};
 }
@@ -35,20 +36,23 @@ VS_INLINE vs_vec vs_log_odds(vs_odds_offsets offsets, vs_mask inside, vs_vec log
 VS_INLINE vs_status vs_tally_chances(vs_chain *chain, const vs_walker *walker, double time)
 {
     const vs_space *space = walker->space;
-    const size_t size = walker->state.model.size, stride = space->stride;
+    const size_t size = walker->state.model.size;
+    const size_t stride = space->stride;
     double *same = vs_chain_row(chain, size);
     double *larger = vs_chain_row(chain, vs_least(size + 1, space->sizes - 1));
     if (!same || !larger)
         return vs_job_status(space->job);
     const double same_time = time * space->real_share[size];
     const double larger_time = time * space->real_share[size + 1];
-    const double *chances = walker->chance, *inside = walker->inside;
+    const double *chances = walker->chance;
+    const double *inside = walker->inside;
     for (size_t j = 0; j < stride; j += VS_LANES) {
-        const vs_vec chance = vs_load(chances + j), kept = chance * vs_load(inside + j);
+        const vs_vec chance = vs_load(chances + j);
+        const vs_vec kept = chance * vs_load(inside + j);
         vs_store(same + j, vs_load(same + j) + same_time * kept);
         vs_store(larger + j, vs_load(larger + j) + larger_time * (chance - kept));
     }
-    return vs_chain_visit(chain, &walker->state.model, time);
+    return vs_chain_visit(chain, &walker->state, time);
 }
 
 #endif

@@ -8,7 +8,8 @@ vs_status VS_PER_ISA(vs_walker_draw_entrant)(vs_walker *walker, vs_random *rando
     VS_TRY(vs_walker_look(walker));
     const size_t stride = walker->space->stride;
     double *weights = walker->rates;
-    vs_vec largest = vs_splat(-INFINITY), sum = {0};
+    vs_vec largest = vs_splat(-INFINITY);
+    vs_vec sum = {0};
     for (size_t j = 0; j < stride; j += VS_LANES) {
         const vs_vec log_weight = vs_select(vs_load(walker->inside + j) > 0, vs_splat(-INFINITY),
                                             vs_load(walker->log_weight + j));
@@ -25,7 +26,8 @@ vs_status VS_PER_ISA(vs_walker_draw_entrant)(vs_walker *walker, vs_random *rando
     for (size_t j = 0; j < stride; j++) {
         if (!(point > 0))
             break;
-        *term = weights[j] > 0 ? j : *term;
+        if (weights[j] > 0)
+            *term = j;
         point -= weights[j];
     }
     return VS_OK;

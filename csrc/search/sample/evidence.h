@@ -7,7 +7,8 @@
 /* Over a stretch of sampling, time / known_time estimates the evidence over the known mass. */
 typedef struct {
     double log_expected; /* of the sum over stretches of time times known mass */
-    double known_time, known_visits;
+    double known_time;
+    double known_visits;
 } vs_recaptures;
 
 /* From the recaptures, if the chains came back to known models often enough. Otherwise the

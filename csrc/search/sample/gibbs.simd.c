@@ -41,7 +41,7 @@ static vs_status sweep(vs_chain *chain, vs_walker *walker)
 /* Drops a term at random, and draws the one to take its place, which may be itself. */
 static vs_status swap(vs_chain *chain, vs_walker *walker)
 {
-    const vs_scored_model *model = &walker->state.model;
+    const vs_model *model = &walker->state.model;
     if (model->size == 0)
         return VS_OK;
     size_t term = model->terms[vs_random_below(&chain->random, model->size)];
@@ -60,7 +60,7 @@ vs_status VS_PER_ISA(vs_gibbs_sweeps)(vs_chain *chain, vs_walker *walker, size_t
     for (; count > 0; count--) {
         VS_TRY(sweep(chain, walker));
         VS_TRY(swap(chain, walker));
-        for (size_t i = 0; i < chain->shared->modes.jump_count; i++) {
+        for (size_t i = 0; i < chain->shared->modes.jumps.count; i++) {
             bool moved = false;
             if (vs_random_uniform(&chain->random) < 4 * chain->shared->jump_share)
                 VS_TRY(vs_chain_jump(chain, walker, &moved));

@@ -18,7 +18,8 @@ vs_status vs_known_start(const vs_space *space, size_t keep, vs_known *known)
 static vs_status insert(vs_job *job, vs_key_set *set, uint64_t key)
 {
     set->keys[vs_key_place(set, key)] = key;
-    if (++set->count * SPARSITY <= set->mask)
+    set->count++;
+    if (set->count * SPARSITY <= set->mask)
         return VS_OK;
     const size_t room = 2 * (set->mask + 1);
     const vs_key_set larger = {VS_NEW(job, uint64_t, room), room - 1, set->count};
@@ -31,33 +32,31 @@ static vs_status insert(vs_job *job, vs_key_set *set, uint64_t key)
     return VS_OK;
 }
 
-vs_status vs_known_offer(vs_known *known, const vs_scored_model *model)
+vs_status vs_known_offer(vs_known *known, vs_model model, uint64_t key, double log_weight)
 {
-    if (!(model->log_weight > known->best.shelves[model->size].threshold) ||
-        vs_has_key(&known->set, model->key))
+    if (!(log_weight > known->best.threshold[model.size]) || vs_has_key(&known->set, key))
         return VS_OK;
-    const double log_mass = model->log_weight + known->space->problem->log_prior[model->size];
+    const double log_mass = log_weight + known->space->problem->log_prior[model.size];
     known->log_mass = vs_log_add(known->log_mass, log_mass);
-    VS_TRY(insert(known->space->job, &known->set, model->key));
-    return vs_best_offer(&known->best, model->terms, model->size, model->log_weight);
+    VS_TRY(insert(known->space->job, &known->set, key));
+    return vs_best_offer(&known->best, model.terms, model.size, log_weight);
 }
 
 vs_status vs_known_take(vs_known *known, vs_known *fresh)
 {
     const vs_space *space = known->space;
-    for (size_t size = 0; size < space->sizes && fresh->set.count > 0; size++) {
-        vs_shelf *shelf = &fresh->best.shelves[size];
-        for (; shelf->count > 0; shelf->count--) {
-            const vs_kept_model kept = shelf->models[shelf->count - 1];
-            vs_scored_model model = {kept.terms, size, VS_NULL_KEY, kept.log_weight};
-            for (size_t i = 0; i < size; i++)
-                model.key ^= space->keys[kept.terms[i]];
-            VS_TRY(vs_known_offer(known, &model));
+    if (fresh->set.count == 0)
+        return vs_poll(space->job);
+    for (size_t size = 0; size < space->sizes; size++) {
+        vs_model_set *heap = &fresh->best.heaps[size];
+        for (size_t i = heap->count; i-- > 0;) {
+            const vs_model model = heap->models[i];
+            VS_TRY(vs_known_offer(known, model, vs_model_key(space, model), heap->weights[i]));
         }
-        shelf->threshold = -INFINITY;
+        vs_set_clear(heap);
+        fresh->best.threshold[size] = -INFINITY;
     }
-    if (fresh->set.count > 0)
-        memset(fresh->set.keys, 0, (fresh->set.mask + 1) * sizeof *fresh->set.keys);
+    memset(fresh->set.keys, 0, (fresh->set.mask + 1) * sizeof *fresh->set.keys);
     fresh->set.count = 0;
     return vs_poll(space->job);
 }

@@ -9,7 +9,8 @@
 /* Open addressing, with 0 for a free place. */
 typedef struct {
     uint64_t *keys;
-    size_t mask, count;
+    size_t mask;
+    size_t count;
 } vs_key_set;
 
 static inline const uint64_t *vs_first_place(const vs_key_set *set, uint64_t key)
@@ -32,7 +33,7 @@ static inline bool vs_has_key(const vs_key_set *set, uint64_t key)
 
 typedef struct {
     const vs_space *space;
-    vs_key_set set; /* also holds the models that have since been pushed off the shelves */
+    vs_key_set set; /* also holds the models that have since left `best` */
     vs_best best;
     double log_mass; /* of the set, under the problem's prior */
 } vs_known;
@@ -40,7 +41,7 @@ typedef struct {
 vs_status vs_known_start(const vs_space *space, size_t keep, vs_known *known);
 
 /* Does nothing if the model is there already, or too light. */
-vs_status vs_known_offer(vs_known *known, const vs_scored_model *model);
+vs_status vs_known_offer(vs_known *known, vs_model model, uint64_t key, double log_weight);
 
 /* Moves all that `fresh` holds. */
 vs_status vs_known_take(vs_known *known, vs_known *fresh);

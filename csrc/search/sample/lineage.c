@@ -1,7 +1,8 @@
 #include "search/sample/lineage.h"
 
 /* Adding SIZE_MAX takes 1 away. */
-static const size_t COUNT = 1, UNCOUNT = SIZE_MAX;
+static const size_t COUNT = 1;
+static const size_t UNCOUNT = SIZE_MAX;
 
 /* Counts all that depends on the child's flag and on those of its parents, or takes it back. */
 static void count_child(vs_lineage *lineage, size_t child, size_t step)

@@ -4,6 +4,8 @@
 
 #include "search/sample/chain.h"
 
+enum { DELETE, ADD, SWAP, KINDS_OF_MOVE };
+
 typedef struct {
     size_t terms[2];
     double log_odds; /* the part of the acceptance ratio that is not the weights' */
@@ -21,11 +23,13 @@ static size_t any_outside(vs_random *random, const vs_walker *walker)
 /* A move that cannot be made changes nothing. */
 static vs_change propose(vs_random *random, const vs_walker *walker, proposal *move)
 {
-    const vs_scored_model *model = &walker->state.model;
-    const size_t size = model->size, outside = walker->space->terms - size;
+    const vs_model *model = &walker->state.model;
+    const size_t size = model->size;
+    const size_t outside = walker->space->terms - size;
     const double *log_prior = walker->space->log_prior + size;
-    const uint64_t kind = vs_random_below(random, 3);
-    const bool adds = kind != 0, deletes = kind != 1;
+    const uint64_t kind = vs_random_below(random, KINDS_OF_MOVE);
+    const bool adds = kind != DELETE;
+    const bool deletes = kind != ADD;
     size_t count = 0;
     move->log_odds = 0;
     if ((adds && outside == 0) || (deletes && size == 0))
@@ -41,37 +45,38 @@ static vs_change propose(vs_random *random, const vs_walker *walker, proposal *m
     return (vs_change){move->terms, count};
 }
 
-static vs_status tally(vs_chain *chain, const vs_scored_model *model, size_t moves)
+static vs_status tally(vs_chain *chain, const vs_state *state, size_t moves)
 {
+    const vs_model *model = &state->model;
     const vs_space *space = chain->shared->space;
     double *held = vs_chain_row(chain, model->size);
     if (!held)
         return vs_job_status(space->job);
     for (size_t i = 0; i < model->size; i++)
         held[model->terms[i]] += (double)moves * space->real_share[model->size];
-    return vs_chain_visit(chain, model, (double)moves);
+    return vs_chain_visit(chain, state, (double)moves);
 }
 
 /* Proposals from one model are independent, so several can be scored side by side. Those after the
  * first to be accepted are never made. */
 static vs_status try_several(vs_chain *chain, vs_walker *walker, size_t *count)
 {
-    const vs_scored_model *model = &walker->state.model;
+    const vs_state *state = &walker->state;
     proposal moves[VS_MAX_LANES];
     vs_change changes[VS_MAX_LANES];
     double log_weight[VS_MAX_LANES];
     for (size_t i = 0; i < *count; i++)
         changes[i] = propose(&chain->random, walker, &moves[i]);
-    VS_TRY(vs_score_changes(&walker->scorer, &walker->state, *count, changes, log_weight));
+    VS_TRY(vs_score_changes(&walker->scorer, state, *count, changes, log_weight));
     for (size_t i = 0; i < *count; i++) {
-        const double log_ratio = log_weight[i] - model->log_weight + moves[i].log_odds;
+        const double log_ratio = log_weight[i] - state->log_weight + moves[i].log_odds;
         if (changes[i].count > 0 && vs_random_uniform(&chain->random) < exp(log_ratio)) {
             *count = i + 1;
-            VS_TRY(tally(chain, model, *count));
+            VS_TRY(tally(chain, state, *count));
             return vs_walker_change(walker, changes[i], log_weight[i]);
         }
     }
-    return tally(chain, model, *count);
+    return tally(chain, state, *count);
 }
 
 vs_status vs_metropolis_moves(vs_chain *chain, vs_walker *walker, size_t count)
@@ -80,8 +85,9 @@ vs_status vs_metropolis_moves(vs_chain *chain, vs_walker *walker, size_t count)
     const size_t between_jumps = (size_t)(2 / chain->shared->jump_share);
     const size_t width = walker->space->problem->family->batch;
     while (count > 0) {
-        size_t left = chain->shared->modes.jump_count > 0 ? vs_least(between_jumps, count) : count;
-        for (count -= left; left > 0;) {
+        size_t left = chain->shared->modes.jumps.count > 0 ? vs_least(between_jumps, count) : count;
+        count -= left;
+        while (left > 0) {
             size_t made = vs_least(width, left);
             VS_TRY(try_several(chain, walker, &made));
             walker->scored += (double)made;

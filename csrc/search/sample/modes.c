@@ -1,7 +1,6 @@
 #include "search/sample/modes.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/threads.h"
 #include "search/sample/climb.h"
@@ -13,44 +12,60 @@ static const double NEGLIGIBLE = 20;
 static const double SHALLOW = 5;
 
 /* Nanoseconds that one attempt may spend on its start, and on each search for a pair. */
-static const double SCATTER_BUDGET = 1e8, PAIR_BUDGET = 3e8;
+static const double SCATTER_BUDGET = 1e8;
+static const double PAIR_BUDGET = 3e8;
 
 enum { ATTEMPTS = 24, FEW_ATTEMPTS = 8, MOST_BANS = 12, SMALL_START = 48, UNGUIDED_START = 16 };
 
-static vs_status add_mode(const vs_space *space, const vs_scored_model *model, vs_modes *modes)
+static double height_of(const vs_space *space, const vs_modes *modes, size_t index)
 {
-    const double height = vs_log_posterior(space, model);
+    return vs_log_posterior(space, modes->peaks.models[index], modes->peaks.weights[index]);
+}
+
+static vs_status add_mode(const vs_space *space, vs_model model, double log_weight, vs_modes *modes)
+{
+    vs_model_set *peaks = &modes->peaks;
+    const double height = vs_log_posterior(space, model, log_weight);
+    const uint64_t key = vs_model_key(space, model);
     size_t place = 0;
-    for (size_t i = 0; i < modes->count; i++) {
-        if (modes->models[i].key == model->key)
+    for (size_t i = 0; i < peaks->count; i++) {
+        if (vs_model_key(space, peaks->models[i]) == key)
             return VS_OK;
-        place += vs_log_posterior(space, &modes->models[i]) >= height;
+        if (height_of(space, modes, i) >= height)
+            place++;
     }
     if (place == VS_MOST_MODES || !(height > -INFINITY))
         return VS_OK;
-    modes->count += modes->count < VS_MOST_MODES;
-    const vs_scored_model spare = modes->models[modes->count - 1];
-    memmove(&modes->models[place + 1], &modes->models[place],
-            (modes->count - 1 - place) * sizeof spare);
-    modes->models[place] = spare;
-    return vs_model_copy(space->job, model, &modes->models[place]);
+    VS_TRY(vs_set_add(space->job, peaks, model, log_weight));
+    for (size_t i = peaks->count - 1; i > place; i--)
+        vs_set_swap(peaks, i, i - 1);
+    peaks->count = vs_least(peaks->count, VS_MOST_MODES);
+    return VS_OK;
 }
 
-vs_status vs_add_mode_above(vs_walker *walker, const vs_scored_model *model, vs_modes *modes)
+vs_status vs_add_mode_above(vs_walker *walker, vs_model model, vs_modes *modes)
 {
-    VS_TRY(vs_walker_place(walker, model->terms, model->size));
+    VS_TRY(vs_walker_place(walker, model));
     VS_TRY(vs_climb(walker));
-    return add_mode(walker->space, &walker->state.model, modes);
+    return add_mode(walker->space, walker->state.model, walker->state.log_weight, modes);
 }
 
 /* Attempts that run side by side. */
 typedef struct {
     vs_walker *walkers;
-    uint64_t seed, first_stream;
-    vs_scored_model best; /* before they began */
+    uint64_t seed;
+    uint64_t first_stream;
+    vs_model best; /* before they began */
     size_t bans;
-    vs_scored_model results[ATTEMPTS];
+    vs_model results[ATTEMPTS];
+    double log_weights[ATTEMPTS];
 } wave;
+
+static vs_status keep_result(wave *all, size_t attempt, const vs_walker *walker)
+{
+    all->log_weights[attempt] = walker->state.log_weight;
+    return vs_model_copy(walker->space->job, walker->state.model, &all->results[attempt]);
+}
 
 /* The most terms to start from: all, if the rows and the budget allow. */
 static size_t largest_start(const vs_space *space)
@@ -83,12 +98,12 @@ static vs_status start_afresh(void *data, size_t attempt, size_t worker)
     size_t count = attempt == 0 ? 0 : largest_start(walker->space);
     if (attempt > 1 && count > 0)
         count = 1 + vs_random_below(&random, vs_least(count, SMALL_START));
-    VS_TRY(vs_walker_place(walker, NULL, 0));
+    VS_TRY(vs_walker_place(walker, (vs_model){0}));
     VS_TRY(vs_scatter(walker, &random, count));
     const bool tries_pairs =
         attempt == 0 || (walker->space->terms <= SMALL_START && walker->space->neighbours);
     VS_TRY(vs_climb_by_pairs(walker, tries_pairs ? pair_tries(walker->space) : 0));
-    return vs_model_copy(walker->space->job, &walker->state.model, &all->results[attempt]);
+    return keep_result(all, attempt, walker);
 }
 
 /* Drops the banned terms, and the terms that then lack their parents. */
@@ -114,7 +129,7 @@ static vs_status start_with_bans(void *data, size_t attempt, size_t worker)
     vs_walker *walker = &all->walkers[worker];
     const vs_space *space = walker->space;
     vs_random random = vs_random_stream(all->seed, all->first_stream + attempt);
-    VS_TRY(vs_walker_place(walker, all->best.terms, all->best.size));
+    VS_TRY(vs_walker_place(walker, all->best));
     for (size_t i = 0; i < all->best.size; i++)
         vs_walker_ban(walker, all->best.terms[i], attempt == all->bans || i % all->bans == attempt);
     VS_TRY(drop_banned(walker));
@@ -125,7 +140,7 @@ static vs_status start_with_bans(void *data, size_t attempt, size_t worker)
     for (size_t i = 0; i < all->best.size; i++)
         vs_walker_ban(walker, all->best.terms[i], false);
     VS_TRY(vs_climb(walker));
-    return vs_model_copy(space->job, &walker->state.model, &all->results[attempt]);
+    return keep_result(all, attempt, walker);
 }
 
 static vs_status run_wave(wave *all, size_t attempts, vs_task *start, vs_modes *modes)
@@ -134,7 +149,7 @@ static vs_status run_wave(wave *all, size_t attempts, vs_task *start, vs_modes *
     VS_TRY(vs_parallel(space->job, attempts, start, all));
     all->first_stream += attempts;
     for (size_t i = 0; i < attempts; i++)
-        VS_TRY(add_mode(space, &all->results[i], modes));
+        VS_TRY(add_mode(space, all->results[i], all->log_weights[i], modes));
     return VS_OK;
 }
 
@@ -144,31 +159,35 @@ vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes)
     wave all = {.walkers = walkers, .seed = seed, .first_stream = VS_FIRST_CLIMB_STREAM};
     const bool is_cheap = space->costs.look + space->costs.fetch < 1e4;
     VS_TRY(run_wave(&all, is_cheap ? ATTEMPTS : FEW_ATTEMPTS, start_afresh, modes));
+    vs_model_set *peaks = &modes->peaks;
+
     /* Bans start again from a mode that is much better than the last. */
-    for (double height = -INFINITY; modes->count > 0 && modes->models->size > 0 &&
-                                    vs_log_posterior(space, modes->models) > height + SHALLOW;) {
-        height = vs_log_posterior(space, modes->models);
-        VS_TRY(vs_model_copy(space->job, modes->models, &all.best));
+    double height = -INFINITY;
+    while (peaks->count > 0 && peaks->models[0].size > 0 &&
+           height_of(space, modes, 0) > height + SHALLOW) {
+        height = height_of(space, modes, 0);
+        VS_TRY(vs_model_copy(space->job, peaks->models[0], &all.best));
         all.bans = vs_least(all.best.size, MOST_BANS);
-        VS_TRY(run_wave(&all, all.bans + (all.bans > 1), start_with_bans, modes));
+        const size_t attempts = all.bans > 1 ? all.bans + 1 : 1;
+        VS_TRY(run_wave(&all, attempts, start_with_bans, modes));
     }
-    while (modes->count > 1 && vs_log_posterior(space, &modes->models[modes->count - 1]) <
-                                   vs_log_posterior(space, modes->models) - NEGLIGIBLE)
-        modes->count--;
+    while (peaks->count > 1 &&
+           height_of(space, modes, peaks->count - 1) < height_of(space, modes, 0) - NEGLIGIBLE)
+        peaks->count--;
     return VS_OK;
 }
 
 /* Lists the terms in which a model differs from the walker's. */
-static size_t differences(const vs_walker *walker, const vs_scored_model *other, size_t *terms)
+static size_t differences(const vs_walker *walker, vs_model other, size_t *terms)
 {
     const vs_state *state = &walker->state;
     bool *shared = walker->scorer.flags;
     size_t count = 0;
-    for (size_t i = 0; i < other->size; i++)
-        if (state->present[other->terms[i]])
-            shared[other->terms[i]] = true;
+    for (size_t i = 0; i < other.size; i++)
+        if (state->present[other.terms[i]])
+            shared[other.terms[i]] = true;
         else
-            terms[count++] = other->terms[i];
+            terms[count++] = other.terms[i];
     for (size_t i = 0; i < state->model.size; i++) {
         if (!shared[state->model.terms[i]])
             terms[count++] = state->model.terms[i];
@@ -181,18 +200,19 @@ static size_t differences(const vs_walker *walker, const vs_scored_model *other,
 static vs_status cross_valley(vs_walker *walker, size_t *terms, size_t count, bool *is_deep)
 {
     double level = 0;
-    for (*is_deep = false; count > 0 && !*is_deep; count--, terms++) {
+    *is_deep = false;
+    for (size_t next = 0; next < count && !*is_deep; next++) {
         VS_TRY(vs_walker_look(walker));
-        for (size_t i = 1; i < count; i++)
-            if (vs_walker_gain(walker, terms[i]) > vs_walker_gain(walker, terms[0])) {
+        for (size_t i = next + 1; i < count; i++)
+            if (vs_walker_gain(walker, terms[i]) > vs_walker_gain(walker, terms[next])) {
                 const size_t better = terms[i];
-                terms[i] = terms[0];
-                terms[0] = better;
+                terms[i] = terms[next];
+                terms[next] = better;
             }
-        level += vs_walker_gain(walker, terms[0]);
+        level += vs_walker_gain(walker, terms[next]);
         *is_deep = !(level > -SHALLOW);
         if (!*is_deep)
-            VS_TRY(vs_walker_step(walker, terms[0]));
+            VS_TRY(vs_walker_step(walker, terms[next]));
         VS_TRY(vs_poll(walker->space->job));
     }
     return VS_OK;
@@ -203,19 +223,20 @@ static vs_status cross_valley(vs_walker *walker, size_t *terms, size_t count, bo
 static vs_status connect(vs_walker *walker, vs_modes *modes, size_t index, size_t *terms)
 {
     const vs_space *space = walker->space;
-    const vs_scored_model *mode = &modes->models[index], *nearest = modes->models;
-    VS_TRY(vs_walker_place(walker, mode->terms, mode->size));
-    for (const vs_scored_model *better = nearest + 1; better < mode; better++)
-        if (differences(walker, better, terms) < differences(walker, nearest, terms))
-            nearest = better;
-    const vs_scored_model flips = {terms, differences(walker, nearest, terms),
-                                   mode->key ^ nearest->key, 0};
-    for (size_t i = 0; i < modes->jump_count; i++)
-        if (modes->jumps[i].key == flips.key)
+    const vs_model *peaks = modes->peaks.models;
+    VS_TRY(vs_walker_place(walker, peaks[index]));
+    vs_model nearest = peaks[0];
+    for (size_t i = 1; i < index; i++)
+        if (differences(walker, peaks[i], terms) < differences(walker, nearest, terms))
+            nearest = peaks[i];
+    const vs_model flips = {terms, differences(walker, nearest, terms)};
+    const uint64_t key = vs_model_key(space, flips);
+    for (size_t i = 0; i < modes->jumps.count; i++)
+        if (vs_model_key(space, modes->jumps.models[i]) == key)
             return VS_OK;
     bool is_deep = false;
     VS_TRY(cross_valley(walker, terms, flips.size, &is_deep));
-    return is_deep ? vs_model_copy(space->job, &flips, &modes->jumps[modes->jump_count++]) : VS_OK;
+    return is_deep ? vs_set_add(space->job, &modes->jumps, flips, 1) : VS_OK;
 }
 
 vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes)
@@ -223,8 +244,8 @@ vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes)
     const vs_space *space = walker->space;
     size_t *terms = VS_NEW(space->job, size_t, space->terms);
     VS_TRY(vs_job_status(space->job));
-    modes->jump_count = 0;
-    for (size_t i = 1; i < modes->count; i++)
+    vs_set_clear(&modes->jumps);
+    for (size_t i = 1; i < modes->peaks.count; i++)
         VS_TRY(connect(walker, modes, i, terms));
     vs_free(space->job, terms);
     return VS_OK;

@@ -11,17 +11,15 @@
 enum { VS_MOST_MODES = 32 };
 
 typedef struct {
-    vs_scored_model models[VS_MOST_MODES]; /* best first */
-    size_t count;
-    vs_scored_model jumps[VS_MOST_MODES]; /* each holds the terms in which two modes differ */
-    size_t jump_count;
+    vs_model_set peaks; /* with their log weights, the most probable first */
+    vs_model_set jumps; /* each holds the terms in which two modes differ; the weights are all 1 */
 } vs_modes;
 
 /* Leaves out those far below the best. Start `modes` zeroed. There is a walker for each worker. */
 vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes);
 
 /* Adds the mode that climbing from `model` leads to. */
-vs_status vs_add_mode_above(vs_walker *walker, const vs_scored_model *model, vs_modes *modes);
+vs_status vs_add_mode_above(vs_walker *walker, vs_model model, vs_modes *modes);
 
 /* Sets the jumps. */
 vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes);

@@ -3,6 +3,7 @@
 #ifndef VS_SEARCH_SAMPLE_ROUNDS_H
 #define VS_SEARCH_SAMPLE_ROUNDS_H
 
+#include "search/sample/estimates.h"
 #include "search/sample/evidence.h"
 
 typedef struct {
@@ -22,18 +23,18 @@ typedef struct {
     double *working_time; /* by size, in the last round */
     size_t length;        /* of the round under way */
     double *counted_from; /* by chain: its time when the round's recaptures began */
-} vs_ensemble;
+} vs_sampler;
 
 /* The caller has started `space`, and set `moves`, `iteration_cost` and `slice`. */
-vs_status vs_rounds_start(vs_ensemble *ensemble, size_t count, uint64_t seed, size_t keep);
+vs_status vs_rounds_start(vs_sampler *sampler, size_t count, uint64_t seed, size_t keep);
 
 /* Sets the job's threads for work of this many nanoseconds: short work is quicker on one. */
-void vs_choose_threads(const vs_ensemble *ensemble, double cost);
+void vs_choose_threads(const vs_sampler *sampler, double cost);
 
 /* Advances every chain by `length` iterations, or a few if the deadline has passed. */
-vs_status vs_run_round(vs_ensemble *ensemble, size_t length);
+vs_status vs_run_round(vs_sampler *sampler, size_t length);
 
 /* Ends the burn-in. */
-void vs_forget_rounds(vs_ensemble *ensemble);
+void vs_forget_rounds(vs_sampler *sampler);
 
 #endif

@@ -4,20 +4,24 @@
 
 #include "search/sample/rounds.h"
 
-typedef enum { VS_TEMPERED, VS_GIBBS, VS_METROPOLIS } vs_sampler;
+typedef enum { VS_TEMPERED, VS_GIBBS, VS_METROPOLIS } vs_sampler_kind;
 
 typedef struct {
-    vs_sampler sampler;
-    size_t chains, keep;
+    vs_sampler_kind kind;
+    size_t chains;
+    size_t keep;
     size_t iterations; /* of each chain; 0 to run until `precision` is met */
     size_t burn_in;    /* likewise; SIZE_MAX for the sampler's own choice */
-    double precision, max_seconds;
+    double precision;
+    double max_seconds;
     uint64_t seed;
-    const vs_scored_model *start; /* its terms and size; NULL to start at the modes */
+    const vs_model *start; /* NULL to start at the modes */
 } vs_sample_settings;
 
 typedef struct {
-    vs_ensemble ensemble; /* its records and draws, and the best models as shared.known.best */
+    vs_records chains;
+    vs_model_set best; /* ranked (model/best.h) */
+    size_t jumps;      /* between modes */
     size_t burn_in;
     double models; /* scored by the chains */
     bool timed_out;

@@ -55,7 +55,7 @@ static double prepare(vs_scorer *scorer, const vs_state *state, vs_change change
 
 static uint64_t key_after(const vs_space *space, const vs_state *state, vs_change change)
 {
-    uint64_t key = state->model.key;
+    uint64_t key = state->key;
     for (size_t i = 0; i < change.count; i++)
         key ^= space->keys[change.terms[i]];
     return key;
@@ -92,5 +92,5 @@ vs_status vs_score_changes(vs_scorer *scorer, const vs_state *state, size_t coun
 
 vs_status vs_score_state(vs_scorer *scorer, vs_state *state)
 {
-    return vs_score_changes(scorer, state, 1, &(vs_change){NULL, 0}, &state->model.log_weight);
+    return vs_score_changes(scorer, state, 1, &(vs_change){NULL, 0}, &state->log_weight);
 }

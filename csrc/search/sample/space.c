@@ -22,7 +22,8 @@ vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space
     VS_TRY(vs_job_status(job));
     space->log_prior = by_size + 1;
     space->real_share = by_size + sizes + 3;
-    space->log_prior[-1] = space->log_prior[sizes] = -INFINITY;
+    space->log_prior[-1] = -INFINITY;
+    space->log_prior[sizes] = -INFINITY;
     for (size_t size = 0; size < sizes; size++) {
         space->log_prior[size] = problem->log_prior[size];
         space->real_share[size] = 1;
@@ -42,21 +43,29 @@ vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space
 
 vs_status vs_state_start(const vs_space *space, vs_state *state)
 {
-    *state = (vs_state){.model = {VS_NEW(space->job, size_t, space->terms), 0, VS_NULL_KEY, 0},
+    *state = (vs_state){.model = {.terms = VS_NEW(space->job, size_t, space->terms)},
+                        .key = VS_NULL_KEY,
                         .present = VS_NEW(space->job, bool, space->stride),
                         .slot = VS_NEW(space->job, size_t, space->terms)};
     return vs_job_status(space->job);
 }
 
-vs_status vs_model_copy(vs_job *job, const vs_scored_model *model, vs_scored_model *copy)
+uint64_t vs_model_key(const vs_space *space, vs_model model)
 {
-    size_t *terms = copy->terms;
-    if (!terms || model->size > copy->size) {
-        vs_free(job, terms);
-        terms = copy->terms = VS_NEW(job, size_t, model->size);
+    uint64_t key = VS_NULL_KEY;
+    for (size_t i = 0; i < model.size; i++)
+        key ^= space->keys[model.terms[i]];
+    return key;
+}
+
+vs_status vs_model_copy(vs_job *job, vs_model model, vs_model *copy)
+{
+    if (!copy->terms || model.size > copy->size) {
+        vs_free(job, copy->terms);
+        copy->terms = VS_NEW(job, size_t, model.size);
         VS_TRY(vs_job_status(job));
     }
-    memcpy(terms, model->terms, model->size * sizeof *terms);
-    *copy = (vs_scored_model){terms, model->size, model->key, model->log_weight};
+    memcpy(copy->terms, model.terms, model.size * sizeof *model.terms);
+    copy->size = model.size;
     return VS_OK;
 }

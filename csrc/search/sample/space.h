@@ -14,12 +14,13 @@ typedef struct {
     const vs_neighbours *neighbours; /* the family's, or NULL */
     const void *shared;              /* what they prepared */
     vs_neighbour_costs costs;
-    size_t terms, stride; /* the stride is padded for vectors */
-    size_t sizes;         /* models have 0 to sizes - 1 terms */
-    bool has_parents;     /* or at least a prior by order */
-    double deadline;      /* by vs_now */
-    uint64_t *keys;       /* by term */
-    bool *can_enter;      /* by term */
+    size_t terms;
+    size_t stride;    /* the terms, padded for vectors */
+    size_t sizes;     /* models have 0 to sizes - 1 terms */
+    bool has_parents; /* or at least a prior by order */
+    double deadline;  /* by vs_now */
+    uint64_t *keys;   /* by term */
+    bool *can_enter;  /* by term */
 
     /* Chains follow a working prior on size, which has no gaps (search/sample/bridge.h). Both
      * arrays run from size -1 to `sizes`. */
@@ -31,18 +32,16 @@ typedef struct {
  * share one with probability 2^-64. */
 #define VS_NULL_KEY UINT64_C(0x9e3779b97f4a7c15)
 
-typedef struct {
-    size_t *terms, size; /* in no order */
-    uint64_t key;
-    double log_weight; /* as model/problem.h defines it */
-} vs_scored_model;
+uint64_t vs_model_key(const vs_space *space, vs_model model);
 
 /* A model that changes. */
 typedef struct {
-    vs_scored_model model;
-    size_t columns; /* aliased ones too */
-    bool *present;  /* by term */
-    size_t *slot;   /* by term, while present: its index in model.terms */
+    vs_model model; /* its terms are in no order */
+    uint64_t key;
+    double log_weight; /* as model/problem.h defines it */
+    size_t columns;    /* aliased ones too */
+    bool *present;     /* by term */
+    size_t *slot;      /* by term, while present: its index in model.terms */
 } vs_state;
 
 vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space);
@@ -53,7 +52,7 @@ vs_status vs_state_start(const vs_space *space, vs_state *state);
 /* Adds or drops a term, and leaves the weight for the caller to set. */
 static inline void vs_state_flip(const vs_space *space, vs_state *state, size_t term)
 {
-    vs_scored_model *model = &state->model;
+    vs_model *model = &state->model;
     if (state->present[term]) {
         const size_t last = model->terms[--model->size];
         model->terms[state->slot[term]] = last;
@@ -65,16 +64,16 @@ static inline void vs_state_flip(const vs_space *space, vs_state *state, size_t 
         state->columns += vs_term_width(space->problem, term);
     }
     state->present[term] = !state->present[term];
-    model->key ^= space->keys[term];
+    state->key ^= space->keys[term];
 }
 
 /* Under the working prior. */
-static inline double vs_log_posterior(const vs_space *space, const vs_scored_model *model)
+static inline double vs_log_posterior(const vs_space *space, vs_model model, double log_weight)
 {
-    return model->log_weight + space->log_prior[model->size];
+    return log_weight + space->log_prior[model.size];
 }
 
 /* Replaces `copy`, which is zeroed or an earlier copy. */
-vs_status vs_model_copy(vs_job *job, const vs_scored_model *model, vs_scored_model *copy);
+vs_status vs_model_copy(vs_job *job, vs_model model, vs_model *copy);
 
 #endif

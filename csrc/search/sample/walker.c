@@ -21,9 +21,10 @@ vs_status vs_walker_start(const vs_space *space, vs_walker *walker)
                           .flip_prior = VS_NEW(job, double, stride),
                           .log_weight = VS_NEW(job, double, stride),
                           .chance = VS_NEW(job, double, stride),
-                          .rates = VS_NEW(job, double, stride)};
-    for (size_t i = 0; i < 3; i++)
-        walker->former[i] = VS_NEW(job, double, stride);
+                          .rates = VS_NEW(job, double, stride),
+                          .former_log_weight = VS_NEW(job, double, stride),
+                          .former_chance = VS_NEW(job, double, stride),
+                          .former_rates = VS_NEW(job, double, stride)};
     if (space->costs.fetch > 0)
         walker->clocks = VS_NEW(job, double, stride);
     VS_TRY(vs_state_start(space, &walker->state));
@@ -64,16 +65,16 @@ vs_status vs_walker_flip(vs_walker *walker, size_t term)
     return space->neighbours ? space->neighbours->flip(walker->scorer.scratch, term, adds) : VS_OK;
 }
 
-vs_status vs_walker_place(vs_walker *walker, const size_t *terms, size_t size)
+vs_status vs_walker_place(vs_walker *walker, vs_model model)
 {
-    const vs_scored_model *model = &walker->state.model;
-    walker->clocks_wound = false;
+    const vs_model *old = &walker->state.model;
+    walker->clocks_started = false;
     if (walker->space->neighbours)
         walker->space->neighbours->forget(walker->scorer.scratch);
-    while (model->size > 0)
-        VS_TRY(vs_walker_flip(walker, model->terms[model->size - 1]));
-    for (size_t i = 0; i < size; i++)
-        VS_TRY(vs_walker_flip(walker, terms[i]));
+    while (old->size > 0)
+        VS_TRY(vs_walker_flip(walker, old->terms[old->size - 1]));
+    for (size_t i = 0; i < model.size; i++)
+        VS_TRY(vs_walker_flip(walker, model.terms[i]));
     return vs_score_state(&walker->scorer, &walker->state);
 }
 
@@ -91,7 +92,7 @@ vs_status vs_walker_change(vs_walker *walker, vs_change change, double log_weigh
             VS_TRY(vs_walker_flip(walker, change.terms[i]));
         dropped[change.terms[i]] = false;
     }
-    walker->state.model.log_weight = log_weight;
+    walker->state.log_weight = log_weight;
     return VS_OK;
 }
 
@@ -113,10 +114,9 @@ void vs_walker_update_priors(vs_walker *walker)
 
 static vs_neighbourhood neighbourhood_of(const vs_walker *walker)
 {
-    const vs_scored_model *model = &walker->state.model;
-    vs_neighbourhood around = {.model = {model->terms, model->size},
-                               .present = walker->state.present,
-                               .flip_prior = walker->flip_prior};
+    const vs_model *model = &walker->state.model;
+    vs_neighbourhood around = {
+        .model = *model, .present = walker->state.present, .flip_prior = walker->flip_prior};
     const double *cost = walker->space->problem->cost;
     for (size_t i = 0; cost && i < model->size; i++)
         around.term_costs += cost[model->terms[i]];

@@ -21,16 +21,18 @@ typedef struct {
     double *log_weight; /* of each neighbour, after vs_walker_look */
     double *chance;     /* of the term being in, given the others */
     double *rates;      /* running sums of the rates of flips, lane by lane */
-    double *former[3];  /* the last three, for the model before */
-    double *clocks;     /* of the tempered sampler, when z is large; else NULL */
-    bool clocks_wound;  /* since the walker was last placed */
-    double scored;      /* models so far */
+    double *former_log_weight; /* these three, for the model before */
+    double *former_chance;
+    double *former_rates;
+    double *clocks;      /* of the tempered sampler, when z is large; else NULL */
+    bool clocks_started; /* since the walker was last placed */
+    double scored;       /* models so far */
 } vs_walker;
 
 vs_status vs_walker_start(const vs_space *space, vs_walker *walker);
 
 /* Moves to any model, and scores it. */
-vs_status vs_walker_place(vs_walker *walker, const size_t *terms, size_t size);
+vs_status vs_walker_place(vs_walker *walker, vs_model model);
 
 /* Flips a term, and leaves the weight for the caller to set. */
 vs_status vs_walker_flip(vs_walker *walker, size_t term);
@@ -38,21 +40,22 @@ vs_status vs_walker_flip(vs_walker *walker, size_t term);
 /* Moves to a neighbour whose weight is known. */
 static inline vs_status vs_walker_step(vs_walker *walker, size_t term)
 {
-    walker->state.model.log_weight = walker->log_weight[term];
+    walker->state.log_weight = walker->log_weight[term];
     return vs_walker_flip(walker, term);
 }
 
-/* Exchanges log_weight, chance and rates with their former selves. */
-static inline void vs_walker_turn(vs_walker *walker)
+static inline void vs_swap_arrays(double **a, double **b)
 {
-    double *const log_weight = walker->former[0], *const chance = walker->former[1],
-                  *const rates = walker->former[2];
-    walker->former[0] = walker->log_weight;
-    walker->former[1] = walker->chance;
-    walker->former[2] = walker->rates;
-    walker->log_weight = log_weight;
-    walker->chance = chance;
-    walker->rates = rates;
+    double *const first = *a;
+    *a = *b;
+    *b = first;
+}
+
+static inline void vs_walker_swap_with_former(vs_walker *walker)
+{
+    vs_swap_arrays(&walker->log_weight, &walker->former_log_weight);
+    vs_swap_arrays(&walker->chance, &walker->former_chance);
+    vs_swap_arrays(&walker->rates, &walker->former_rates);
 }
 
 /* Makes a change that leads to a model of the given weight. */
@@ -87,12 +90,17 @@ vs_status vs_walker_f_statistic(vs_walker *walker, size_t term, double *f);
 VS_DECLARE_PER_ISA(vs_status, vs_walker_draw_entrant,
                    (vs_walker * walker, vs_random *random, size_t *term, double *log_total));
 
+static inline double vs_walker_log_posterior(const vs_walker *walker)
+{
+    return vs_log_posterior(walker->space, walker->state.model, walker->state.log_weight);
+}
+
 /* What flipping a term would add to the log posterior, after vs_walker_look. */
 static inline double vs_walker_gain(const vs_walker *walker, size_t term)
 {
-    const vs_scored_model *model = &walker->state.model;
+    const vs_model *model = &walker->state.model;
     const double *log_prior = walker->space->log_prior + model->size;
-    return walker->log_weight[term] - model->log_weight +
+    return walker->log_weight[term] - walker->state.log_weight +
            (log_prior[walker->state.present[term] ? -1 : 1] - *log_prior);
 }
 

@@ -21,7 +21,7 @@ function core.ensemble(problem, average, seed, run) end
 ---@param run varsel.RunOptions
 ---@return varsel.Matrix coefficients a row for each draw: the intercept, the fixed columns, the candidates
 ---@return varsel.Vector variances
----@return integer[] models places in average.models
+---@return integer[] models places in average.sample
 function core.draw_posterior(problem, average, request, run) end
 
 ---@param problem varsel.Problem

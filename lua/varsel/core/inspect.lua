@@ -11,17 +11,6 @@ local core = {}
 function core.extremes(matrix) end
 
 ---@param matrix varsel.Matrix
----@param d integer
----@return boolean whether it can be an item of found.best
-function core.is_shelf(matrix, d) end
-
----@param vector varsel.Vector
----@param d integer
----@param sizes integer
----@return boolean whether it can be a chain's draws
-function core.is_run_of_models(vector, d, sizes) end
-
----@param matrix varsel.Matrix
 ---@return boolean whether it can be a reduction's z
 function core.has_unit_columns(matrix) end
 

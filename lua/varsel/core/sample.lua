@@ -4,7 +4,7 @@
 ---@class varsel.core
 local core = {}
 
----What one chain recorded (csrc/search/sample/pool.h).
+---What one chain recorded (csrc/search/sample/record.h).
 ---@class varsel.Chain
 ---@field iterations integer after the burn-in
 ---@field burn_in integer
@@ -13,7 +13,7 @@ local core = {}
 ---@field time varsel.Vector spent at each size, from 0
 ---@field held varsel.Matrix the part of that with each term: terms down, the last sizes across
 ---@field variance varsel.Vector by term, of the chain's estimate
----@field draws varsel.Vector evenly spaced models, each as its log posterior, size and terms
+---@field draws varsel.ModelSet evenly spaced in time, with their log posteriors
 
 ---@class varsel.Sampled: varsel.Found
 ---@field chains varsel.Chain[]
@@ -48,23 +48,17 @@ function core.sample(problem, settings, run) end
 ---@param log_prior varsel.Vector
 ---@param largest_size integer that a model could have
 ---@return varsel.SampledPosterior
-function core.pool(found, log_prior, largest_size) end
+function core.chains_posterior(found, log_prior, largest_size) end
 
 ---Sets found.log_mass and found.inclusion.
 ---@param found varsel.Sampled
 ---@param log_prior varsel.Vector
-function core.pool_by_size(found, log_prior) end
+function core.set_chains_totals(found, log_prior) end
 
 ---@param found varsel.Sampled
 ---@param log_prior varsel.Vector
 ---@param log_evidence number
 ---@param draws integer
 ---@param seed integer
----@return varsel.Average average its models and weights only
-function core.resample(found, log_prior, log_evidence, draws, seed) end
-
----@param founds varsel.Sampled[]
----@param d integer
----@param keep integer
----@return varsel.Sampled found its best and keep only
-function core.join_best(founds, d, keep) end
+---@return varsel.Average average its sample only
+function core.chains_average(found, log_prior, log_evidence, draws, seed) end

@@ -14,13 +14,34 @@ local core = {}
 ---@field cost? varsel.Vector by term
 ---@field first_order? varsel.Vector under the prior by order: of one set of terms without parents, by size from 0
 
+---A weighted set of models (csrc/model/set.h).
+---@class varsel.ModelSet
+---@field sizes varsel.Vector by model
+---@field terms varsel.Vector each model's in turn, ascending
+---@field weights varsel.Vector by model
+
+---@param models integer[][] each ascending
+---@return varsel.ModelSet set with weights of 1
+function core.model_set(models) end
+
+---@param set varsel.ModelSet
+---@return integer[][]
+function core.list_models(set) end
+
+---@param set varsel.ModelSet with vectors of the right shapes
+---@param d integer
+---@param sizes integer above every model's
+---@param keep? integer if given, it must be fit to be found.best
+---@return boolean
+function core.is_model_set(set, d, sizes, keep) end
+
 ---What every search finds, as plain data. Nothing in it depends on the prior on size.
 ---@class varsel.Found
 ---@field method string the kind of search that ran
 ---@field models number how many it scored
 ---@field log_mass varsel.Vector the summed weight of the models of each size, from 0
 ---@field inclusion varsel.Matrix the share of that in models with each term: sizes down, terms across
----@field best varsel.Matrix[] by size; a column for each model, heaviest first: its log weight, its terms
+---@field best varsel.ModelSet with log weights: by size, and within a size heaviest first
 ---@field keep integer the most models of one size in `best`
 ---@field log_dropped? varsel.Vector by size, a bound on the weight that the exact search left out
 ---@field log_cutoff? varsel.Vector by size, the weight below which it may have missed a model
@@ -48,8 +69,7 @@ function core.exact(problem, settings, run) end
 
 ---The model average, in the units of z.
 ---@class varsel.Average
----@field models integer[][] a weighted sample of the posterior
----@field weights varsel.Vector
+---@field sample varsel.ModelSet of the posterior
 ---@field mean? varsel.Vector of the slopes; this and the next two only where they are exact
 ---@field covariance? varsel.Matrix
 ---@field variance? number the mean of sigma^2

@@ -151,7 +151,7 @@ function Fit:draws(count, options)
   fits.posterior(self)
   local average = estimators.average(self, math.min(count, MOST_DRAWN_MODELS))
   local values, variances, drawn = core.draw_posterior(self.problem, average, request, fits.later_run(self))
-  local labels, counts = describe_draws(self.design, average.models, drawn)
+  local labels, counts = describe_draws(self.design, core.list_models(average.sample), drawn)
   local names, columns = { "model", "size", "variance" }, { labels, counts, variances } ---@type string[], any[]
   local taken = { model = true, size = true, variance = true }
   for j, name in ipairs(coefficients) do

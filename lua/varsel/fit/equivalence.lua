@@ -73,10 +73,11 @@ local function share_of_models(fit, members)
     is_member[term] = true
   end
   local average = require("varsel.fit.estimators").average(fit)
+  local models = core.list_models(average.sample)
   local holding, total = 0, 0
-  for i, weight in ipairs(core.values(average.weights)) do
+  for i, weight in ipairs(core.values(average.sample.weights)) do
     total = total + weight
-    for _, term in ipairs(average.models[i]) do
+    for _, term in ipairs(models[i]) do
       if is_member[term] then
         holding = holding + weight
         break

@@ -109,7 +109,7 @@ function estimators.get(self, name)
   for _, term in ipairs(terms) do
     inclusion[term] = 1.0
   end
-  known[name] = estimate_from(self, { models = { terms }, weights = core.vector { 1 } }, inclusion)
+  known[name] = estimate_from(self, { sample = core.model_set { terms } }, inclusion)
   return known[name]
 end
 

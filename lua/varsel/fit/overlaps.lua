@@ -178,7 +178,7 @@ end
 ---@return integer[][]
 local function models_in_use(fit, estimator)
   if estimator == "average" then
-    return estimators.average(fit).models
+    return core.list_models(estimators.average(fit).sample)
   end
   local terms = {}
   for term, inclusion in ipairs(estimators.get(fit, estimator).inclusion) do

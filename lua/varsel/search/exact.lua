@@ -117,7 +117,8 @@ end
 ---@param draws integer
 ---@return varsel.Average
 local function pool(fit, parts, shares, draws)
-  return core.pool_averages {
+  return core.merge_averages {
+    terms = #fit.design.terms,
     parts = parts, shares = core.vector(shares), columns = #fit.design.column_names, draws = draws, seed = fit.seed,
   }
 end
@@ -171,7 +172,7 @@ function exact.merge(fits)
   for index, fit in ipairs(fits) do
     shards[index], keep = fit.found, math.min(keep, fit.found.keep)
   end
-  local found = core.pool_shards(shards, keep)
+  local found = core.merge_shards { parts = shards, terms = #fits[1].problem.widths, keep = keep }
   found.method, found.plan, found.shards = "exact", first.plan, #fits
   found.log_threshold, found.estimated_seconds = first.log_threshold, first.estimated_seconds
   found.average = pool_shards(fits, core.reweight(found, fits[1].problem.log_prior).log_evidence)

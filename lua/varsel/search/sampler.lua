@@ -45,7 +45,7 @@ function sampler.run(search, problem, context)
     keep = context.keep,
   }, context.run)
   found.method = method
-  core.pool_by_size(found, problem.log_prior)
+  core.set_chains_totals(found, problem.log_prior)
   return found
 end
 
@@ -54,7 +54,7 @@ end
 ---@param problem varsel.Problem
 ---@return varsel.SampledPosterior
 local function pool(found, log_prior, problem)
-  return core.pool(found, log_prior, problem.coef_prior.max_columns)
+  return core.chains_posterior(found, log_prior, problem.coef_prior.max_columns)
 end
 
 ---A new run would reach the precision or, at a given length, about the errors of the old one.
@@ -70,7 +70,7 @@ end
 
 function sampler.average(fit, draws)
   local found = fit.found --[[@as varsel.Sampled]]
-  return core.resample(found, fit.problem.log_prior, fit.posterior.log_evidence, draws, fit.seed)
+  return core.chains_average(found, fit.problem.log_prior, fit.posterior.log_evidence, draws, fit.seed)
 end
 
 ---Independent runs on one problem are simply more chains.
@@ -82,7 +82,7 @@ function sampler.merge(parts)
     founds[i], keep = part.found, math.min(keep, part.found.keep)
   end
   local problem = parts[1].problem
-  local merged = core.join_best(founds, #problem.widths, keep)
+  local merged = core.merge_best { parts = founds, terms = #problem.widths, keep = keep }
   merged.method, merged.chains, merged.models, merged.jumps, merged.timed_out = founds[1].method, {}, 0, 0, false
   for _, found in ipairs(founds) do
     table.move(found.chains, 1, #found.chains, #merged.chains + 1, merged.chains)
@@ -90,7 +90,7 @@ function sampler.merge(parts)
     merged.jumps = math.max(merged.jumps, found.jumps)
     merged.timed_out = merged.timed_out or found.timed_out
   end
-  core.pool_by_size(merged, problem.log_prior)
+  core.set_chains_totals(merged, problem.log_prior)
   return merged
 end
 
@@ -109,16 +109,18 @@ end
 ---@param points integer
 ---@return { size: number[], log_posterior: number[] }?
 local function trace_of(chain, points)
-  local values, starts, at = core.values(chain.draws), {}, 1
-  while at < #values do
-    starts[#starts + 1], at = at, at + 2 + math.max(math.floor(values[at + 1]), 0)
+  local draws = chain.draws
+  local count = core.shape(draws.sizes)
+  if count == 0 then
+    return nil
   end
-  local size, log_posterior = {}, {}
-  for i = 1, #starts > 0 and points or 0 do
-    local start = starts[(i * #starts - 1) // points + 1]
-    log_posterior[i], size[i] = values[start], values[start + 1]
+  local trace = { size = {}, log_posterior = {} }
+  for i = 1, points do
+    local draw = (i * count - 1) // points + 1
+    trace.size[i] = core.get(draws.sizes, draw)
+    trace.log_posterior[i] = core.get(draws.weights, draw)
   end
-  return #starts > 0 and { size = size, log_posterior = log_posterior } or nil
+  return trace
 end
 
 ---Each chain's models at even intervals after its burn-in.

@@ -63,12 +63,18 @@ fields.coef_prior = record {
   densities = each(fields.density),
 }
 
-fields.average = record { "log_prior", "mean", "covariance", "variance", "models", "weights" }
+fields.model_set = record { "sizes", "terms", "weights" }
 
-fields.chain = record { "iterations", "burn_in", "log_prior", "log_evidence", "time", "held", "variance", "draws" }
+fields.average = record { "log_prior", "mean", "covariance", "variance", sample = fields.model_set }
+
+fields.chain = record {
+  "iterations", "burn_in", "log_prior", "log_evidence", "time", "held", "variance",
+  draws = fields.model_set,
+}
 
 fields.found = record {
-  "method", "models", "log_mass", "inclusion", "best", "keep",
+  "method", "models", "log_mass", "inclusion", "keep",
+  best = fields.model_set,
   -- After an exact search.
   "log_dropped", "log_cutoff", "log_threshold", "estimated_seconds", "plan", "shards",
   average = fields.average,

@@ -106,7 +106,7 @@ local POSTERIOR = shape.having { log_evidence = shape.number(), inclusion = shap
 local function has_answers(fit)
   local method = fit.found.method
   return not POSTERIOR(fit.posterior) and core.top(fit.found, fit.problem.log_prior, 1)[1] ~= nil
-    and (method == "exact" or not shape.shares()(searches.engine(method).average(fit, TRIAL_DRAWS).weights))
+    and (method == "exact" or not shape.shares()(searches.engine(method).average(fit, TRIAL_DRAWS).sample.weights))
 end
 
 ---@param source string the bytes, or a path

@@ -1,6 +1,7 @@
 -- The migration of a record from version 1 of the format to version 2 (docs/file-format.md). The fit
 -- must go on giving the answers that it was saved with.
 
+local core = require "varsel.core"
 local shape = require "varsel.storage.shape"
 
 -- The schema checks the record afterwards. This is only what the migration itself relies on.
@@ -8,7 +9,84 @@ local READ_HERE = shape.having {
   reduction = shape.table,
   coef_prior = shape.table,
   design = shape.having { notes = shape.list(shape.text) },
+  found = shape.having {
+    best = shape.list(function(models, place)
+      return shape.any_matrix(place)(models)
+    end),
+    chains = shape.optional(shape.list(shape.having { draws = shape.any_matrix(nil, 1) })),
+    average = shape.optional(shape.having { models = shape.list(shape.indices(1 << 24)) }),
+  },
 }
+
+local POLL_MODELS = 1 << 10
+
+---@param lists { sizes: number[], terms: number[], weights: number[] }
+---@return varsel.ModelSet
+local function set_of(lists)
+  return { sizes = core.vector(lists.sizes), terms = core.vector(lists.terms), weights = core.vector(lists.weights) }
+end
+
+---Version 1 had a matrix for each size, and in it a column for each model: its log weight, then its terms.
+---@param by_size varsel.Matrix[]
+---@return varsel.ModelSet
+local function best_as_set(by_size)
+  local lists = { sizes = {}, terms = {}, weights = {} }
+  for _, models in ipairs(by_size) do
+    for j = 1, select(2, core.shape(models)) do
+      local column = core.values(core.view(models, j))
+      table.insert(lists.weights, column[1])
+      table.insert(lists.sizes, #column - 1)
+      table.move(column, 2, #column, #lists.terms + 1, lists.terms)
+      core.poll()
+    end
+  end
+  return set_of(lists)
+end
+
+---Version 1 had one vector, with each draw's log posterior, size and terms in turn.
+---@param draws varsel.Vector
+---@return varsel.ModelSet? nothing if the vector is not of that form
+local function draws_as_set(draws)
+  local values = core.values(draws)
+  local lists = { sizes = {}, terms = {}, weights = {} }
+  local at = 1
+  while at <= #values do
+    local size = math.tointeger(values[at + 1] or -1)
+    if not size or size < 0 or size > #values - at - 1 then
+      return nil
+    end
+    table.insert(lists.weights, values[at])
+    table.insert(lists.sizes, size)
+    table.move(values, at + 2, at + 1 + size, #lists.terms + 1, lists.terms)
+    at = at + 2 + size
+    if #lists.sizes % POLL_MODELS == 0 then
+      core.poll()
+    end
+  end
+  return set_of(lists)
+end
+
+---@param found table
+---@return string? fault
+local function convert_models(found)
+  found.best = best_as_set(found.best)
+  local seen = {}
+  for i, chain in ipairs(found.chains or {}) do
+    local draws = chain.draws
+    chain.draws = not seen[draws] and draws_as_set(draws)
+    if not chain.draws then
+      return ("fit.found.chains[%d].draws is not a run of models of its own"):format(i)
+    end
+    seen[draws] = true
+  end
+  local average = found.average
+  if average then
+    average.sample = core.model_set(average.models)
+    average.sample.weights = average.weights
+    average.models = nil
+    average.weights = nil
+  end
+end
 
 ---Version 1 named the levels that no row had, though their rows may have been removed for privacy.
 ---Each name is in quotes, so none is left after the last quote.
@@ -41,4 +119,5 @@ return function(saved)
   for i, note in ipairs(notes) do
     notes[i] = without_empty_levels(note)
   end
+  return convert_models(saved.found)
 end

@@ -34,7 +34,7 @@ local function signs_of(fit, lists)
     first[index + 1] = first[index] + width
   end
   for i, list in ipairs(lists) do
-    local alone = { models = { list }, weights = core.vector { 1 } }
+    local alone = { sample = core.model_set { list } }
     local _, slopes = core.ensemble(fit.problem, alone, fit.seed, fits.later_run(fit))
     signs[i] = {}
     for _, index in ipairs(list) do

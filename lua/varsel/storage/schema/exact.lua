@@ -2,6 +2,7 @@
 
 local core = require "varsel.core"
 local fields = require "varsel.storage.fields"
+local model_set = require "varsel.storage.schema.model_set"
 local priors = require "varsel.storage.schema.priors"
 local shape = require "varsel.storage.shape"
 
@@ -13,18 +14,16 @@ local MOST_SHARDS = 1 << 16
 ---@param p integer
 ---@return varsel.Rule
 local function average(d, p)
-  return shape.given(shape.having { models = shape.table }, function(saved)
-    return fields.average.shape {
-      log_prior = priors.log_masses(d),
-      mean = shape.matrix(p, 1),
-      covariance = shape.matrix(p, p),
-      variance = number(0),
-      models = shape.list(shape.indices(d)),
-      weights = shape.where(shape.shares(#saved.models), "a sample with some weight", function(weights)
-        return select(2, core.extremes(weights)) > 0
-      end),
-    }
+  local weights = shape.where(shape.shares(), "a sample with some weight", function(vector)
+    return select(2, core.extremes(vector)) > 0
   end)
+  return fields.average.shape {
+    log_prior = priors.log_masses(d),
+    mean = shape.matrix(p, 1),
+    covariance = shape.matrix(p, p),
+    variance = number(0),
+    sample = model_set(weights, d, d + 1),
+  }
 end
 
 ---@type varsel.EngineSchema

@@ -4,6 +4,7 @@
 local core = require "varsel.core"
 local designs = require "varsel.storage.schema.design"
 local fields = require "varsel.storage.fields"
+local model_set = require "varsel.storage.schema.model_set"
 local priors = require "varsel.storage.schema.priors"
 local sampled = require "varsel.storage.schema.sampled"
 local shape = require "varsel.storage.shape"
@@ -48,17 +49,6 @@ local function search(method)
   end)
 end
 
----@param d integer
----@param keep integer
----@return fun(shelf: any, place: integer): string?
-local function shelf(d, keep)
-  return function(models, place)
-    return shape.where(shape.any_matrix(place), "a list of models, heaviest first", function()
-      return select(2, core.shape(models)) <= keep and core.is_shelf(models, d)
-    end)(models)
-  end
-end
-
 ---@param design varsel.Design
 ---@return varsel.Rule
 local function found(design)
@@ -77,9 +67,7 @@ local function found(design)
       keep = basis.keep,
       log_mass = basis.log_mass,
       models = shape.number(0),
-      best = shape.where(shape.list(shelf(d, saved.keep)), "one list for each size", function(best)
-        return #best == sizes or not saved.log_cutoff and #best <= d + 1
-      end),
+      best = model_set(shape.logs(), d, saved.log_cutoff and sizes or d + 1, saved.keep),
     }, ENGINES[saved.method].found(d, p, sizes)))
   end)
 end

@@ -2,6 +2,7 @@
 
 local core = require "varsel.core"
 local fields = require "varsel.storage.fields"
+local model_set = require "varsel.storage.schema.model_set"
 local priors = require "varsel.storage.schema.priors"
 local shape = require "varsel.storage.shape"
 
@@ -27,9 +28,7 @@ local function chain(d, sizes)
         return select(2, core.shape(held)) <= core.shape(saved.time)
       end),
       variance = matrix(d, 1, 0, math.huge),
-      draws = shape.where(shape.logs(), "a run of models", function(draws)
-        return core.is_run_of_models(draws, d, (core.shape(saved.time)))
-      end),
+      draws = model_set(shape.logs(), d, (core.shape(saved.time))),
     }
   end)
 end
@@ -40,19 +39,21 @@ end
 local function are_separate(chains)
   local seen = {}
   for _, each in ipairs(chains) do
-    for _, name in ipairs { "time", "held", "variance", "draws" } do
-      if seen[each[name]] then
+    local draws = each.draws
+    for _, part in ipairs { each.time, each.held, each.variance, draws.sizes, draws.terms, draws.weights } do
+      if seen[part] then
         return false
       end
-      seen[each[name]] = true
+      seen[part] = true
     end
   end
   return #chains > 0
 end
 
 local ANY_MATRIX = shape.any_matrix()
+local ANY_SET = shape.having { sizes = ANY_MATRIX, terms = ANY_MATRIX, weights = ANY_MATRIX }
 local CHAINS = shape.where(
-  shape.list(shape.having { time = ANY_MATRIX, held = ANY_MATRIX, variance = ANY_MATRIX, draws = ANY_MATRIX }),
+  shape.list(shape.having { time = ANY_MATRIX, held = ANY_MATRIX, variance = ANY_MATRIX, draws = ANY_SET }),
   "a list of separate chains", are_separate)
 
 ---@type varsel.EngineSchema
