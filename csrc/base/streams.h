@@ -28,6 +28,7 @@
 #define VS_SPAN_PROBE_STREAM (VS_MODEL_KEY_STREAM + 4)
 #define VS_SYMMETRY_KEY_STREAM (VS_MODEL_KEY_STREAM + 5)
 #define VS_FIRST_PRIOR_DRAW_STREAM (UINT64_C(1) << 51)
+#define VS_FIRST_PRIOR_WALK_STREAM (UINT64_C(1) << 52)
 
 /* Builds a sampler's bridges over sizes without prior mass. */
 #define VS_BRIDGE_STREAM (UINT64_C(1) << 59)

@@ -185,6 +185,16 @@ describe("fit:prior", function()
     end
   end)
 
+  it("finds the mass at both ends, though next to none lies between", function()
+    -- Each size has the same prior, shared among all its sets of terms, of which only some are legal.
+    local found = select_on_noise(10, { formula = "y ~ .^3", model_prior = model_prior.scott_berger() }):prior()
+    local pmf, triples, d = found.size.pmf, 120, 175
+    assert.is_false(found.exact)
+    near(1, pmf[d] / pmf[0], 1e-9)
+    near(triples / d, pmf[d - 1] / pmf[d], 0.01)
+    assert.is_true(pmf[80] < 1e-10)
+  end)
+
   it("gives each caller tables of its own", function()
     local fit = select_on_noise(2, { formula = "y ~ x1 * x2", model_prior = model_prior.uniform() })
     fit:prior().inclusion.x1, fit:prior().size.pmf[0] = 0, 0

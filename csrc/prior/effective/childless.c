@@ -11,12 +11,12 @@ enum { STEPS_PER_PRODUCT = 500, STEPS_PER_COEFFICIENT = 25, STEPS_PER_PAIR = 4 }
  * underflows, unless negative costs raise it. */
 enum { UNDERFLOWING_TERMS = 1100 };
 
-static size_t most_terms_of_higher_orders(const vs_clan *clan)
+static size_t most_terms_of_higher_orders(const vs_connected_terms *set)
 {
     double most = UNDERFLOWING_TERMS;
-    for (size_t term = 0; term < clan->count; term++)
-        if (clan->order[term] > 0 && clan->cost[term] < 0)
-            most -= clan->cost[term] / M_LN2;
+    for (size_t term = 0; term < set->count; term++)
+        if (set->order[term] > 0 && set->cost[term] < 0)
+            most -= set->cost[term] / M_LN2;
     return (size_t)most;
 }
 
@@ -24,7 +24,7 @@ static size_t most_terms_of_higher_orders(const vs_clan *clan)
 static vs_status find_class(vs_childless *self, vs_dictionary *classes, double cost, size_t *class)
 {
     const double key[] = {(double)self->orders, cost};
-    VS_TRY(vs_intern(self->clan->job, classes, (vs_text){(const char *)key, sizeof key}, class));
+    VS_TRY(vs_intern(self->set->job, classes, (vs_text){(const char *)key, sizeof key}, class));
     *class += 1;
     self->cost[*class] = cost;
     return VS_OK;
@@ -32,33 +32,33 @@ static vs_status find_class(vs_childless *self, vs_dictionary *classes, double c
 
 static vs_status find_classes(vs_childless *self)
 {
-    const vs_clan *clan = self->clan;
+    const vs_connected_terms *set = self->set;
     vs_dictionary classes = {0};
     self->first_class[0] = 1;
-    self->orders = clan->by_order ? 0 : 1;
-    for (size_t term = 0; term < clan->count; term++) {
+    self->orders = set->by_order ? 0 : 1;
+    for (size_t term = 0; term < set->count; term++) {
         /* Each order starts with a class, perhaps empty, since a product needs a factor. */
-        if (clan->by_order && clan->order[term] == self->orders) {
+        if (set->by_order && set->order[term] == self->orders) {
             self->orders++;
-            VS_TRY(find_class(self, &classes, 0, &self->first_class[clan->order[term]]));
+            VS_TRY(find_class(self, &classes, 0, &self->first_class[set->order[term]]));
         }
-        if (vs_list_length(clan->children, term) == 0)
-            VS_TRY(find_class(self, &classes, clan->cost[term], &self->class[term]));
+        if (vs_list_length(set->children, term) == 0)
+            VS_TRY(find_class(self, &classes, set->cost[term], &self->class[term]));
     }
     self->width = classes.count + 1;
     self->first_class[self->orders] = self->width;
-    vs_clear_dictionary(clan->job, &classes);
+    vs_clear_dictionary(set->job, &classes);
     return VS_OK;
 }
 
-vs_status vs_classify_childless(const vs_clan *clan, size_t top, vs_childless *self)
+vs_status vs_classify_childless(const vs_connected_terms *set, size_t top, vs_childless *self)
 {
-    vs_job *job = clan->job;
-    const size_t orders = clan->by_order ? clan->by_order->heredity.orders : 1;
-    *self = (vs_childless){.clan = clan,
+    vs_job *job = set->job;
+    const size_t orders = set->by_order ? set->by_order->heredity.orders : 1;
+    *self = (vs_childless){.set = set,
                            .top = top,
-                           .class = VS_NEW(job, size_t, clan->count),
-                           .cost = VS_NEW(job, double, clan->count + orders + 1),
+                           .class = VS_NEW(job, size_t, set->count),
+                           .cost = VS_NEW(job, double, set->count + orders + 1),
                            .first_class = VS_NEW(job, size_t, orders + 1),
                            .most_terms = VS_NEW(job, size_t, orders),
                            .degrees = VS_NEW(job, size_t, orders),
@@ -66,10 +66,10 @@ vs_status vs_classify_childless(const vs_clan *clan, size_t top, vs_childless *s
     VS_TRY(vs_job_status(job));
     VS_TRY(find_classes(self));
 
-    const size_t most_if_higher = vs_least(top, most_terms_of_higher_orders(clan));
+    const size_t most_if_higher = vs_least(top, most_terms_of_higher_orders(set));
     for (size_t order = 0; order < orders; order++)
         self->most_terms[order] = order == 0 ? top : most_if_higher;
-    self->length = self->width + (clan->by_order ? 2 * orders : 0);
+    self->length = self->width + (set->by_order ? 2 * orders : 0);
     self->counts = VS_NEW(job, size_t, self->length);
     return vs_job_status(job);
 }
@@ -91,7 +91,7 @@ size_t vs_state_steps(const vs_childless *self, const uint32_t *state)
 /* Sets to[k] to from[k] times the mass of a set of this order that has k childless terms. */
 static void weigh_by_order(const vs_childless *self, size_t order, const double *from, double *to)
 {
-    const vs_by_order *prior = self->clan->by_order;
+    const vs_by_order *prior = self->set->by_order;
     const size_t degree = self->degrees[order];
     if (!prior) {
         memcpy(to, from, (degree + 1) * sizeof *to);
@@ -111,7 +111,7 @@ static vs_status multiply_classes(vs_childless *self, size_t order, size_t room)
     const size_t classes = self->first_class[order + 1] - first;
     const size_t top = vs_least(room, self->most_terms[order]);
     vs_product *product = &self->by_class[order];
-    VS_TRY(vs_product_start(self->clan->job, self->counts + first, classes, top, product));
+    VS_TRY(vs_product_start(self->set->job, self->counts + first, classes, top, product));
     for (size_t i = 0; i < classes; i++)
         vs_set_binomial(&product->factors[i], self->counts[first + i], self->cost[first + i]);
     self->degrees[order] = product->whole->degree;
@@ -129,7 +129,7 @@ static vs_status expand(vs_childless *self, vs_text state)
     const size_t room = self->top - self->counts[0];
     for (size_t order = 0; order < self->orders; order++)
         VS_TRY(multiply_classes(self, order, room));
-    VS_TRY(vs_product_start(self->clan->job, self->degrees, self->orders, room, &self->by_order));
+    VS_TRY(vs_product_start(self->set->job, self->degrees, self->orders, room, &self->by_order));
     for (size_t order = 0; order < self->orders; order++)
         weigh_by_order(self, order, self->by_class[order].whole->inside,
                        self->by_order.factors[order].inside);
@@ -141,7 +141,7 @@ static vs_status free_products(vs_childless *self)
     vs_product_free(&self->by_order);
     for (size_t order = 0; order < self->orders; order++)
         vs_product_free(&self->by_class[order]);
-    return vs_poll(self->clan->job);
+    return vs_poll(self->set->job);
 }
 
 vs_status vs_add_state(vs_childless *self, vs_text state, double log_weight,

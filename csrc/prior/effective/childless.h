@@ -1,4 +1,4 @@
-/* A clan's terms without children, summed over in closed form once its parents are chosen.
+/* A connected set's terms without children, summed over in closed form once its parents are chosen.
  *
  * They fall into *classes* by cost, and under a prior by order also by order. A *state* is all that
  * matters of a choice of parents, as a list of counts: first how many they are; then, from 1, how
@@ -7,11 +7,11 @@
 #ifndef VS_PRIOR_EFFECTIVE_CHILDLESS_H
 #define VS_PRIOR_EFFECTIVE_CHILDLESS_H
 
-#include "prior/effective/clan.h"
+#include "prior/effective/connected.h"
 #include "prior/effective/product.h"
 
 typedef struct {
-    const vs_clan *clan;
+    const vs_connected_terms *set;
     size_t top;    /* no model has more terms */
     size_t width;  /* the classes, and one */
     size_t length; /* of a state */
@@ -27,13 +27,13 @@ typedef struct {
     vs_product by_order;  /* the product of those, each times the masses of its order */
 } vs_childless;
 
-vs_status vs_classify_childless(const vs_clan *clan, size_t top, vs_childless *self);
+vs_status vs_classify_childless(const vs_connected_terms *set, size_t top, vs_childless *self);
 
 /* The places in a state of the chosen and of the allowed parents of one order. Unless the prior is
  * by order, they are the two places past its end. */
 static inline size_t vs_chosen_parents_place(const vs_childless *self, size_t order)
 {
-    return self->width + (self->clan->by_order ? 2 * order : 0);
+    return self->width + (self->set->by_order ? 2 * order : 0);
 }
 
 static inline size_t vs_allowed_parents_place(const vs_childless *self, size_t order)

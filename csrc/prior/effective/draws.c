@@ -11,7 +11,7 @@ enum { STEPS_PER_TERM = 4, STEPS_PER_COSTLY_ROOT = 300 };
 
 /* The model being drawn. */
 typedef struct {
-    const vs_clan *clan;
+    const vs_connected_terms *set;
     vs_random random;
     size_t *terms;
     size_t size;
@@ -34,15 +34,15 @@ typedef struct {
 static bool roots_have_costs(const vs_order_sampler *sampler)
 {
     for (size_t root = 0; root < sampler->roots; root++)
-        if (sampler->clan->cost[root] != 0)
+        if (sampler->set->cost[root] != 0)
             return true;
     return false;
 }
 
 size_t vs_draws_per_replicate(const vs_order_sampler *sampler)
 {
-    const vs_clan *clan = sampler->clan;
-    size_t steps = clan->parents.first[clan->count] + STEPS_PER_TERM * clan->count;
+    const vs_connected_terms *set = sampler->set;
+    size_t steps = set->parents.first[set->count] + STEPS_PER_TERM * set->count;
     if (roots_have_costs(sampler))
         steps += STEPS_PER_COSTLY_ROOT * sampler->roots;
     return vs_least(LEAST_DRAWS + STEPS / steps, MOST_DRAWS);
@@ -50,14 +50,15 @@ size_t vs_draws_per_replicate(const vs_order_sampler *sampler)
 
 static void add_term(draw *self, size_t term)
 {
-    const vs_clan *clan = self->clan;
+    const vs_connected_terms *set = self->set;
     self->terms[self->size++] = term;
-    for (size_t i = clan->children.first[term]; i < clan->children.first[term + 1]; i++) {
-        const size_t child = clan->children.items[i];
+    for (size_t i = set->children.first[term]; i < set->children.first[term + 1]; i++) {
+        const size_t child = set->children.items[i];
         self->support[child]++;
-        if (self->support[child] == vs_parents_needed(clan, child)) {
-            const size_t order = clan->order[child];
-            self->pool[self->start[order] + self->allowed[order]++] = child;
+        if (self->support[child] == vs_parents_needed(set, child)) {
+            const size_t order = set->order[child];
+            self->pool[self->start[order] + self->allowed[order]] = child;
+            self->allowed[order]++;
         }
     }
 }
@@ -80,8 +81,8 @@ static vs_status add_roots(draw *self, size_t count, bool have_costs)
             add_at_random(self, 0, taken);
         return VS_OK;
     }
-    const vs_clan *clan = self->clan;
-    VS_TRY(vs_draw_costly_subset(clan->job, &self->random, self->allowed[0], clan->cost, count,
+    const vs_connected_terms *set = self->set;
+    VS_TRY(vs_draw_costly_subset(set->job, &self->random, self->allowed[0], set->cost, count,
                                  self->pool));
     for (size_t taken = 0; taken < count; taken++)
         add_term(self, self->pool[taken]);
@@ -93,19 +94,23 @@ static vs_status add_roots(draw *self, size_t count, bool have_costs)
 static void add_higher_order(draw *self, size_t order)
 {
     const size_t m = self->allowed[order];
-    for (size_t k = 0; k < m && vs_random_below(&self->random, 2 * m - k) < m - k; k++)
+    for (size_t k = 0; k < m; k++) {
+        const bool gets_another = vs_random_below(&self->random, 2 * m - k) < m - k;
+        if (!gets_another)
+            return;
         add_at_random(self, order, k);
+    }
 }
 
 static void clear(draw *self)
 {
-    const vs_clan *clan = self->clan;
+    const vs_connected_terms *set = self->set;
     while (self->size > 0) {
         const size_t term = self->terms[--self->size];
-        for (size_t i = clan->children.first[term]; i < clan->children.first[term + 1]; i++)
-            self->support[clan->children.items[i]] = 0;
+        for (size_t i = set->children.first[term]; i < set->children.first[term + 1]; i++)
+            self->support[set->children.items[i]] = 0;
     }
-    for (size_t order = 1; order < clan->by_order->heredity.orders; order++)
+    for (size_t order = 1; order < set->by_order->heredity.orders; order++)
         self->allowed[order] = 0;
 }
 
@@ -114,17 +119,17 @@ static void rescale(const vs_order_sampler *sampler, tally *sums, double factor)
     sums->total *= factor;
     for (size_t k = 0; k <= sampler->top; k++)
         sums->by_size[k] *= factor;
-    for (size_t orbit = 0; orbit < sampler->clan->count; orbit++)
+    for (size_t orbit = 0; orbit < sampler->set->count; orbit++)
         sums->by_orbit[orbit] *= factor;
 }
 
 static void count_model(const vs_order_sampler *sampler, const draw *model, tally *sums)
 {
-    const vs_clan *clan = sampler->clan;
+    const vs_connected_terms *set = sampler->set;
     double log_weight = 0;
     for (size_t i = 0; i < model->size; i++)
         if (model->terms[i] >= sampler->roots)
-            log_weight -= clan->cost[model->terms[i]];
+            log_weight -= set->cost[model->terms[i]];
     if (log_weight > sums->log_unit) {
         rescale(sampler, sums, exp(sums->log_unit - log_weight));
         sums->log_unit = log_weight;
@@ -133,18 +138,18 @@ static void count_model(const vs_order_sampler *sampler, const draw *model, tall
     sums->total += weight;
     sums->by_size[model->size] += weight;
     for (size_t i = 0; i < model->size; i++)
-        sums->by_orbit[clan->orbit[model->terms[i]]] += weight;
+        sums->by_orbit[set->orbit[model->terms[i]]] += weight;
 }
 
 /* All the arrays are in one block, which starts at `terms`. */
 static vs_status start(const vs_order_sampler *sampler, size_t replicate, draw *self)
 {
-    const vs_clan *clan = sampler->clan;
-    const size_t count = clan->count;
-    size_t *block = VS_NEW(clan->job, size_t, 5 * count);
-    VS_TRY(vs_job_status(clan->job));
+    const vs_connected_terms *set = sampler->set;
+    const size_t count = set->count;
+    size_t *block = VS_NEW(set->job, size_t, 5 * count);
+    VS_TRY(vs_job_status(set->job));
     *self =
-        (draw){.clan = clan,
+        (draw){.set = set,
                .random = vs_random_stream(VS_FIXED_SEED, VS_FIRST_PRIOR_DRAW_STREAM + replicate),
                .terms = block,
                .support = block + count,
@@ -153,7 +158,7 @@ static vs_status start(const vs_order_sampler *sampler, size_t replicate, draw *
                .allowed = block + 4 * count};
     for (size_t term = count; term-- > 0;) {
         self->pool[term] = term;
-        self->start[clan->order[term]] = term;
+        self->start[set->order[term]] = term;
     }
     self->allowed[0] = sampler->roots;
     return VS_OK;
@@ -174,11 +179,11 @@ static size_t root_quantile(const vs_order_sampler *sampler, double share)
 vs_status vs_draw_by_order(const vs_order_sampler *sampler, size_t replicate, double *size_pmf,
                            double *by_orbit)
 {
-    const vs_clan *clan = sampler->clan;
+    const vs_connected_terms *set = sampler->set;
     const size_t draws = vs_draws_per_replicate(sampler);
     const bool have_costs = roots_have_costs(sampler);
     memset(size_pmf, 0, (sampler->top + 1) * sizeof *size_pmf);
-    memset(by_orbit, 0, clan->count * sizeof *by_orbit);
+    memset(by_orbit, 0, set->count * sizeof *by_orbit);
     tally sums = {.by_size = size_pmf, .by_orbit = by_orbit};
     draw model;
     VS_TRY(start(sampler, replicate, &model));
@@ -186,14 +191,14 @@ vs_status vs_draw_by_order(const vs_order_sampler *sampler, size_t replicate, do
         /* The number of roots is stratified: each draw has its own slice of their distribution. */
         const double share = ((double)i + vs_random_uniform(&model.random)) / (double)draws;
         VS_TRY(add_roots(&model, root_quantile(sampler, share), have_costs));
-        for (size_t order = 1; order < clan->by_order->heredity.orders; order++)
+        for (size_t order = 1; order < set->by_order->heredity.orders; order++)
             add_higher_order(&model, order);
         if (model.size <= sampler->top)
             count_model(sampler, &model, &sums);
         clear(&model);
-        VS_TRY(vs_poll(clan->job));
+        VS_TRY(vs_poll(set->job));
     }
     rescale(sampler, &sums, 1 / sums.total);
-    vs_free(clan->job, model.terms);
+    vs_free(set->job, model.terms);
     return VS_OK;
 }

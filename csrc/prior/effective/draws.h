@@ -2,17 +2,20 @@
  *
  * A model is drawn as the prior is defined, order by order. The roots are drawn under their costs.
  * Other costs weigh the model afterwards, and one of too many terms is rejected. Half of the draws
- * hold roots alone, so neither can leave few, unless a cost is negative. */
+ * hold roots alone, so neither can leave few, unless a cost is negative.
+ *
+ * A sampler's chain would need far longer for the same error, since it can drop a root only once
+ * all the root's children are out. */
 #ifndef VS_PRIOR_EFFECTIVE_DRAWS_H
 #define VS_PRIOR_EFFECTIVE_DRAWS_H
 
-#include "prior/effective/clan.h"
+#include "prior/effective/connected.h"
 
 typedef struct {
-    const vs_clan *clan;    /* of all the terms */
-    size_t top;             /* no model has more terms */
-    size_t roots;           /* they are the clan's first terms */
-    const double *root_pmf; /* of their number, as if they were alone; none above `top` */
+    const vs_connected_terms *set; /* of all the terms */
+    size_t top;                    /* no model has more terms */
+    size_t roots;                  /* they are the connected set's first terms */
+    const double *root_pmf;        /* of their number, as if they were alone; none above `top` */
 } vs_order_sampler;
 
 /* How many models one replicate draws. */

@@ -1,13 +1,13 @@
 /* The prior over models that results from a prior on size, costs and heredity together.
  *
- * Terms fall into groups that only the prior on size links: clans (prior/effective/clan.h), and
- * free terms of equal cost. The product of the groups' generating polynomials gives the law of the
- * size, and the way back down that product gives each group's own. Under a prior by order
- * all the terms are one clan. */
+ * Terms fall into groups (groups.h). The product of the groups' generating polynomials (product.h)
+ * gives the law of the size, and the way back down that product gives each group's own. A connected
+ * set's polynomial is counted (census.h) or, where that would take too long, estimated: by
+ * independent draws under a prior by order (draws.h), and otherwise by a Markov chain (walk.h). */
 #ifndef VS_PRIOR_EFFECTIVE_EFFECTIVE_H
 #define VS_PRIOR_EFFECTIVE_EFFECTIVE_H
 
-#include "prior/effective/clan.h"
+#include "model/by_order.h"
 
 typedef struct {
     vs_heredity heredity;

@@ -9,7 +9,8 @@
 
 typedef struct {
     size_t degree;
-    double *inside, *outside;
+    double *inside;
+    double *outside;
 } vs_factor;
 
 /* A binary tree, in which node i is the product of nodes 2i and 2i + 1. The job owns its memory. */
@@ -17,7 +18,8 @@ typedef struct {
     vs_job *job;
     size_t count;
     vs_factor *nodes;
-    vs_factor *factors, *whole; /* among the nodes */
+    vs_factor *factors; /* the leaves */
+    vs_factor *whole;   /* the root */
 } vs_product;
 
 /* For one or more groups of the given numbers of terms. No degree is above `top`. */
