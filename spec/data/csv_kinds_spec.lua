@@ -291,3 +291,32 @@ describe("row labels", function()
     assert.same({ 7 }, cells(",y\n7,1\n", "rownames", { row_labels = false }))
   end)
 end)
+
+describe("a quote after a backslash", function()
+  it("is part of the text between spaces, as write.table has it", function()
+    local content = [[
+"y" "the \"size\""
+"1" 1.5 "5\" disk"
+"2" 2.5 "a \"b\" c"
+"3" 2.0 "3\""
+"4" 4.0 "C:\data"
+]]
+    for _, options in ipairs { {}, { separator = " " } } do
+      assert.same({ '5" disk', 'a "b" c', '3"', "C:\\data" }, cells(content, 'the "size"', options))
+    end
+  end)
+
+  it("is found wherever the input is cut into buffers", function()
+    local row = '1 "\\""\n'
+    for padding = 1, #row do
+      local frame = parse('"y" "g"\n' .. ("1"):rep(padding) .. ' "\\""\n' .. row:rep(40000))
+      assert.same({ '"' }, frame:levels "g")
+      assert.equal(40001, #frame)
+    end
+  end)
+
+  it("ends a cell between commas, as in any CSV file", function()
+    assert.same({ "C:\\", "D:\\" }, cells('y,folder\n1,"C:\\"\n2,"D:\\"\n', "folder"))
+    refused('"y","g"\n1,"5\\" disk"\n2,"b"\n', "text:2:", 'qmethod = "double"')
+  end)
+end)

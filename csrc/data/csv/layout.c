@@ -7,6 +7,7 @@ enum { ENOUGH_ROWS = 6, MOST_SAMPLE = 1 << 24 };
 typedef struct {
     vs_csv_reader *reader;
     vs_text text;
+    char *spaced; /* that text as it reads if spaces separate the cells */
     char *cell;
     char *names; /* where the next heading is copied to */
     size_t named;
@@ -40,10 +41,24 @@ static vs_status skip_lines(vs_csv_reader *reader)
     return vs_fail(reader->job, "%s has nothing left after skip = %zu", reader->name, reader->skip);
 }
 
-static vs_status try_separator(const finder *self, char separator, vs_csv_sample *sample)
+/* Between spaces a quote is escaped by a backslash, as R's write.table does it. */
+static vs_status text_between_spaces(finder *self, vs_text *text)
+{
+    vs_job *job = self->reader->job;
+    vs_free(job, self->spaced);
+    self->spaced = VS_NEW(job, char, text->length);
+    VS_TRY(vs_job_status(job));
+    text->bytes = memcpy(self->spaced, text->bytes, text->length);
+    vs_csv_double_escaped_quotes(self->spaced, text->length);
+    return VS_OK;
+}
+
+static vs_status try_separator(finder *self, char separator, vs_csv_sample *sample)
 {
     const vs_csv_reader *reader = self->reader;
     *sample = (vs_csv_sample){.text = self->text, .separator = separator};
+    if (separator == ' ' && memchr(self->text.bytes, '\\', self->text.length))
+        VS_TRY(text_between_spaces(self, &sample->text));
     VS_TRY(vs_csv_split_sample(reader, sample, self->cell));
     vs_csv_find_table(sample, !reader->skip_is_given && reader->header != VS_CSV_NO_HEADER);
     return VS_OK;
@@ -69,7 +84,7 @@ static bool is_more_than_text(const vs_csv_sample *sample)
            (sample->width > 2 || is_convincing(sample));
 }
 
-static vs_status choose(const finder *self, vs_csv_sample *best)
+static vs_status choose(finder *self, vs_csv_sample *best)
 {
     if (self->reader->separator)
         return try_separator(self, self->reader->separator, best);
@@ -232,6 +247,7 @@ vs_status vs_csv_open(vs_csv_reader *reader)
     VS_TRY(skip_lines(reader));
     VS_TRY(study_start(&self, &sample));
     const vs_csv_row *header = &sample.rows[sample.header];
+    self.text = sample.text;
     reader->separator = sample.separator;
     reader->header_line = line_at(&self, header->start);
     reader->skipped = sample.header > 0 ? line_at(&self, header[-1].end - 1) : reader->skip;

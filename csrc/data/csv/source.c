@@ -4,7 +4,7 @@
 
 #include "data/csv/stages.h"
 
-vs_status vs_csv_fetch(const vs_csv_reader *reader, size_t offset, size_t length, char *buffer)
+static vs_status read_bytes(const vs_csv_reader *reader, size_t offset, size_t length, char *buffer)
 {
     if (reader->text)
         memcpy(buffer, reader->text + offset, length);
@@ -19,6 +19,30 @@ vs_status vs_csv_fetch(const vs_csv_reader *reader, size_t offset, size_t length
         done += count > 0 ? (size_t)count : 0;
     }
     return vs_poll(reader->job);
+}
+
+void vs_csv_double_escaped_quotes(char *bytes, size_t length)
+{
+    const char *end = bytes + length;
+    for (char *slash = bytes; (slash = memchr(slash, '\\', (size_t)(end - slash))); slash++)
+        if (slash + 1 < end && slash[1] == '"')
+            *slash = '"';
+}
+
+vs_status vs_csv_fetch(const vs_csv_reader *reader, size_t offset, size_t length, char *buffer)
+{
+    VS_TRY(read_bytes(reader, offset, length, buffer));
+    if (reader->separator != ' ' || length == 0)
+        return VS_OK;
+    vs_csv_double_escaped_quotes(buffer, length);
+    /* The buffer may end between a backslash and its quote. */
+    char *last = buffer + length - 1;
+    char next = 0;
+    if (*last == '\\' && offset + length < reader->size)
+        VS_TRY(read_bytes(reader, offset + length, 1, &next));
+    if (next == '"')
+        *last = '"';
+    return VS_OK;
 }
 
 size_t vs_csv_cell_room(const vs_csv_reader *reader)
@@ -53,10 +77,11 @@ void vs_csv_start_parser(struct csv_parser *parser, char separator, bool strict,
 vs_status vs_csv_reject(const vs_csv_reader *reader, size_t line, int code)
 {
     if (code == CSV_EPARSE)
-        return vs_fail(reader->job,
-                       "%s:%zu: a quote is out of place or never closed; a cell that holds a quote "
-                       "must be in quotes itself, with that quote doubled",
-                       reader->name, line);
+        return vs_fail(
+            reader->job,
+            "%s:%zu: a quote is out of place or never closed; a cell that holds a quote "
+            "must be in quotes itself, with that quote doubled (in R, qmethod = \"double\")",
+            reader->name, line);
     return vs_fail(reader->job,
                    "%s:%zu: a cell is longer than the limit of %d bytes; is a quote left open?",
                    reader->name, line, VS_CSV_MAX_CELL);

@@ -24,6 +24,10 @@ typedef struct vs_csv_piece {
 
 /* source.c */
 
+/* Turns each \" into "", which libcsv reads as a quote. No byte changes its place. */
+void vs_csv_double_escaped_quotes(char *bytes, size_t length);
+
+/* Once spaces are known to be the separator, escaped quotes come doubled. */
 vs_status vs_csv_fetch(const vs_csv_reader *reader, size_t offset, size_t length, char *buffer);
 
 /* The bytes that a parser needs for its cell. */
