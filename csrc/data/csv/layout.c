@@ -57,7 +57,7 @@ static vs_status try_separator(finder *self, char separator, vs_csv_sample *samp
 {
     const vs_csv_reader *reader = self->reader;
     *sample = (vs_csv_sample){.text = self->text, .separator = separator};
-    if (separator == ' ' && memchr(self->text.bytes, '\\', self->text.length))
+    if (separator == ' ' && reader->separator != ' ') /* or it was fetched so */
         VS_TRY(text_between_spaces(self, &sample->text));
     VS_TRY(vs_csv_split_sample(reader, sample, self->cell));
     vs_csv_find_table(sample, !reader->skip_is_given && reader->header != VS_CSV_NO_HEADER);
@@ -224,6 +224,11 @@ static vs_status check_table(const finder *self, const vs_csv_sample *sample)
     if (header->cells > VS_CSV_MAX_COLUMNS)
         return vs_fail(reader->job, "%s:%zu: there are more than the limit of %d columns",
                        reader->name, reader->header_line, VS_CSV_MAX_COLUMNS);
+    if (sample->count == 0 && self->text.length >= MOST_SAMPLE)
+        return vs_fail(reader->job,
+                       "%s:%zu: this row is longer than the limit of %d bytes for a header, or one "
+                       "of its cells than that of %d; is a quote left open?",
+                       reader->name, reader->header_line, MOST_SAMPLE, VS_CSV_MAX_CELL);
     if (sample->count == 0 && reader->size - reader->start - header->start > VS_CSV_MAX_CELL)
         return vs_csv_reject(reader, reader->header_line, CSV_ENOMEM);
     if (sample->count == 0)

@@ -13,7 +13,8 @@
 
 #include "data/dictionary.h"
 
-enum { VS_CSV_MAX_COLUMNS = 100000, VS_CSV_MAX_CELL = 1000000 };
+/* The columns are enough for the most terms of a fit, and for others beside them. */
+enum { VS_CSV_MAX_COLUMNS = 1100000, VS_CSV_MAX_CELL = 1000000 };
 
 typedef enum {
     VS_CSV_NUMBERS,
