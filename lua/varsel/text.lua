@@ -61,7 +61,8 @@ function text.show(value)
     return text.number(value, 10)
   elseif type(value) == "string" then
     local cut = #value > 80 and (utf8.len(value) and utf8.offset(value, 0, 78) or 78)
-    return '"' .. (cut and value:sub(1, cut - 1) .. "..." or value):gsub("[\0-\31]", "?") .. '"'
+    local shown = (cut and value:sub(1, cut - 1) .. "..." or value):gsub("[\0-\31]", "?")
+    return '"' .. bidi.isolate(shown) .. '"'
   elseif type(value) == "boolean" or value == nil then
     return tostring(value)
   end

@@ -103,6 +103,12 @@ describe("a name that runs right to left", function()
     }
   end
 
+  it("is isolated in an error message", function()
+    local hebrew = "\u{5D2}\u{5D9}\u{5DC}"
+    support.fails(function() hald:column(hebrew) end, 'no column "' .. ISOLATE .. hebrew .. POP .. '";')
+    support.fails(function() hald:column "a\u{202E}b" end, 'no column "ab";')
+  end)
+
   it("leaves no control open in a table, a figure or a page", function()
     for _, control in ipairs { "\u{202A}", "\u{202E}", "\u{2066}", POP } do
       for _, output in ipairs(outputs("do" .. control .. "se", "he" .. control .. "at")) do
