@@ -222,6 +222,15 @@ function check.markup_path(value, wanted)
   return value
 end
 
+---Raises if writing to `path` would replace the file that the data were read from.
+---@param path string
+---@param data_file? string
+function check.spares_data(path, data_file)
+  if data_file and core.would_overwrite(path, data_file) then
+    check.fail('"%s" is the file that the data were read from, and would be overwritten; give another path', path)
+  end
+end
+
 ---@param value any
 ---@return string
 function check.path(value)

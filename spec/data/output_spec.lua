@@ -103,4 +103,24 @@ describe("writing a file", function()
     assert.equal(content, shell "cat data.csv")
     assert.is_nil(fit:to_bytes():find(folder, 1, true))
   end)
+
+  it("never replaces the data by a figure or a table of results, but lets a frame be written back", function()
+    local path = folder .. "/data.csv"
+    shell "printf 'y,x\\n1,2\\n3,5\\n2,2\\n7,9\\n4,4\\n' >data.csv"
+    local data = varsel.read_csv(path):filter(function(row) return row.y < 7 end):with("z", { 1, 0, 0, 1 })
+    local fit = varsel.select { data = data, formula = "y ~ x" }
+    for _, action in ipairs {
+      function() fit:plot():save(path) end,
+      function() fit:coef():head(1):write_csv(path) end,
+      function() fit:score(data).predictions:write_csv(path) end,
+      function() fit:cross_validate { folds = 4 }.predictions:write_csv(path) end,
+      function() varsel.plot { data = data, x = "x", y = "y" }:save(path) end,
+      function() varsel.plot { data = fit:residuals(), x = "fitted", y = "residual" }:save(path) end,
+    } do
+      fails(action, "the data were read from")
+    end
+    assert.equal(5, #varsel.read_csv(path))
+    data:write_csv(path)
+    assert.equal(4, #varsel.read_csv(path))
+  end)
 end)

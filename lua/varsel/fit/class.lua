@@ -1,6 +1,7 @@
 -- What a fit holds. Each other file of this folder adds a family of methods.
 
 local check = require "varsel.check"
+local frames = require "varsel.frame.class"
 local object = require "varsel.object"
 
 ---The posterior over models that `varsel.select` found.
@@ -19,16 +20,26 @@ local object = require "varsel.object"
 ---@field cache table<string, any> what methods have worked out; not saved
 local Fit = {}
 
----Every frame that a method returns carries the fit's doubts.
+---The CSV file that the fit's data were read from.
+---@param self varsel.Fit
+---@return string?
+local function data_file(self)
+  local data = self.source and frames.class.test(self.source.data)
+  return data and data.file
+end
+
+---Every frame that a method returns carries the fit's doubts, and spares the file of its data.
 ---@param self varsel.Fit
 ---@param result any
 local function finish(self, result)
-  if type(result) == "userdata" then
+  local frame = frames.class.test(result)
+  if frame then
+    frame.spared_file = data_file(self)
     require("varsel.fit.doubts").attach(self, result)
   end
 end
 
-local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit", finish) }
+local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit", finish), data_file = data_file }
 
 ---The posterior, which one shard of many does not have.
 ---@param self varsel.Fit

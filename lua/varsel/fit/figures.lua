@@ -35,6 +35,7 @@ function Fit:plot(kind, options)
   fits.posterior(self)
   local drawing = plot.prepare(self, given)
   drawing.doubts = drawing.doubts or doubts.of(self)
+  drawing.data_file = fits.data_file(self)
   return figure.new(drawing, given)
 end
 
@@ -56,7 +57,7 @@ function Fit:report(path, options)
     return require "varsel.report"(self, options)
   end
   check.markup_path(path, "the name of an HTML file; a browser prints that as a PDF")
-  require("varsel.frame.csv").protect_data(self, path)
+  check.spares_data(path, fits.data_file(self))
   core.write_file(path, require "varsel.report"(self, options))
 end
 

@@ -27,7 +27,7 @@ end
 ---@param path string
 ---@param options? varsel.SaveOptions
 function Fit:save(path, options)
-  require("varsel.frame.csv").protect_data(self, check.path(path))
+  check.spares_data(check.path(path), fits.data_file(self))
   storage.write(self, saves_rows(self, options), path)
 end
 

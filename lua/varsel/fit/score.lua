@@ -54,10 +54,12 @@ local function summarise(rows, observed, means, pointwise, folds)
   }
 end
 
+---@param fit varsel.Fit
 ---@param score varsel.Score
----@param sentences string[]
+---@param sentences string[] the doubts about it
 ---@return varsel.Score
-local function with_doubts(score, sentences)
+local function finish(fit, score, sentences)
+  frames.class.test(score.predictions).spared_file = fits.data_file(fit)
   score.doubts = sentences
   doubts.attach_list(score.predictions, sentences)
   return score
@@ -74,7 +76,7 @@ function Fit:score(new, options)
   local found = predictions.compute(self, estimator, { rows = rows, wanted = "density" })
   local score = summarise(predictions.numbers(rows.rows), rows.y, core.values(found.mean),
     core.values(found.log_density))
-  return with_doubts(score, doubts.of(self))
+  return finish(self, score, doubts.of(self))
 end
 
 ---Each used row's fold: dealt at random, or as the user lists them.
@@ -178,7 +180,7 @@ function Fit:cross_validate(options)
     end
   end
   local numbers = design.row_numbers or predictions.numbers(design.rows_used)
-  return with_doubts(summarise(numbers, design.y, means, pointwise, fold_of), refits:sentences(self))
+  return finish(self, summarise(numbers, design.y, means, pointwise, fold_of), refits:sentences(self))
 end
 
 return Fit

@@ -16,6 +16,7 @@ local POLL_CELLS = 1 << 14
 ---@field label_heading? string what the file called that column
 ---@field skipped_lines? integer at the top of that file
 ---@field file? string the real path of the file that it was read from
+---@field spared_file? string that of the data of the fit that it was made from
 ---@field doubt_list? string[] about the fit that it was made from
 local Frame = {}
 
@@ -77,6 +78,7 @@ end
 ---@return varsel.Frame
 local function derive(self, fields)
   fields.file = self.file
+  fields.spared_file = self.spared_file
   fields.label_heading = self.label_heading
   fields.skipped_lines = self.skipped_lines
   fields.doubt_list = self.doubt_list
@@ -295,7 +297,8 @@ end
 
 ---@param path string
 function Frame:write_csv(path)
-  core.write_file(check.path(path), self:to_csv())
+  check.spares_data(check.path(path), self.spared_file)
+  core.write_file(path, self:to_csv())
 end
 
 ---@return string

@@ -121,16 +121,6 @@ function csv.parse(content, options)
   return frames.class.seal(read("text", check.type(content, "text", "string"), options))
 end
 
----Raises if writing to `path` would replace the file that a fit's data were read from.
----@param fit varsel.Fit
----@param path string
-function csv.protect_data(fit, path)
-  local data = fit.source and frames.class.test(fit.source.data)
-  if data and data.file and core.would_overwrite(path, data.file) then
-    check.fail('"%s" is the file that the data were read from, and would be overwritten; give another path', path)
-  end
-end
-
 ---@param fields varsel.Frame
 ---@return string
 function csv.format(fields)

@@ -9,6 +9,7 @@ local palette = require "varsel.plot.palette"
 ---A finished picture.
 ---@class varsel.Figure
 ---@field svg string
+---@field data_file? string
 local Figure = {}
 
 local class = object.class("figure", Figure)
@@ -22,6 +23,7 @@ end
 ---@param path string
 function Figure:save(path)
   check.markup_path(path, "the name of an SVG file; a program such as rsvg-convert makes other formats from that")
+  check.spares_data(path, self.data_file)
   core.write_file(path, self.svg)
 end
 
@@ -32,6 +34,7 @@ Figure.__tostring = Figure.to_svg
 ---@field description string what it shows, in a few words
 ---@field caption? string what a reader must know, such as what is left out
 ---@field doubts? string[] about the fit behind it
+---@field data_file? string the CSV file behind it, which saving must not replace
 ---@field draw fun(canvas: varsel.Canvas)
 
 ---@class varsel.FigureOptions
@@ -116,7 +119,7 @@ end
 ---@param options varsel.FigureOptions
 ---@return varsel.Figure
 function figure.new(drawing, options)
-  return class.seal { svg = figure.render(drawing, options) }
+  return class.seal { svg = figure.render(drawing, options), data_file = drawing.data_file }
 end
 
 return figure

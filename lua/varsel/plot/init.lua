@@ -221,6 +221,7 @@ return function(options)
   return figure.new({
     description = text.list(names) .. " against " .. given.x,
     doubts = data:doubts(),
+    data_file = data.file or data.spared_file,
     draw = chart.painter(spec),
   }, given)
 end
