@@ -106,7 +106,8 @@ bool vs_match_moments(vs_mixture *mixture, double mean, double sd)
 double vs_mixture_tail(const vs_mixture *mixture, vs_side side, double x)
 {
     const double inner = (x - mixture->shift) / mixture->stretch;
-    const vs_tail tail = VS_DISPATCH(mixture->isa, vs_sum_tails)(mixture, side, inner);
+    vs_tail tail;
+    VS_DISPATCH(mixture->isa, vs_sum_tails)(mixture, side, inner, &tail);
     return fmin(tail.probability, 1);
 }
 
@@ -131,7 +132,8 @@ static double solve(const vs_mixture *mixture, vs_side side, double probability,
     double high = INFINITY;
     for (int i = 0; i < MOST_STEPS && isfinite(y); i++) {
         const double x = (double)side * y;
-        const vs_tail tail = VS_DISPATCH(mixture->isa, vs_sum_tails)(mixture, side, x);
+        vs_tail tail;
+        VS_DISPATCH(mixture->isa, vs_sum_tails)(mixture, side, x, &tail);
         const double error = log(tail.probability / probability);
         const double step = halley_step(tail, error);
         if (fabs(error) < 1e-12)

@@ -114,7 +114,8 @@ typedef struct {
 } vs_tail;
 
 /* For student.c, and of X itself. */
-VS_DECLARE_PER_ISA(vs_tail, vs_sum_tails, (const vs_mixture *mixture, vs_side side, double x));
+VS_DECLARE_PER_ISA(void, vs_sum_tails,
+                   (const vs_mixture *mixture, vs_side side, double x, vs_tail *sum));
 VS_DECLARE_PER_ISA(double, vs_sum_log_density, (const vs_mixture *mixture, double x));
 
 #endif

@@ -58,12 +58,11 @@ static void add_tails(const vs_mixture *mixture, vs_student_run run, vs_side sid
     sum->density_slope -= student->peak * (1 + per_degree) * vs_sum(slope);
 }
 
-vs_tail VS_PER_ISA(vs_sum_tails)(const vs_mixture *mixture, vs_side side, double x)
+void VS_PER_ISA(vs_sum_tails)(const vs_mixture *mixture, vs_side side, double x, vs_tail *sum)
 {
-    vs_tail sum = {0};
+    *sum = (vs_tail){0};
     for (size_t r = 0; r < mixture->by_degrees.count; r++)
-        add_tails(mixture, mixture->by_degrees.runs[r], side, x, &sum);
-    return sum;
+        add_tails(mixture, mixture->by_degrees.runs[r], side, x, sum);
 }
 
 /* The sum is taken relative to the nearest component's decay, so that a far tail cannot underflow.
