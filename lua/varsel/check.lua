@@ -95,6 +95,14 @@ function check.options(options, known, name)
   return copy
 end
 
+---@param options any of a call that takes none
+---@param message string
+function check.no_options(options, message)
+  if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
+    check.fail(message)
+  end
+end
+
 ---@class varsel.Range
 ---@field above? number
 ---@field at_least? number

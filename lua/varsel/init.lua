@@ -22,6 +22,14 @@ varsel.model_prior = require "varsel.model_prior"
 varsel.special = require "varsel.special"
 varsel.rng = require("varsel.rng").new
 
+-- The methods that a higher folder adds to the values of a lower one.
+object.load_on_use(require("varsel.model_prior.prior").Prior, { ["varsel.plot.prior"] = { "plot" } })
+object.load_on_use(require("varsel.fit.class").Fit, {
+  ["varsel.storage.save"] = { "save", "to_bytes" },
+  ["varsel.plot.fit.method"] = { "plot" },
+  ["varsel.report"] = { "report" },
+})
+
 ---Regression data with a known truth.
 ---@param options varsel.SimulateOptions
 ---@return varsel.Simulation

@@ -13,6 +13,7 @@ local object = {}
 ---@field seal fun(fields: table): any the value that users hold
 ---@field test fun(value: any): any the fields of a sealed value of this class, or nil
 ---@field open fun(value: any, name: string): any the same, or an error about the argument `name`
+---@field finish? fun(fields: table, result: any) sees each method's result on its way to the user
 
 local METAMETHODS = { "__tostring", "__len" }
 
@@ -20,12 +21,12 @@ local METAMETHODS = { "__tostring", "__len" }
 ---@param noun string "fit", "model_prior", ...
 ---@param methods table<string, any>
 ---@param wanted? string how errors describe a value of this class
----@param finish? fun(fields: table, result: any) sees each method's result on its way to the user
 ---@return varsel.Class
-function object.class(noun, methods, wanted, finish)
+function object.class(noun, methods, wanted)
   local name = "varsel." .. noun
   local inside, outside = { __index = methods }, { __name = name, __metatable = name }
   wanted = wanted or ("a " .. noun:gsub("_", " "))
+  local class = {}
 
   local function publish(key)
     local method = methods[key]
@@ -35,8 +36,8 @@ function object.class(noun, methods, wanted, finish)
         check.fail("self must be %s; call this with a colon, as in %s:%s(...)", wanted, noun, key)
       end
       local result = method(fields, ...)
-      if finish then
-        finish(fields, result)
+      if class.finish then
+        class.finish(fields, result)
       end
       return result
     end)
@@ -54,25 +55,36 @@ function object.class(noun, methods, wanted, finish)
     check.fail("%s cannot be changed", wanted)
   end
 
-  local function new(fields)
+  function class.new(fields)
     return setmetatable(fields, inside)
   end
+  function class.seal(fields)
+    for _, key in ipairs(METAMETHODS) do
+      outside[key] = outside[key] or methods[key] and publish(key)
+    end
+    return core.seal(class.new(fields), outside)
+  end
+  function class.test(value)
+    return core.unseal(value, outside)
+  end
+  function class.open(value, argument)
+    return core.unseal(value, outside) or check.reject(value, argument, wanted)
+  end
+  return class
+end
 
-  return {
-    new = new,
-    seal = function(fields)
-      for _, key in ipairs(METAMETHODS) do
-        outside[key] = outside[key] or methods[key] and publish(key)
+---Promises methods that other modules define. Each module is loaded when one of its methods is first called.
+---@param methods table<string, any>
+---@param names_by_module table<string, string[]>
+function object.load_on_use(methods, names_by_module)
+  for module, names in pairs(names_by_module) do
+    for _, name in ipairs(names) do
+      methods[name] = function(...)
+        require(module)
+        return methods[name](...)
       end
-      return core.seal(new(fields), outside)
-    end,
-    test = function(value)
-      return core.unseal(value, outside)
-    end,
-    open = function(value, argument)
-      return core.unseal(value, outside) or check.reject(value, argument, wanted)
-    end,
-  }
+    end
+  end
 end
 
 ---A copy of a module for users, in which each function knows its public name.

@@ -8,6 +8,7 @@ local matrix = require "varsel.matrix"
 local model_prior = require "varsel.model_prior.prior"
 local resolve = require "varsel.model_prior.resolve"
 local rng = require "varsel.rng"
+local runs = require "varsel.search.run"
 local text = require "varsel.text"
 
 local OPTIONS = { "n", "d", "correlation", "sigma", "rng", "beta", "model_prior", "coef_prior", "threads" }
@@ -131,7 +132,7 @@ local function simulate(options)
   end
   local correlation = read_correlation(given.correlation, d)
   local sigma = given.sigma == nil and 1 or check.number(given.sigma, "sigma", { at_least = 0 })
-  local threads = given.threads ~= nil and check.integer(given.threads, "threads", 1, 1024) or nil
+  local threads = runs.check_threads(given.threads)
   local generator = given.rng == nil and rng.new() or given.rng
   local stream = rng.stream(generator)
 

@@ -27,9 +27,7 @@ end
 ---@param parameters fun(dimensions: varsel.Dimensions): table
 ---@return varsel.CoefPrior
 local function plain(options, label, parameters)
-  if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
-    check.fail("this prior takes no options")
-  end
+  check.no_options(options, "this prior takes no options")
   return prior.new(label, parameters)
 end
 

@@ -1,45 +1,29 @@
--- What a fit holds. Each other file of this folder adds a family of methods.
+-- What a fit holds. Its methods are in the files that init.lua lists.
 
 local check = require "varsel.check"
 local frames = require "varsel.frame.class"
 local object = require "varsel.object"
+local runs = require "varsel.search.run"
 
 ---The posterior over models that `varsel.select` found.
----@class varsel.Fit
+---@class varsel.Fit: varsel.Searched
 ---@field design varsel.Design
----@field problem varsel.Problem
 ---@field model_prior varsel.ModelPrior
----@field search varsel.Search
----@field seed integer
----@field found varsel.Found
----@field posterior? varsel.Posterior nil in one shard of many
 ---@field seconds number
----@field run varsel.RunOptions not saved
 ---@field coef_prior? varsel.CoefPrior nil after loading one that a user wrote
 ---@field source? table<string, any> the options that built the design from a frame
 ---@field cache table<string, any> what methods have worked out; not saved
 local Fit = {}
 
+local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit") }
+
 ---The CSV file that the fit's data were read from.
 ---@param self varsel.Fit
 ---@return string?
-local function data_file(self)
+function fit.data_file(self)
   local data = self.source and frames.class.test(self.source.data)
   return data and data.file
 end
-
----Every frame that a method returns carries the fit's doubts, and spares the file of its data.
----@param self varsel.Fit
----@param result any
-local function finish(self, result)
-  local frame = frames.class.test(result)
-  if frame then
-    frame.spared_file = data_file(self)
-    require("varsel.fit.doubts").attach(self, result)
-  end
-end
-
-local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit", finish), data_file = data_file }
 
 ---The posterior, which one shard of many does not have.
 ---@param self varsel.Fit
@@ -71,8 +55,7 @@ end
 ---@param self varsel.Fit
 ---@return varsel.RunOptions
 function fit.later_run(self)
-  local run = self.run
-  return { threads = run.threads, instruction_set = run.instruction_set, progress = run.progress == true }
+  return runs.outside_search(self.run)
 end
 
 ---The indices of named terms, ascending. `always` terms are in every model, and are passed over.

@@ -5,6 +5,7 @@ local core = require "varsel.core"
 local estimators = require "varsel.fit.estimators"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
+local model_average = require "varsel.fit.average"
 local sizes = require "varsel.fit.sizes"
 local text = require "varsel.text"
 
@@ -149,7 +150,7 @@ function Fit:draws(count, options)
   local seed = check.options(options, { "seed" }).seed
   local request = { count = count, seed = seed == nil and self.seed or check.integer(seed, "seed") }
   fits.posterior(self)
-  local average = estimators.average(self, math.min(count, MOST_DRAWN_MODELS))
+  local average = model_average(self, math.min(count, MOST_DRAWN_MODELS))
   local values, variances, drawn = core.draw_posterior(self.problem, average, request, fits.later_run(self))
   local labels, counts = describe_draws(self.design, core.list_models(average.sample), drawn)
   local names, columns = { "model", "size", "variance" }, { labels, counts, variances } ---@type string[], any[]

@@ -3,6 +3,7 @@
 -- the probability that one of them would have alone.
 
 local core = require "varsel.core"
+local model_average = require "varsel.fit.average"
 
 local equivalence = {}
 
@@ -72,7 +73,7 @@ local function share_of_models(fit, members)
   for _, term in ipairs(members) do
     is_member[term] = true
   end
-  local average = require("varsel.fit.estimators").average(fit)
+  local average = model_average(fit)
   local models = core.list_models(average.sample)
   local holding, total = 0, 0
   for i, weight in ipairs(core.values(average.sample.weights)) do

@@ -2,10 +2,10 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
-local estimators = require "varsel.fit.estimators"
 local exact_cells = require "varsel.fit.pair_cells"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
+local model_average = require "varsel.fit.average"
 
 ---@class varsel.Fit
 local Fit = fits.Fit
@@ -69,7 +69,7 @@ end
 ---@param terms integer[]
 ---@return varsel.PairCells
 local function sampled_cells(self, terms)
-  local both, only, neither = core.count_pairs(self.problem, estimators.average(self, SAMPLED_MODELS), terms)
+  local both, only, neither = core.count_pairs(self.problem, model_average(self, SAMPLED_MODELS), terms)
   local log, get = math.log, core.get
   return function(i, j)
     return log(get(both, i, j)), log(get(only, i, j)), log(get(only, j, i)), log(get(neither, i, j))

@@ -1,10 +1,10 @@
 -- Single models: the most probable ones, the median one, and any that the user names.
 
-local build = require "varsel.fit.build"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
 local median = require "varsel.fit.median"
+local searching = require "varsel.fit.searching"
 
 ---@class varsel.Fit
 local Fit = fits.Fit
@@ -28,7 +28,7 @@ function models.top(self, count)
   fits.posterior(self)
   local lists, ran_out = core.top(self.cache.deeper or self.found, self.problem.log_prior, count)
   if ran_out then
-    self.cache.deeper = build.search(self, count)
+    self.cache.deeper = searching.run(self, count)
     lists = core.top(self.cache.deeper, self.problem.log_prior, count)
   end
   return lists

@@ -6,6 +6,7 @@
 local core = require "varsel.core"
 local dependent_sets = require "varsel.fit.dependent_sets"
 local estimators = require "varsel.fit.estimators"
+local model_average = require "varsel.fit.average"
 local relations = require "varsel.design.relations"
 
 local overlaps = {}
@@ -178,7 +179,7 @@ end
 ---@return integer[][]
 local function models_in_use(fit, estimator)
   if estimator == "average" then
-    return core.list_models(estimators.average(fit).sample)
+    return core.list_models(model_average(fit).sample)
   end
   local terms = {}
   for term, inclusion in ipairs(estimators.get(fit, estimator).inclusion) do

@@ -292,7 +292,7 @@ end
 
 ---@return string
 function Frame:to_csv()
-  return require("varsel.frame.csv").format(self)
+  return require "varsel.frame.to_csv"(self)
 end
 
 ---@param path string

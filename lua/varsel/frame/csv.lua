@@ -1,4 +1,4 @@
--- Frames from and to CSV. The cells are read in C (csrc/data/csv).
+-- Frames from CSV. The cells are read in C (csrc/data/csv).
 
 local check = require "varsel.check"
 local core = require "varsel.core"
@@ -119,24 +119,6 @@ end
 ---@return varsel.Frame
 function csv.parse(content, options)
   return frames.class.seal(read("text", check.type(content, "text", "string"), options))
-end
-
----@param fields varsel.Frame
----@return string
-function csv.format(fields)
-  local columns = {}
-  for j = fields.labels and 0 or 1, #fields.headings do
-    local heading = fields.headings[j] or ""
-    local source = fields.columns[heading] or fields.labels --[[@as varsel.Column]]
-    local coded = source.strays and not source.strays.are_totals and source.strays.cells or source
-    columns[#columns + 1] = {
-      heading = heading,
-      numbers = not source.levels and source.values or nil,
-      codes = coded.levels and coded.values,
-      levels = coded.levels,
-    }
-  end
-  return core.format_csv(fields.count, columns)
 end
 
 return csv

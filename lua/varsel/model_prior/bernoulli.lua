@@ -2,9 +2,10 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 
-local bernoulli = {}
+local bernoulli = resolve.new_family "bernoulli"
 
 local OPTIONS = { "omega" }
 

@@ -7,7 +7,7 @@ local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 local text = require "varsel.text"
 
-local beta_binomial = {}
+local beta_binomial = resolve.new_family "beta_binomial"
 
 local OPTIONS = { "mean", "variance", "sd", "a", "b", "match", "variance_tolerance" }
 

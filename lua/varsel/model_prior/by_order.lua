@@ -3,19 +3,19 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
-local default = require "varsel.model_prior.default"
+local hedged = require "varsel.model_prior.hedged"
 local prior_class = require("varsel.model_prior.prior").class
 local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 local truncated = require "varsel.model_prior.truncated"
 
-local by_order = {}
+local by_order = resolve.new_family "by_order"
 
 ---@param options any
 ---@return table
 function by_order.new(options)
   local given = check.options(options, { "first" }).first
-  local first = given == nil and default.by_size() or prior_class.open(given, "first")
+  local first = given == nil and prior_class.new(hedged.default()) or prior_class.open(given, "first")
   settings.refuse_by_order(first, "be the first of another")
   return {
     family = "by_order",

@@ -2,9 +2,10 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 
-local by_size = {}
+local by_size = resolve.new_family "by_size"
 
 local OPTIONS = { "log_weight" }
 

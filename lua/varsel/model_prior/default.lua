@@ -1,6 +1,6 @@
 -- The model prior of those who name none.
 
-local family = require("varsel.model_prior.resolve").family
+local hedged = require "varsel.model_prior.hedged"
 local prior = require "varsel.model_prior.prior"
 
 local default = {}
@@ -8,7 +8,7 @@ local default = {}
 ---`generalised_beta():hedged()`.
 ---@return varsel.ModelPrior
 function default.by_size()
-  return prior.class.new(family("hedged").new(family("generalised_beta").new()))
+  return prior.class.new(hedged.default())
 end
 
 ---`by_order()` if heredity binds any of the design's terms, and otherwise its `first`.
@@ -16,7 +16,7 @@ end
 ---@return varsel.ModelPrior
 function default.for_design(design)
   local binds = prior.count_parentless(design) < #design.terms
-  local chosen = binds and prior.class.new(family("by_order").new()) or default.by_size()
+  local chosen = binds and prior.class.new(require("varsel.model_prior.by_order").new()) or default.by_size()
   chosen.is_default = true
   return chosen
 end

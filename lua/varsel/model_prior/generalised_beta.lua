@@ -2,9 +2,10 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 
-local generalised_beta = {}
+local generalised_beta = resolve.new_family "generalised_beta"
 
 local OPTIONS = { "mean", "variance", "sd", "p", "q" }
 

@@ -2,11 +2,12 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local generalised_beta = require "varsel.model_prior.generalised_beta"
 local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 local text = require "varsel.text"
 
-local hedged = {}
+local hedged = resolve.new_family "hedged"
 
 local DEFAULT_SHARE = 0.05
 
@@ -27,6 +28,12 @@ function hedged.new(main, share)
     description = main.description .. ":hedged(" .. text.show(share) .. ")",
     label = main.label .. ":hedged(" .. text.number(share) .. ")",
   }
+end
+
+---`generalised_beta():hedged()`, the default on terms without parents.
+---@return table
+function hedged.default()
+  return hedged.new(generalised_beta.new())
 end
 
 ---@param prior varsel.ModelPrior

@@ -2,9 +2,10 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 
-local hierarchical = {}
+local hierarchical = resolve.new_family "hierarchical"
 
 local OPTIONS = { "shape", "rate", "log_density" }
 local GAMMA = { at_least = 1e-12, at_most = 1e12 }

@@ -1,7 +1,6 @@
 -- varsel.model_prior: the priors on which terms a model holds.
 
 local check = require "varsel.check"
-local family = require("varsel.model_prior.resolve").family
 local object = require "varsel.object"
 local seal = require("varsel.model_prior.prior").seal
 
@@ -28,14 +27,14 @@ local model_prior = {}
 ---@param options? { c?: number|"max_loss"|"log_d"|(fun(d: integer): number), mean?: number }
 ---@return varsel.ModelPrior
 function model_prior.loss(options)
-  return seal(family("loss").new(options))
+  return seal(require("varsel.model_prior.loss").new(options))
 end
 
 ---The hierarchical loss-based prior; p = q = 1 by default.
 ---@param options? varsel.GeneralisedBetaOptions
 ---@return varsel.ModelPrior
 function model_prior.generalised_beta(options)
-  return seal(family("generalised_beta").new(options))
+  return seal(require("varsel.model_prior.generalised_beta").new(options))
 end
 
 model_prior.generalized_beta = model_prior.generalised_beta
@@ -44,19 +43,19 @@ model_prior.generalized_beta = model_prior.generalised_beta
 ---@param options { shape: number, rate: number }|{ log_density: fun(c: number): number }
 ---@return varsel.ModelPrior
 function model_prior.hierarchical(options)
-  return seal(family("hierarchical").new(options))
+  return seal(require("varsel.model_prior.hierarchical").new(options))
 end
 
 ---@param options? varsel.BetaBinomialOptions
 ---@return varsel.ModelPrior
 function model_prior.beta_binomial(options)
-  return seal(family("beta_binomial").new(options))
+  return seal(require("varsel.model_prior.beta_binomial").new(options))
 end
 
 ---@param options { omega: number }
 ---@return varsel.ModelPrior
 function model_prior.bernoulli(options)
-  return seal(family("bernoulli").new(options))
+  return seal(require("varsel.model_prior.bernoulli").new(options))
 end
 
 ---A member of a family that has a name of its own, and no options.
@@ -66,9 +65,7 @@ end
 ---@param given table<string, number>
 ---@return varsel.ModelPrior
 local function classical(name, options, family_name, given)
-  if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
-    check.fail("this prior has no options; to set any, use %s{ ... }", family_name)
-  end
+  check.no_options(options, "this prior has no options; to set any, use " .. family_name .. "{ ... }")
   return seal { family = family_name, given = given, description = name .. "()", label = name }
 end
 
@@ -76,6 +73,7 @@ end
 ---@param options? table must be empty
 ---@return varsel.ModelPrior
 function model_prior.scott_berger(options)
+  require "varsel.model_prior.beta_binomial"
   return classical("scott_berger", options, "beta_binomial", { a = 1, b = 1 })
 end
 
@@ -83,6 +81,7 @@ end
 ---@param options? table must be empty
 ---@return varsel.ModelPrior
 function model_prior.uniform(options)
+  require "varsel.model_prior.bernoulli"
   return classical("uniform", options, "bernoulli", { omega = 0.5 })
 end
 
@@ -90,20 +89,20 @@ end
 ---@param options { log_weight: fun(k: integer, d: integer): number }
 ---@return varsel.ModelPrior
 function model_prior.by_size(options)
-  return seal(family("by_size").new(options))
+  return seal(require("varsel.model_prior.by_size").new(options))
 end
 
 ---A prior on the terms without parents, and then on each order of interactions given those before.
 ---@param options? { first?: varsel.ModelPrior } generalised_beta():hedged() by default
 ---@return varsel.ModelPrior
 function model_prior.by_order(options)
-  return seal(family("by_order").new(options))
+  return seal(require("varsel.model_prior.by_order").new(options))
 end
 
 ---@param parts ([number, varsel.ModelPrior]|{ weight: number, prior: varsel.ModelPrior })[]
 ---@return varsel.ModelPrior
 function model_prior.mixture(parts)
-  return seal(family("mixture").new(parts))
+  return seal(require("varsel.model_prior.mixture").new(parts))
 end
 
 return object.publish("varsel.model_prior", model_prior)

@@ -2,9 +2,10 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 
-local loss = {}
+local loss = resolve.new_family "loss"
 
 local OPTIONS = { "c", "mean" }
 

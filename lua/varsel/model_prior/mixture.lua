@@ -7,7 +7,7 @@ local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 local text = require "varsel.text"
 
-local mixture = {}
+local mixture = resolve.new_family "mixture"
 
 ---@param entry any `{ weight, prior }`, by position or by name
 ---@param name string

@@ -5,15 +5,12 @@ local core = require "varsel.core"
 local object = require "varsel.object"
 local resolve = require "varsel.model_prior.resolve"
 local rng = require "varsel.rng"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local MOST_TERMS = 10000000
 local COSTS = { at_least = -1000, at_most = 1000 }
 local LONGEST_DESCRIPTION = 1000
-
----The families that are made from one other prior. A file nests only so many of them.
-local WRAPPERS = { by_order = true, hedged = true, truncated = true }
-local MOST_SAVED_WRAPPERS = 4
 
 ---@class varsel.ModelPrior
 ---@field family string
@@ -46,23 +43,9 @@ function prior.seal(fields)
   return class.seal(fields)
 end
 
----@generic T
----@param value T
----@return T
-local function copy(value)
-  if type(value) ~= "table" then
-    return value
-  end
-  local same = {}
-  for key, item in pairs(value) do
-    same[key] = copy(item)
-  end
-  return same
-end
-
 ---@param d any
 ---@return integer
-local function check_d(d)
+function prior.check_d(d)
   return check.integer(d, "d", 0, MOST_TERMS)
 end
 
@@ -71,7 +54,7 @@ end
 ---@param d integer
 ---@return number
 function Prior:log_mass(k, d)
-  d = check_d(d)
+  d = prior.check_d(d)
   k = check.integer(k, "k", 0, d)
   return core.get(resolve.mean_masses(self, d), k + 1)
 end
@@ -80,7 +63,7 @@ end
 ---@param d integer
 ---@return table<integer, number>
 function Prior:size_pmf(d)
-  d = check_d(d)
+  d = prior.check_d(d)
   local pmf = core.values(resolve.sizes(self, d).probability)
   table.move(pmf, 1, d + 2, 0)
   return pmf
@@ -90,7 +73,7 @@ end
 ---@param d integer
 ---@return varsel.Frame
 function Prior:size_table(d)
-  d = check_d(d)
+  d = prior.check_d(d)
   local sizes = resolve.sizes(self, d)
   return require("varsel.frame.class").from_columns(
     { "size", "probability", "cumulative", "log_mass" },
@@ -103,21 +86,21 @@ end
 ---@param d integer
 ---@return number
 function Prior:mean(d)
-  return (resolve.moments(self, check_d(d)))
+  return (resolve.moments(self, prior.check_d(d)))
 end
 
 ---The variance of the number of terms.
 ---@param d integer
 ---@return number
 function Prior:variance(d)
-  return (select(2, resolve.moments(self, check_d(d))))
+  return (select(2, resolve.moments(self, prior.check_d(d))))
 end
 
 ---The family's parameters, once calibrated to d terms.
 ---@param d integer
 ---@return table<string, any>
 function Prior:parameters(d)
-  return copy(resolve.parameters(self, check_d(d)))
+  return tables.deep_copy(resolve.parameters(self, prior.check_d(d)))
 end
 
 ---A random model: the indices of its terms, in increasing order.
@@ -125,30 +108,22 @@ end
 ---@param generator varsel.Rng
 ---@return integer[]
 function Prior:draw(d, generator)
-  d = check_d(d)
+  d = prior.check_d(d)
   return core.draw_model(rng.stream(generator), resolve.sizes(self, d).cumulative, resolve.costs(self, d))
-end
-
----A figure of the distribution of the size, alone or beside those of other priors.
----@param d integer
----@param options? varsel.PriorPlotOptions
----@return varsel.Figure
-function Prior:plot(d, options)
-  return require "varsel.plot.prior"(self, check_d(d), options)
 end
 
 ---This prior, given that the model has at most `max_size` terms.
 ---@param max_size integer
 ---@return varsel.ModelPrior
 function Prior:truncate(max_size)
-  return prior.seal(resolve.family("truncated").new(self, check.integer(max_size, "max_size", 0)))
+  return prior.seal(require("varsel.model_prior.truncated").new(self, check.integer(max_size, "max_size", 0)))
 end
 
 ---This prior, mixed with a share of `scott_berger()`.
 ---@param share? number 0.05 by default
 ---@return varsel.ModelPrior
 function Prior:hedged(share)
-  return prior.seal(resolve.family("hedged").new(self, share))
+  return prior.seal(require("varsel.model_prior.hedged").new(self, share))
 end
 
 ---This prior, with the mass of each model that holds a named term multiplied by e^(-loss).
@@ -158,7 +133,7 @@ function Prior:with_cost(losses)
   if type(losses) ~= "table" then
     check.reject(losses, "costs", "a table of losses by term, such as { x1 = 2 }")
   end
-  local costs, added = copy(self.costs or {}), {}
+  local costs, added = tables.deep_copy(self.costs or {}), {}
   for term, loss in next, losses do
     if type(term) ~= "string" then
       check.fail("the cost %s has no term; write costs as in { x1 = 2 }", text.show(loss))
@@ -186,12 +161,6 @@ function Prior:__tostring()
   return self.description
 end
 
----@param fields varsel.ModelPrior
----@return table<string, number>?
-function prior.costs(fields)
-  return fields.costs
-end
-
 ---How many of the design's terms have no parents.
 ---@param design varsel.Design
 ---@return integer
@@ -217,71 +186,6 @@ function prior.tables(fields, design)
     return resolve.family("by_order").tables(fields, d, parentless)
   end
   return resolve.log_masses(fields, d)
-end
-
----A short name, for the heading of a column.
----@param fields varsel.ModelPrior
----@return string
-function prior.label(fields)
-  return fields.label
-end
-
----Whether the prior is saved as a recipe, which serves any d, or else as its table.
----@param fields varsel.ModelPrior
----@param depth integer how many priors wrap it
----@return boolean
-local function keeps_recipe(fields, depth)
-  if fields.parts then
-    return WRAPPERS[fields.family] and depth < MOST_SAVED_WRAPPERS
-  end
-  for _, value in pairs(fields.given) do
-    if type(value) == "function" then
-      return false
-    end
-  end
-  return true
-end
-
----@param fields varsel.ModelPrior
----@param d integer
----@param depth integer
----@return table
-local function freeze(fields, d, depth)
-  local frozen = { description = fields.description, label = fields.label }
-  if keeps_recipe(fields, depth) then
-    frozen.family = fields.family
-    frozen.given = copy(fields.given)
-    frozen.parts = fields.parts and { freeze(fields.parts[1], d, depth + 1) }
-  else
-    frozen.family = "tabulated"
-    frozen.given = copy(resolve.family("tabulated").capture(fields, d))
-  end
-  return frozen
-end
-
----The fields, as plain data, of a prior that is the same on this design.
----@param fields varsel.ModelPrior
----@param design varsel.Design
----@return table
-function prior.freeze(fields, design)
-  local d = fields.family == "by_order" and prior.count_parentless(design) or #design.terms
-  local frozen = freeze(fields, d, 0)
-  frozen.costs = copy(fields.costs)
-  frozen.is_default = fields.is_default
-  return frozen
-end
-
----Settings from a file go through the constructor that users' settings go through.
----@param frozen table that agrees with the schema
----@return varsel.ModelPrior
-function prior.thaw(frozen)
-  local fields = copy(frozen)
-  if fields.parts then
-    fields.parts = { prior.thaw(fields.parts[1]) }
-  elseif fields.family ~= "tabulated" and not fields.given.density then
-    fields.given = resolve.family(fields.family).new(fields.given).given
-  end
-  return class.new(fields)
 end
 
 return prior

@@ -21,24 +21,22 @@ local text = require "varsel.text"
 
 local resolve = {}
 
-local FAMILIES = {
-  bernoulli = "varsel.model_prior.bernoulli",
-  beta_binomial = "varsel.model_prior.beta_binomial",
-  by_order = "varsel.model_prior.by_order",
-  by_size = "varsel.model_prior.by_size",
-  generalised_beta = "varsel.model_prior.generalised_beta",
-  hedged = "varsel.model_prior.hedged",
-  hierarchical = "varsel.model_prior.hierarchical",
-  loss = "varsel.model_prior.loss",
-  mixture = "varsel.model_prior.mixture",
-  tabulated = "varsel.model_prior.tabulated",
-  truncated = "varsel.model_prior.truncated",
-}
+---Whoever makes a prior has loaded the module of its family.
+---@type table<string, any>
+local families = {}
 
----@param name any
+---The table for a family's module to fill.
+---@param name string
+---@return table
+function resolve.new_family(name)
+  families[name] = {}
+  return families[name]
+end
+
+---@param name string
 ---@return any
 function resolve.family(name)
-  return (require(FAMILIES[name] or check.fail("the model prior is of the unknown kind %s", text.show(name))))
+  return families[name]
 end
 
 ---Each prior remembers its latest d, so that a loop over sizes or draws builds one table.

@@ -3,7 +3,7 @@
 local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 
-local tabulated = {}
+local tabulated = resolve.new_family "tabulated"
 
 ---@param prior varsel.ModelPrior
 ---@param d integer

@@ -4,7 +4,7 @@ local core = require "varsel.core"
 local resolve = require "varsel.model_prior.resolve"
 local settings = require "varsel.model_prior.settings"
 
-local truncated = {}
+local truncated = resolve.new_family "truncated"
 
 ---@param whole varsel.ModelPrior
 ---@param max_size integer

@@ -122,4 +122,16 @@ function figure.new(drawing, options)
   return class.seal { svg = figure.render(drawing, options), data_file = drawing.data_file }
 end
 
+---What stands in for a plot with nothing to show.
+---@param message string
+---@return varsel.Drawing
+function figure.notice(message)
+  return {
+    description = message,
+    draw = function(canvas)
+      canvas:paragraph(message, {})
+    end,
+  }
+end
+
 return figure

@@ -9,6 +9,9 @@ local priors = require "varsel.model_prior.prior"
 local resolve = require "varsel.model_prior.resolve"
 local text = require "varsel.text"
 
+---@class varsel.ModelPrior
+local Prior = priors.Prior
+
 ---@class varsel.PriorPlotOptions: varsel.FigureOptions
 ---@field with? varsel.ModelPrior|varsel.ModelPrior[] others to draw beside it
 ---@field labels? string[] for the legend, this prior's first
@@ -65,11 +68,12 @@ local function last_size(all, d)
   return last
 end
 
----@param self varsel.ModelPrior
+---A figure of the distribution of the size, alone or beside those of other priors.
 ---@param d integer
 ---@param options? varsel.PriorPlotOptions
 ---@return varsel.Figure
-return function(self, d, options)
+function Prior:plot(d, options)
+  d = priors.check_d(d)
   local given = figure.options(options, { "with", "labels", "mass", "log", "max_size" })
   local all, series = priors_of(self, given.with), {}
   local labels = given.labels ~= nil and check.names(given.labels, "labels") or nil
@@ -92,3 +96,5 @@ return function(self, d, options)
   }
   return figure.new({ description = title .. " by number of terms", draw = draw }, given)
 end
+
+return Prior

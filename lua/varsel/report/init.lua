@@ -2,12 +2,16 @@
 
 local bidi = require "varsel.bidi"
 local check = require "varsel.check"
+local core = require "varsel.core"
 local fits = require "varsel.fit.class"
 local html = require "varsel.report.html"
 local kinds = require "varsel.plot.fit"
 local summary = require "varsel.fit.summary"
 local tables = require "varsel.report.tables"
 local text = require "varsel.text"
+
+---@class varsel.Fit
+local Fit = fits.Fit
 
 -- A heading and an introduction for each kind of plot.
 local SECTIONS = {
@@ -125,7 +129,7 @@ end
 ---@param fit varsel.Fit
 ---@param options? varsel.ReportOptions
 ---@return string
-return function(fit, options)
+local function page_of(fit, options)
   local given = check.options(options, { "title", "sections", "data" })
   local with_rows = given.data ~= nil and check.type(given.data, "data", "boolean")
   if with_rows then
@@ -152,3 +156,26 @@ return function(fit, options)
   parts[#parts + 1] = provenance(fit)
   return html.page(title, parts)
 end
+
+---@class varsel.ReportOptions
+---@field title? string
+---@field sections? varsel.PlotName[] by default, all that are quick
+---@field data? boolean true plots each row's residual; by default the page holds no single row's values
+
+---One self-contained HTML page. It is written to the path or, without one, returned.
+---@param path? string
+---@param options? varsel.ReportOptions
+---@return string?
+---@overload fun(self: varsel.Fit, options: varsel.ReportOptions): string
+function Fit:report(path, options)
+  if type(path) == "table" and options == nil then
+    return page_of(self, path)
+  elseif path == nil then
+    return page_of(self, options)
+  end
+  check.markup_path(path, "the name of an HTML file; a browser prints that as a PDF")
+  check.spares_data(path, fits.data_file(self))
+  core.write_file(path, page_of(self, options))
+end
+
+return Fit

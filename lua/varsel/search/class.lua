@@ -12,19 +12,33 @@ local Search = {}
 ---@class varsel.SearchContext
 ---@field seed integer
 ---@field keep integer best models of each size
----@field terms string[]
----@field always string[]
+---@field start? integer[] the terms that search.start names
 ---@field run varsel.RunOptions
+
+---All that an engine knows of a fit.
+---@class varsel.Searched
+---@field problem varsel.Problem
+---@field search varsel.Search
+---@field seed integer
+---@field found varsel.Found
+---@field posterior? varsel.Posterior nil in one shard of many
+---@field run varsel.RunOptions not saved
 
 ---@class varsel.Engine
 ---@field run fun(search: varsel.Search, problem: varsel.Problem, context: varsel.SearchContext): varsel.Found
 ---@field reweight fun(search: varsel.Search, found: varsel.Found, problem: varsel.Problem): varsel.Posterior, boolean
----@field average fun(fit: varsel.Fit, draws: integer): varsel.Average
----@field diagnose fun(fit: varsel.Fit, diagnostics: varsel.Diagnostics) adds the engine's own fields
----@field describe fun(fit: varsel.Fit): string a line for the printed fit
----@field doubt fun(fit: varsel.Fit): string? why the search may have fallen short, and the remedy
+---@field average fun(fit: varsel.Searched, draws: integer): varsel.Average
+---@field diagnose fun(fit: varsel.Searched, diagnostics: varsel.Diagnostics) adds the engine's own fields
+---@field describe fun(fit: varsel.Searched): string a line for the printed fit
+---@field doubt fun(fit: varsel.Searched): string? why the search may have fallen short, and the remedy
 
-local SAMPLERS = { tempered = true, gibbs = true, metropolis = true }
+local ENGINES = {
+  auto = "varsel.search.auto",
+  exact = "varsel.search.exact",
+  tempered = "varsel.search.sampler",
+  gibbs = "varsel.search.sampler",
+  metropolis = "varsel.search.sampler",
+}
 
 local search = { class = object.class("search", Search, "a search, such as varsel.search.exact()") }
 
@@ -39,7 +53,7 @@ end
 ---@param name string
 ---@return varsel.Engine
 function search.engine(name)
-  return (require("varsel.search." .. (SAMPLERS[name] and "sampler" or name)))
+  return (require(ENGINES[name]))
 end
 
 return search

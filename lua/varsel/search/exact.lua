@@ -2,11 +2,11 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
-local later_run = require("varsel.fit.class").later_run
+local runs = require "varsel.search.run"
 local text = require "varsel.text"
 
 ---@class varsel.ExactEngine: varsel.Engine
-local exact = { TOLERANCE = 1e-10 }
+local exact = { TOLERANCE = 1e-10, MOST_SHARDS = 1 << 16 }
 
 -- About a day on one thread. More than that is a mistake, or a job for shards.
 local MOST_SECONDS = 1e5
@@ -60,20 +60,6 @@ local function second_pass(fit, draws, run)
   })
 end
 
----@param run varsel.RunOptions
----@param start number
----@return varsel.RunOptions for the half of the work that begins at that share
-local function half(run, start)
-  local progress = run.progress
-  return {
-    threads = run.threads,
-    instruction_set = run.instruction_set,
-    progress = type(progress) == "function" and function(share)
-      progress(start + share / 2)
-    end or progress,
-  }
-end
-
 ---@param search varsel.Search
 ---@param problem varsel.Problem
 ---@return any never
@@ -89,12 +75,12 @@ local function refuse_size(search, problem)
 end
 
 function exact.run(search, problem, context)
-  local run = search.average and half(context.run, 0) or context.run
+  local run = search.average and runs.half(context.run, 0) or context.run
   local found = core.exact(problem, exact.settings(search, context.keep), run) or refuse_size(search, problem)
   if search.average then
     local draws = math.max(math.min(STORED_DRAWS, ALL_SHARDS_DRAWS // (search.shards or 1)), LEAST_DRAWS)
     local fit = { search = search, problem = problem, found = found, seed = context.seed }
-    found.average = second_pass(fit, draws, half(context.run, 0.5)) --[[@as varsel.StoredAverage?]]
+    found.average = second_pass(fit, draws, runs.half(context.run, 0.5)) --[[@as varsel.StoredAverage?]]
     if found.average then
       found.average.log_prior = problem.log_prior
     end
@@ -111,19 +97,20 @@ function exact.reweight(search, found, problem)
   return posterior, covered
 end
 
----@param fit varsel.Fit
+---@param fit varsel.Searched
 ---@param parts varsel.Average[]
 ---@param shares number[]
 ---@param draws integer
 ---@return varsel.Average
 local function pool(fit, parts, shares, draws)
   return core.merge_averages {
-    terms = #fit.design.terms,
-    parts = parts, shares = core.vector(shares), columns = #fit.design.column_names, draws = draws, seed = fit.seed,
+    terms = #fit.problem.widths,
+    columns = core.shape(fit.problem.reduction.min_pivot),
+    parts = parts, shares = core.vector(shares), draws = draws, seed = fit.seed,
   }
 end
 
----@param fit varsel.Fit
+---@param fit varsel.Searched
 ---@return varsel.StoredAverage? unless the fit has been reweighted since
 local function stored_average(fit)
   local stored, log_prior = fit.found.average, fit.problem.log_prior
@@ -140,14 +127,14 @@ function exact.average(fit, draws)
   elseif stored and (draws == STORED_DRAWS or fit.found.estimated_seconds > QUICK_SECONDS) then
     return stored
   end
-  return second_pass(fit, draws, later_run(fit))
+  return second_pass(fit, draws, runs.outside_search(fit.run))
     or check.fail("averaging over these models needs a second pass, which would take over a day on one machine; run "
       .. "the shards again under this model prior, with exact{ shard = ..., average = true }, or use "
       .. 'estimator = "best" or "median"')
 end
 
 ---The shards' averages, each weighted by its share of the posterior.
----@param fits varsel.Fit[]
+---@param fits varsel.Searched[]
 ---@param log_evidence number of them all
 ---@return varsel.StoredAverage?
 local function pool_shards(fits, log_evidence)
@@ -180,7 +167,7 @@ function exact.merge(fits)
 end
 
 ---Shards cannot search again when they have left out too much, as one machine does.
----@param fit varsel.Fit
+---@param fit varsel.Searched
 ---@return boolean
 local function missed_tolerance(fit)
   return fit.found.shards ~= nil and fit.posterior.error_bound > (fit.search.tolerance or exact.TOLERANCE)

@@ -8,15 +8,14 @@ local text = require "varsel.text"
 ---@class varsel.search
 local search = {}
 
-local MOST_SHARDS, MOST_CHAINS, MOST_ITERATIONS = 1 << 16, 1024, 1000000000000
+local MOST_CHAINS = 1024
+local MOST_ITERATIONS = 1000000000000
 
 ---The exact search where it takes a few seconds or less, and otherwise a sampler.
 ---@param options? table there are none
 ---@return varsel.Search
 function search.auto(options)
-  if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
-    check.fail("this search takes no options")
-  end
+  check.no_options(options, "this search takes no options")
   return class.seal { kind = "auto", description = "auto()" }
 end
 
@@ -29,7 +28,7 @@ local function check_shard(shard)
     shard = #pair == 2 and { index = pair[1], count = pair[2] } or check.fail("shard must be { index, count }")
   end
   local given = check.options(shard, { "index", "count" }, "shard")
-  local count = check.integer(given.count, "shard.count", 1, MOST_SHARDS)
+  local count = check.integer(given.count, "shard.count", 1, exact.MOST_SHARDS)
   return check.integer(given.index, "shard.index", 1, count), count
 end
 

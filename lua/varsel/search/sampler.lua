@@ -1,7 +1,6 @@
 -- The engine of all three samplers, which differ only in their moves.
 
 local core = require "varsel.core"
-local fits = require "varsel.fit.class"
 local text = require "varsel.text"
 
 ---@class varsel.SamplerEngine: varsel.Engine
@@ -32,7 +31,6 @@ end
 
 function sampler.run(search, problem, context)
   local method = method_of(search, problem)
-  local design = { terms = context.terms, always = context.always }
   local found = core.sample(problem, {
     method = method,
     chains = search.chains or CHAINS,
@@ -40,7 +38,7 @@ function sampler.run(search, problem, context)
     burn_in = search.burn_in,
     precision = target_of(search),
     max_seconds = search.max_seconds or search.iterations and math.huge or MAX_SECONDS,
-    start = search.start and fits.term_indices({ design = design, cache = {} }, search.start),
+    start = context.start,
     seed = context.seed,
     keep = context.keep,
   }, context.run)
@@ -74,7 +72,7 @@ function sampler.average(fit, draws)
 end
 
 ---Independent runs on one problem are simply more chains.
----@param parts varsel.Fit[]
+---@param parts varsel.Searched[]
 ---@return varsel.Found
 function sampler.merge(parts)
   local founds, keep = {}, math.maxinteger
@@ -124,7 +122,7 @@ local function trace_of(chain, points)
 end
 
 ---Each chain's models at even intervals after its burn-in.
----@param fit varsel.Fit
+---@param fit varsel.Searched
 ---@return { iterations: number[], chains: { size: number[], log_posterior: number[] }[] }
 function sampler.trace(fit)
   local found = fit.found --[[@as varsel.Sampled]]
@@ -150,7 +148,7 @@ end
 ---@field jumps? integer between modes, that the chains could make
 ---@field timed_out? boolean whether max_seconds ended the run
 
----@param fit varsel.Fit
+---@param fit varsel.Searched
 ---@return string? reason to doubt that the run converged
 local function shortfall_of(fit)
   local found = fit.found --[[@as varsel.Sampled]]

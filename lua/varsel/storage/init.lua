@@ -1,6 +1,5 @@
 -- Between a fit and its saved form (docs/file-format.md).
 
-local build = require "varsel.fit.build"
 local check = require "varsel.check"
 local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
@@ -8,9 +7,10 @@ local fault_in = require "varsel.storage.schema"
 local fields = require "varsel.storage.fields"
 local fits = require "varsel.fit.class"
 local from_version1 = require "varsel.storage.version1"
-local model_priors = require "varsel.model_prior.prior"
 local record = require "varsel.storage.record"
+local saved_prior = require "varsel.model_prior.saved"
 local searches = require "varsel.search.class"
+local searching = require "varsel.fit.searching"
 local shape = require "varsel.storage.shape"
 local sources = require "varsel.storage.source"
 
@@ -45,7 +45,7 @@ local function freeze(fit, with_rows)
     design = fields.design.save(fit.design, with_rows),
     source = fit.source and sources.freeze(fit.source, fit.design, with_rows),
     reduction = freeze_reduction(fit, with_rows),
-    model_prior = model_priors.freeze(fit.model_prior, fit.design),
+    model_prior = saved_prior.freeze(fit.model_prior, fit.design),
     log_prior = problem.log_prior,
     first_order = problem.first_order,
     cost = problem.cost,
@@ -88,7 +88,7 @@ local function thaw(saved)
       first_order = saved.first_order,
       cost = saved.cost,
     },
-    model_prior = model_priors.thaw(saved.model_prior),
+    model_prior = saved_prior.thaw(saved.model_prior),
     coef_prior = call and coef_priors.class.test(require("varsel.coef_prior")[call.name](call.options)),
     search = searches.class.new(saved.search),
     seed = saved.seed,
@@ -124,7 +124,7 @@ function storage.read(source, is_path)
     refuse(fault)
   end
   local fit = thaw(saved)
-  build.adopt(fit, fields.found.load(saved.found))
+  searching.adopt(fit, fields.found.load(saved.found))
   if fit.posterior and not has_answers(fit) then
     refuse "what its search found is no posterior"
   end

@@ -1,10 +1,10 @@
 -- `varsel.merge`: checks that the parts belong together, and has their engine join them.
 
-local build = require "varsel.fit.build"
 local check = require "varsel.check"
 local difference = require "varsel.storage.difference"
 local fits = require "varsel.fit.class"
 local searches = require "varsel.search.class"
+local searching = require "varsel.fit.searching"
 local storage = require "varsel.storage"
 local text = require "varsel.text"
 
@@ -158,6 +158,6 @@ return function(items)
   end
   local found = searches.engine(method).merge(parts)
   found.seeds = seeds
-  build.adopt(merged, found)
+  searching.adopt(merged, found)
   return fits.class.seal(merged)
 end

@@ -2,8 +2,8 @@
 
 local axes = require "varsel.plot.axes"
 local check = require "varsel.check"
+local figure = require "varsel.plot.figure"
 local fits = require "varsel.fit.class"
-local kinds = require "varsel.plot.fit"
 local legend = require "varsel.plot.legend"
 local palette = require "varsel.plot.palette"
 local scale = require "varsel.plot.scale"
@@ -81,7 +81,7 @@ function kind.prepare(fit, options)
   local coefficients = fit:coef { estimator = options.estimator, level = options.level, standardise = standardise }
   local rows, hidden = kind.choose_rows(fit, coefficients, options)
   if #rows == 0 then
-    return kinds.notice "There are no coefficients to show."
+    return figure.notice "There are no coefficients to show."
   end
   local title = ("%s: mean and %s%% interval"):format(standardise and "Standardised coefficient" or "Coefficient",
     text.number(100 * (options.level or 0.95)))

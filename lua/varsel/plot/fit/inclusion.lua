@@ -3,7 +3,7 @@
 local axes = require "varsel.plot.axes"
 local bidi = require "varsel.bidi"
 local check = require "varsel.check"
-local kinds = require "varsel.plot.fit"
+local figure = require "varsel.plot.figure"
 local legend = require "varsel.plot.legend"
 local median = require "varsel.fit.median"
 local palette = require "varsel.plot.palette"
@@ -48,7 +48,7 @@ function kind.prepare(fit, options)
     table.sort(indices)
   end
   if #indices == 0 then
-    return kinds.notice "There are no candidate terms."
+    return figure.notice "There are no candidate terms."
   end
   local names, posterior, prior = terms.names(fit, indices), fit:inclusion(), fit:prior().inclusion
   local errors = fit.found.method ~= "exact" and fit:inclusion_error() or nil

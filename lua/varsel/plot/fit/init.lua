@@ -8,22 +8,21 @@ local kinds = {}
 
 kinds.NAMES = { "inclusion", "size", "models", "coef", "jointness", "sensitivity", "residuals", "convergence" }
 
+local MODULES = {
+  inclusion = "varsel.plot.fit.inclusion",
+  size = "varsel.plot.fit.size",
+  models = "varsel.plot.fit.models",
+  coef = "varsel.plot.fit.coef",
+  jointness = "varsel.plot.fit.jointness",
+  sensitivity = "varsel.plot.fit.sensitivity",
+  residuals = "varsel.plot.fit.residuals",
+  convergence = "varsel.plot.fit.convergence",
+}
+
 ---@param name string
 ---@return varsel.PlotKind
 function kinds.get(name)
-  return (require("varsel.plot.fit." .. name))
-end
-
----What stands in for a plot with nothing to show.
----@param message string
----@return varsel.Drawing
-function kinds.notice(message)
-  return {
-    description = message,
-    draw = function(canvas)
-      canvas:paragraph(message, {})
-    end,
-  }
+  return (require(MODULES[name]))
 end
 
 return kinds

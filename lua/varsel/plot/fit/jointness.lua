@@ -2,8 +2,8 @@
 
 local axes = require "varsel.plot.axes"
 local check = require "varsel.check"
+local figure = require "varsel.plot.figure"
 local font = require "varsel.plot.font"
-local kinds = require "varsel.plot.fit"
 local legend = require "varsel.plot.legend"
 local palette = require "varsel.plot.palette"
 local scale = require "varsel.plot.scale"
@@ -95,7 +95,7 @@ function kind.prepare(fit, options)
     or check.choice(options.measure, "measure", text.sorted_keys(MEASURES))
   local indices, hidden = terms.choose(fit, options, TERMS)
   if #indices < 2 then
-    return kinds.notice "Jointness needs at least two candidate terms."
+    return figure.notice "Jointness needs at least two candidate terms."
   elseif #indices > MOST_TERMS then
     check.fail("a plot of jointness has room for %s terms, not %s", MOST_TERMS, #indices)
   end

@@ -4,8 +4,8 @@
 local axes = require "varsel.plot.axes"
 local check = require "varsel.check"
 local core = require "varsel.core"
+local figure = require "varsel.plot.figure"
 local fits = require "varsel.fit.class"
-local kinds = require "varsel.plot.fit"
 local legend = require "varsel.plot.legend"
 local models = require "varsel.fit.models"
 local palette = require "varsel.plot.palette"
@@ -120,7 +120,7 @@ function kind.prepare(fit, options)
     rows, hidden = terms.choose(fit, options)
   end
   if #rows == 0 then
-    return kinds.notice "There are no candidate terms."
+    return figure.notice "There are no candidate terms."
   end
   local signs, edges, relative = signs_of(fit, lists), edges_of(fit, lists)
   for _, sign_of in ipairs(signs) do

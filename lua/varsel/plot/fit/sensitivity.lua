@@ -2,7 +2,7 @@
 
 local chart = require "varsel.plot.chart"
 local check = require "varsel.check"
-local kinds = require "varsel.plot.fit"
+local figure = require "varsel.plot.figure"
 local model_priors = require "varsel.model_prior.prior"
 local palette = require "varsel.plot.palette"
 local terms = require "varsel.plot.fit.terms"
@@ -30,7 +30,7 @@ end
 function kind.prepare(fit, options)
   local named, d = terms.choose(fit, options, palette.COLOURS), #fit.design.terms
   if #named == 0 then
-    return kinds.notice "There are no candidate terms."
+    return figure.notice "There are no candidate terms."
   elseif #named > MOST_NAMED then
     check.fail("a plot of sensitivity can name %s terms, not %s", MOST_NAMED, #named)
   end

@@ -8,7 +8,7 @@ local shape = require "varsel.storage.shape"
 
 local number, optional = shape.number, shape.optional
 
-local MOST_SHARDS = 1 << 16
+local MOST_SHARDS = require("varsel.search.exact").MOST_SHARDS
 
 ---@param d integer
 ---@param p integer

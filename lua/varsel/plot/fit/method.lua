@@ -1,7 +1,6 @@
--- A fit as pictures, and as a page.
+-- `fit:plot`.
 
 local check = require "varsel.check"
-local core = require "varsel.core"
 local doubts = require "varsel.fit.doubts"
 local figure = require "varsel.plot.figure"
 local fits = require "varsel.fit.class"
@@ -37,28 +36,6 @@ function Fit:plot(kind, options)
   drawing.doubts = drawing.doubts or doubts.of(self)
   drawing.data_file = fits.data_file(self)
   return figure.new(drawing, given)
-end
-
----@class varsel.ReportOptions
----@field title? string
----@field sections? varsel.PlotName[] by default, all that are quick
----@field data? boolean true plots each row's residual; by default the page holds no single row's values
-
----One self-contained HTML page. It is written to the path or, without one, returned.
----@param path? string
----@param options? varsel.ReportOptions
----@return string?
----@overload fun(self: varsel.Fit, options: varsel.ReportOptions): string
-function Fit:report(path, options)
-  if type(path) == "table" and options == nil then
-    path, options = nil, path
-  end
-  if path == nil then
-    return require "varsel.report"(self, options)
-  end
-  check.markup_path(path, "the name of an HTML file; a browser prints that as a PDF")
-  check.spares_data(path, fits.data_file(self))
-  core.write_file(path, require "varsel.report"(self, options))
 end
 
 return Fit

@@ -1,0 +1,73 @@
+-- The problem that a fit's design and priors pose, which is all that a search sees (csrc/model/problem.h).
+
+local check = require "varsel.check"
+local coef_priors = require "varsel.coef_prior.prior"
+local core = require "varsel.core"
+local fits = require "varsel.fit.class"
+local model_priors = require "varsel.model_prior.prior"
+local runs = require "varsel.search.run"
+local text = require "varsel.text"
+
+local problem = {}
+
+---What the likelihood needs of the data.
+---@param fit varsel.Fit
+---@return varsel.Reduction
+local function reduce(fit)
+  -- A user's `progress` function could change the data while they are read.
+  local reduction = core.reduce(fit.design, runs.outside_search(fit.run))
+  local response_length = core.get(reduction.length, (core.shape(reduction.length)))
+  if response_length == 0 then
+    check.fail("the response %s is %s, so there is nothing to explain", text.show(fit.design.response),
+      reduction.k0 > 1 and "constant, or fitted exactly by the `always` terms" or "constant")
+  end
+  return reduction
+end
+
+---@param fit varsel.Fit
+---@param reduction varsel.Reduction
+---@return varsel.ResolvedCoefPrior
+local function resolve_coef_prior(fit, reduction)
+  local design = fit.design
+  local dimensions = { n = reduction.n, k0 = reduction.k0, d = #design.terms, columns = #design.column_names }
+  return coef_priors.resolve(fit.coef_prior, dimensions)
+end
+
+---@param fit varsel.Fit
+---@return varsel.Vector?
+local function cost_by_term(fit)
+  local costs = fit.model_prior.costs
+  if not costs then
+    return nil
+  end
+  fits.term_indices(fit, text.sorted_keys(costs)) -- raises at a name that is no term
+  local values = {}
+  for index, name in ipairs(fit.design.terms) do
+    values[index] = costs[name] or 0
+  end
+  return core.vector(values)
+end
+
+---@param fit varsel.Fit with its settings and design
+---@param known { reduction?: varsel.Reduction, coef_prior?: varsel.ResolvedCoefPrior } from a fit to the same design
+---@return varsel.Problem
+function problem.pose(fit, known)
+  local design = fit.design
+  local reduction = known.reduction or reduce(fit)
+  if not known.coef_prior and not fit.coef_prior then
+    check.fail("a loaded fit knows its coefficient prior only for the saved rows; give coef_prior again")
+  end
+  local log_prior, first_order = model_priors.tables(fit.model_prior, design)
+  return {
+    reduction = reduction,
+    widths = design.widths,
+    parents = design.parents,
+    heredity = design.heredity,
+    coef_prior = known.coef_prior or resolve_coef_prior(fit, reduction),
+    log_prior = log_prior,
+    first_order = first_order,
+    cost = cost_by_term(fit),
+  }
+end
+
+return problem
