@@ -9,6 +9,10 @@
 static const double TASK_SECONDS = 1.5e-3;
 enum { MAX_TASKS = 2048, TASKS_PER_SHARD = 64, PIECES_PER_TASK = 16, MAX_PIECES = 1 << 18 };
 
+/* Every shard cuts the whole tree, which is worth about a tenth of its own time. */
+static const double PIECES_PER_SHARD_SECOND = 2e4;
+enum { FEWEST_PIECES_PER_SHARD = 64 };
+
 typedef struct {
     vs_plan *plan;
     vs_explorer *explorer;
@@ -88,17 +92,31 @@ static bool is_even(const vs_plan *plan)
            plan->problem->max_terms >= root->free_terms;
 }
 
+static size_t pieces_wanted(const vs_plan *plan)
+{
+    if (plan->tasks == 1)
+        return 0;
+    if (is_even(plan))
+        return plan->tasks;
+    const size_t ideal = plan->tasks * PIECES_PER_TASK;
+    if (plan->settings.shards == 1)
+        return ideal;
+    const double shards = (double)plan->settings.shards;
+    const double affordable = plan->seconds / shards * PIECES_PER_SHARD_SECOND;
+    return (size_t)fmin((double)ideal, fmax(affordable, shards * FEWEST_PIECES_PER_SHARD));
+}
+
 vs_status vs_cut_into_pieces(vs_plan *plan)
 {
     plan->tasks = count_tasks(plan);
-    const size_t per_task = is_even(plan) ? 1 : PIECES_PER_TASK;
-    const size_t wanted = plan->tasks == 1 ? 0 : plan->tasks * per_task;
+    const size_t wanted = pieces_wanted(plan);
 
     cutter self = {.plan = plan, .explorer = vs_plan_explorer(plan, 0), .log_limit = INFINITY};
     VS_TRY(vs_job_status(plan->job));
     VS_TRY(cut(&self));
     while (self.live < wanted && plan->pieces < MAX_PIECES && self.log_next > -INFINITY) {
-        self.log_limit = self.log_next - 0.5;
+        const bool is_far = self.live * 16 < wanted;
+        self.log_limit = self.log_next - (is_far ? 1.5 : 0.5);
         VS_TRY(cut(&self));
     }
     vs_free(plan->job, plan->paths);

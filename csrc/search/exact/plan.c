@@ -5,6 +5,7 @@
 #include "search/exact/probe.h"
 
 enum { MAX_PROBES = 6 };
+enum { LEAST_BREADTH = 4, FAIR_BREADTH = 80, MOST_BREADTH = 256, BREADTH_PER_SECOND = 100 };
 
 /* So short a search takes less time than it does to think about pruning. */
 static const double BRIEF_SECONDS = 1e-3;
@@ -79,10 +80,13 @@ static double budget(const vs_plan *plan)
     return plan->settings.max_seconds * (double)plan->settings.shards;
 }
 
-/* Probing takes a small share of the search that it plans. */
-static double breadth_for(double seconds)
+/* Probing takes a small share of the search that it plans. Each shard repeats it, so past a breadth
+ * that is a fair guide, it takes a small share of one shard. */
+static double breadth_for(const vs_plan *plan, double seconds)
 {
-    return fmin(fmax(seconds * 100, 4), 256);
+    const double for_whole = fmax(seconds * BREADTH_PER_SECOND, LEAST_BREADTH);
+    const double for_shard = fmax(for_whole / (double)plan->settings.shards, FAIR_BREADTH);
+    return fmin(fmin(for_whole, for_shard), MOST_BREADTH);
 }
 
 static void adopt(vs_plan *plan, const vs_estimate *estimate)
@@ -104,7 +108,7 @@ static double log_aim(const vs_plan *plan, double breadth)
 static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate *estimate)
 {
     double log_mass = 0;
-    double breadth = fmin(breadth_for(max_seconds), 16);
+    double breadth = fmin(breadth_for(plan, max_seconds), 16);
     VS_TRY(find_greedy_mass(plan, &log_mass));
     VS_TRY(vs_bound_tables_start(plan->job, plan->problem, &plan->root, &plan->bounds));
     *estimate = (vs_estimate){.seconds = INFINITY};
@@ -126,7 +130,7 @@ static vs_status choose_threshold(vs_plan *plan, double max_seconds, vs_estimate
         /* A probe can miss a heavy subtree, so no single one may use up the whole allowance. */
         plan->log_threshold = fmin(plan->log_threshold, log_allowance);
 
-        const double next_breadth = fmin(breadth_for(estimate->seconds), 8 * breadth);
+        const double next_breadth = fmin(breadth_for(plan, estimate->seconds), 8 * breadth);
         const bool has_settled = fabs(log_excess) < 1 && next_breadth < 2 * breadth;
         if (has_settled || probes == MAX_PROBES)
             break;
@@ -193,7 +197,7 @@ vs_status vs_tighten_plan(vs_plan *plan, double error_bound)
     vs_estimate estimate;
     plan->log_threshold -=
         log(2 * fmin(error_bound / plan->settings.tolerance, 1e6)) / DROP_EXPONENT;
-    VS_TRY(vs_probe(plan, breadth_for(plan->seconds), INFINITY, &estimate));
+    VS_TRY(vs_probe(plan, breadth_for(plan, plan->seconds), INFINITY, &estimate));
     adopt(plan, &estimate);
     plan->affordable = plan->seconds <= 10 * budget(plan);
     return plan->affordable ? vs_cut_into_pieces(plan) : VS_OK;
