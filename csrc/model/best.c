@@ -19,11 +19,12 @@ vs_status vs_best_start(vs_job *job, size_t keep, size_t sizes, vs_best *best)
     return VS_OK;
 }
 
-static bool is_worse_than(const vs_model_set *heap, size_t i, vs_model model, double log_weight)
+static inline bool is_worse_than(const vs_model_set *heap, size_t i, vs_model model,
+                                 double log_weight)
 {
-    if (heap->weights[i] != log_weight)
-        return heap->weights[i] < log_weight;
-    return vs_compare_models(heap->models[i], model) > 0;
+    if (__builtin_expect(heap->weights[i] == log_weight, false))
+        return vs_compare_models(heap->models[i], model) > 0;
+    return heap->weights[i] < log_weight;
 }
 
 static void put(vs_model_set *heap, size_t place, vs_model model, double log_weight)

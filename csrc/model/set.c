@@ -8,7 +8,7 @@ enum { LEAST_GROWTH = 32 };
 /* One block holds the models, then the weights, then the terms. */
 vs_status vs_set_reserve(vs_job *job, vs_model_set *set, size_t models, size_t terms)
 {
-    if (set->models && models <= set->room && terms <= set->term_room)
+    if (set->room > 0 && models <= set->room && terms <= set->term_room)
         return VS_OK;
     vs_model_set larger = *set;
     larger.room = models > set->room ? models : set->room;

@@ -182,6 +182,28 @@ describe("loading", function()
     refuses(saved.edit(bytes, text "strong", ("L\1\0\0\0"):rep(1000) .. "T"), "nested too deeply")
     refuses(saved.edit(bytes, text "strong", "N\255\255\255\255"), "ends too soon")
   end)
+
+  it("refuses a set of models that is not one", function()
+    local hald = varsel.read_csv "examples/data/hald.csv"
+    local pair = varsel.select { data = hald, formula = "y ~ x1 + x2" }:to_bytes()
+    local function column(...)
+      local values = { ... }
+      return ("<i8i8" .. ("d"):rep(#values)):pack(#values, 1, ...)
+    end
+    local function refuses_change(old, new)
+      local first, last = assert(pair:find(old, 41, true))
+      refuses(saved.reseal(pair:sub(1, first - 1) .. new .. pair:sub(last + 1)), "fit.found.best is not a set")
+    end
+    -- The null model, x2, x1, and both.
+    local sizes, terms = column(0, 1, 1, 2), column(2, 1, 1, 2)
+    refuses_change(terms, column(2, 1, 2, 1))
+    refuses_change(terms, column(2, 1, 1, 3))
+    refuses_change(terms, column(2, 1, 1, 1.5))
+    refuses_change(terms, column(0 / 0, 1, 1, 2))
+    refuses_change(sizes, column(0, 1, 1, 3))
+    refuses_change(sizes, column(0, 1, 1, 1))
+    refuses_change(sizes, column(1, 0, 1, 2))
+  end)
 end)
 
 describe("saving over an old file", function()

@@ -42,20 +42,23 @@ static vs_status find_active(vs_job *job, const vs_ensemble_source *source, aren
     const vs_problem *problem = source->problem;
     bool *present = VS_NEW(job, bool, problem->terms);
     VS_TRY(vs_job_status(job));
-    for (size_t m = 0; m < source->average.sample.count; m++)
-        for (size_t i = 0; i < source->average.sample.models[m].size; i++)
-            present[source->average.sample.models[m].terms[i]] = true;
+    const vs_model_set *sample = &source->average.sample;
+    for (size_t m = 0; m < sample->count; m++)
+        for (size_t i = 0; i < sample->models[m].size; i++)
+            present[sample->models[m].terms[i]] = true;
     self->active = take(memory, self->columns, sizeof *self->active);
     self->place = take(memory, self->columns, sizeof *self->place);
-    for (size_t term = 0; term < problem->terms; term++)
-        for (size_t j = problem->first_column[term];
-             (self->exact || present[term]) && j < problem->first_column[term + 1]; j++) {
+    for (size_t term = 0; term < problem->terms; term++) {
+        if (!self->exact && !present[term])
+            continue;
+        for (size_t j = problem->first_column[term]; j < problem->first_column[term + 1]; j++) {
             if (memory->block) {
                 self->active[self->active_count] = j;
                 self->place[j] = self->active_count;
             }
             self->active_count++;
         }
+    }
     vs_free(job, present);
     return VS_OK;
 }
@@ -222,24 +225,25 @@ static void weigh_degrees(vs_ensemble *ensemble)
     ensemble->infinite_variance = vs_reports_infinite_variance(ensemble, without_variance);
 }
 
-/* The weight at and above which a component is kept as it is, when `room` are wanted in all. */
+/* The weight at and above which a component is kept as it is, when `room` are wanted in all. The
+ * light ones share the places that the heavy ones leave, which may make more of them heavy. */
 static double threshold_for(vs_tier all, size_t room)
 {
     double threshold = INFINITY;
-    for (size_t heavy = 0, before = 1; heavy != before;) {
-        double light = 0;
-        before = heavy;
-        heavy = 0;
+    size_t heavy_before = SIZE_MAX;
+    for (;;) {
+        size_t heavy = 0;
+        double light_weight = 0;
         for (size_t i = 0; i < all.count; i++) {
-            heavy += all.components[i].weight >= threshold;
-            light += all.components[i].weight < threshold ? all.components[i].weight : 0;
+            const double weight = all.components[i].weight;
+            heavy += weight >= threshold;
+            light_weight += weight < threshold ? weight : 0;
         }
-        if (heavy >= room)
-            break;
-        before = threshold < INFINITY ? before : 1;
-        threshold = fmin(threshold, light / (double)(room - heavy));
+        if (heavy >= room || heavy == heavy_before)
+            return threshold;
+        threshold = fmin(threshold, light_weight / (double)(room - heavy));
+        heavy_before = heavy;
     }
-    return threshold;
 }
 
 /* Systematic picks would fall in step with the nodes of equally weighted members. */

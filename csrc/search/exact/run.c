@@ -70,8 +70,9 @@ static vs_status run_task(void *data, size_t slot, size_t worker)
     for (size_t piece = number; piece < plan->pieces; piece += plan->tasks) {
         const vs_step *path = plan->paths + piece * plan->root.free_terms;
         VS_TRY(vs_walk(&current.explorer->tree, path, plan->depths[piece], visit, &current));
-        vs_set_progress(plan->job, fmin(1, (double)(++self->pieces_done * plan->settings.shards) /
-                                               (double)plan->pieces));
+        const size_t done = atomic_fetch_add(&self->pieces_done, 1) + 1;
+        const double share = (double)(done * plan->settings.shards) / (double)plan->pieces;
+        vs_set_progress(plan->job, fmin(1, share));
     }
     return self->sink->finish_task(self->sink->data, worker);
 }
@@ -97,10 +98,10 @@ vs_status vs_run_plan(const vs_plan *plan, const vs_sink *sink, double *log_drop
             }
         }
     }
-    for (size_t size = 0; size < sizes; size++)
-        log_dropped[size] = total[size] > 0 ? log(total[size]) + MARGIN + plan->log_threshold -
-                                                  plan->problem->log_prior[size]
-                                            : -INFINITY;
+    for (size_t size = 0; size < sizes; size++) {
+        const double log_mass = log(total[size]) + MARGIN + plan->log_threshold;
+        log_dropped[size] = total[size] > 0 ? log_mass - plan->problem->log_prior[size] : -INFINITY;
+    }
     vs_free(plan->job, self.dropped);
     return VS_OK;
 }
