@@ -184,7 +184,6 @@ describe("loading", function()
   end)
 
   it("refuses a set of models that is not one", function()
-    local hald = varsel.read_csv "examples/data/hald.csv"
     local pair = varsel.select { data = hald, formula = "y ~ x1 + x2" }:to_bytes()
     local function column(...)
       local values = { ... }

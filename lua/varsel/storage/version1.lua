@@ -72,12 +72,12 @@ local function convert_models(found)
   found.best = best_as_set(found.best)
   local seen = {}
   for i, chain in ipairs(found.chains or {}) do
-    local draws = chain.draws
-    chain.draws = not seen[draws] and draws_as_set(draws)
-    if not chain.draws then
+    local set = not seen[chain.draws] and draws_as_set(chain.draws)
+    if not set then
       return ("fit.found.chains[%d].draws is not a run of models of its own"):format(i)
     end
-    seen[draws] = true
+    seen[chain.draws] = true
+    chain.draws = set
   end
   local average = found.average
   if average then
