@@ -165,6 +165,14 @@ function check.type(value, name, wanted)
   return value
 end
 
+---An option that is false unless it is given.
+---@param value any
+---@param name string
+---@return boolean
+function check.flag(value, name)
+  return value ~= nil and check.type(value, name, "boolean")
+end
+
 ---@param value any
 ---@param name string
 ---@param choices string[]

@@ -1,5 +1,6 @@
 -- Regression data with a known truth: given slopes, or a model and slopes drawn from the priors.
 
+local abilities = require "varsel.coef_prior.abilities"
 local check = require "varsel.check"
 local coef_prior = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
@@ -80,18 +81,19 @@ local function draw_from_priors(given, n, d, generator)
     end
   end
 
-  local family = coef_prior.resolve(on_slopes, { n = n, k0 = 1, d = d, columns = 0 })
-  if family.kind == "criterion" or family.kind == "empirical_bayes" then
+  local resolved = coef_prior.resolve(on_slopes, { n = n, k0 = 1, d = d, columns = 0 })
+  local can = abilities(resolved)
+  if not can.draws_slopes then
     check.fail("coef_prior = %s scores models but is no prior to draw slopes from; use one such as robust() or g()",
-      family.label)
-  elseif family.kind ~= "fbf" and d > n - 2 then
+      resolved.label)
+  elseif not can.scores_wide_models and d > n - 2 then
     -- As in the posterior, a model that leaves no residual degree of freedom has no mass.
     on_models = model_prior.class.test(on_models:truncate(n - 2))
   end
   local terms = on_models:draw(d, generator)
   return terms, function(x)
     local dimensions = { n = n, k0 = 1, d = d, columns = #terms, only = #terms }
-    local g_prior = family.kind ~= "fbf" and coef_prior.resolve(on_slopes, dimensions) or nil
+    local g_prior = can.scores_by_r2 and coef_prior.resolve(on_slopes, dimensions) or nil
     return core.values(core.simulate_slopes(rng.stream(generator), { x = x, terms = terms, g_prior = g_prior }))
   end
 end
@@ -104,7 +106,9 @@ local function assemble(x, y, beta)
   local names, columns, terms = {}, {}, {}
   for j, slope in ipairs(beta) do
     names[j], columns[j] = "x" .. j, core.view(x, j)
-    terms[#terms + 1] = slope ~= 0 and names[j] or nil
+    if slope ~= 0 then
+      terms[#terms + 1] = names[j]
+    end
     if j % 4096 == 0 then
       core.poll()
     end

@@ -59,15 +59,15 @@ function tables.set_of(list)
   return set
 end
 
----The items at those places, in that order.
----@generic T
----@param list T[]
----@param places integer[]
----@return T[]
-function tables.pick(list, places)
+---The values of those keys, in that order.
+---@generic K, V
+---@param source table<K, V>
+---@param keys K[]
+---@return V[]
+function tables.pick(source, keys)
   local picked = {}
-  for i, place in ipairs(places) do
-    picked[i] = list[place]
+  for i, key in ipairs(keys) do
+    picked[i] = source[key]
   end
   return picked
 end

@@ -1,5 +1,6 @@
 -- Coefficient priors as values, and what one amounts to on a given problem.
 
+local abilities = require "varsel.coef_prior.abilities"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local object = require "varsel.object"
@@ -76,7 +77,7 @@ function CoefPrior:log_bf(options)
   local q = given.q ~= nil and check.number(given.q, "q", { at_least = 0, at_most = 1 })
     or 1 - check.number(given.r2, "r2", { at_least = 0, at_most = 1 })
   local resolved = prior.resolve(self, { n = n, k0 = 1, d = d, columns = k, only = k })
-  if resolved.kind == "fbf" then
+  if not abilities(resolved).scores_by_r2 then
     check.fail("FBF depends on a model's columns, not on r2 alone; use fit:model{ ... }.log_bf")
   end
   -- As in a search, a perfect fit counts as Q = 1e-20.

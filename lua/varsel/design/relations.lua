@@ -5,6 +5,7 @@
 -- `recipe.dropped`.
 
 local core = require "varsel.core"
+local tables = require "varsel.tables"
 
 local relations = {}
 
@@ -136,7 +137,7 @@ end
 ---@param design varsel.Design
 ---@param given? varsel.NumberedBlock[]
 function relations.record(design, given)
-  local blocks = table.move(design.fixed, 1, #design.fixed, 1, {})
+  local blocks = tables.joined(design.fixed)
   local numbers = {}
   for column = 1, #design.fixed_names do
     numbers[column] = column

@@ -6,6 +6,7 @@ local core = require "varsel.core"
 local formulas = require "varsel.formula"
 local heredity = require "varsel.design.heredity"
 local relations = require "varsel.design.relations"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 local variables = require "varsel.design.variables"
 
@@ -66,7 +67,7 @@ local block_of
 ---@return varsel.CodedTerm
 local function code_term(builder, term)
   local design, formula = builder.design, builder.formula
-  local given = table.move(design.fixed, 1, #design.fixed, 1, {})
+  local given = tables.joined(design.fixed)
   for _, ancestor in ipairs(candidate_ancestors(builder, term)) do
     given[#given + 1] = block_of(builder, ancestor)
   end
@@ -104,7 +105,7 @@ local function term_recipe(builder, term, name)
   for _, number in ipairs(term) do
     recipes[number] = recipes[number] or variables.recipe(variables_of[number], builder.values[number])
   end
-  return { name = name, variables = table.move(term, 1, #term, 1, {}), picks = coded and coded.picks }
+  return { name = name, variables = tables.joined(term), picks = coded and coded.picks }
 end
 
 ---@param builder varsel.TermBuilder
@@ -220,7 +221,7 @@ local function record_dropped(builder)
       end
       given[#given + 1] = { block = coding.expand(design.rows_used, coded.variables, picks), first = next_column }
       relations.record(design, given)
-      local numbers = table.move(term, 1, #term, 1, {})
+      local numbers = tables.joined(term)
       table.insert(design.recipe.dropped, { name = coded.name, variables = numbers, picks = picks })
       next_column = next_column + #picks
     end

@@ -2,8 +2,10 @@
 
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
+local frames = require "varsel.frame.class"
 local searches = require "varsel.search.class"
 local sizes = require "varsel.fit.sizes"
+local tables = require "varsel.tables"
 
 ---@class varsel.Fit
 local Fit = fits.Fit
@@ -11,7 +13,7 @@ local Fit = fits.Fit
 ---The candidate terms, in order.
 ---@return string[]
 function Fit:terms()
-  return table.move(self.design.terms, 1, #self.design.terms, 1, {})
+  return tables.joined(self.design.terms)
 end
 
 ---Each term's posterior probability of being in the model.
@@ -41,15 +43,17 @@ end
 ---A row for each size: `size`, its posterior `probability`, `cumulative` and `prior`.
 ---@return varsel.Frame
 function Fit:size_table()
-  local pmf, prior = self:size().pmf, self:prior().size.pmf
-  local columns = { {}, {}, {}, {} }
+  local pmf = self:size().pmf
+  local prior_pmf = self:prior().size.pmf
+  local size, probability, cumulative, prior = {}, {}, {}, {}
   for k = 0, #self.design.terms do
-    columns[1][k + 1], columns[2][k + 1], columns[4][k + 1] = k, pmf[k], prior[k]
-    columns[3][k + 1] = math.min((columns[3][k] or 0) + pmf[k], 1)
+    size[k + 1] = k
+    probability[k + 1] = pmf[k]
+    cumulative[k + 1] = math.min((cumulative[k] or 0) + pmf[k], 1)
+    prior[k + 1] = prior_pmf[k]
   end
-  local formats = { size = 0, probability = 4, cumulative = 4, prior = 4 }
-  return require("varsel.frame.class").from_columns({ "size", "probability", "cumulative", "prior" }, columns,
-    { formats = formats })
+  return frames.from_columns({ "size", "probability", "cumulative", "prior" }, { size, probability, cumulative, prior },
+    { formats = { size = 0, probability = 4, cumulative = 4, prior = 4 } })
 end
 
 ---@class varsel.Diagnostics

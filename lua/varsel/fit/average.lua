@@ -7,7 +7,11 @@ local searches = require "varsel.search.class"
 -- After an exact search the sample of models only shapes the intervals; after sampling it also
 -- gives the moments. Large models get a smaller sample, to keep their QRs within MOST_WORK steps and
 -- their triangles within MOST_VALUES.
-local EXACT_DRAWS, SAMPLED_DRAWS, LEAST_DRAWS, MOST_WORK, MOST_VALUES = 4096, 16384, 256, 4e9, 2e7
+local EXACT_DRAWS = 4096
+local SAMPLED_DRAWS = 16384
+local LEAST_DRAWS = 256
+local MOST_WORK = 4e9
+local MOST_VALUES = 2e7
 
 -- With no more terms than this, the sample is every model whose probability could show.
 local FEW_TERMS, EVERY_MODEL = 12, 1 << 24
@@ -15,10 +19,12 @@ local FEW_TERMS, EVERY_MODEL = 12, 1 << 24
 ---@param self varsel.Fit
 ---@return integer
 local function usual_draws(self)
-  local design, inclusion, columns = self.design, core.values(fits.posterior(self).inclusion), 1
+  local design = self.design
+  local inclusion = core.values(fits.posterior(self).inclusion)
   if self.found.method == "exact" and #design.terms <= FEW_TERMS and #design.column_names <= 4 * FEW_TERMS then
     return EVERY_MODEL
   end
+  local columns = 1 -- of a typical model
   for term, width in ipairs(design.widths) do
     columns = columns + width * inclusion[term]
   end
@@ -31,10 +37,10 @@ end
 ---@param draws? integer the least that the sample should stand for
 ---@return varsel.Average
 return function(self, draws)
-  local engine, cache = searches.engine(self.found.method), self.cache
+  local engine = searches.engine(self.found.method)
   if draws and draws > usual_draws(self) then
     return engine.average(self, draws)
   end
-  cache.average = cache.average or engine.average(self, usual_draws(self))
-  return cache.average
+  self.cache.average = self.cache.average or engine.average(self, usual_draws(self))
+  return self.cache.average
 end

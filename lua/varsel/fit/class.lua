@@ -1,9 +1,11 @@
 -- What a fit holds. Its methods are in the files that init.lua lists.
 
 local check = require "varsel.check"
+local core = require "varsel.core"
 local frames = require "varsel.frame.class"
 local object = require "varsel.object"
 local runs = require "varsel.search.run"
+local tables = require "varsel.tables"
 
 ---The posterior over models that `varsel.select` found.
 ---@class varsel.Fit: varsel.Searched
@@ -12,7 +14,7 @@ local runs = require "varsel.search.run"
 ---@field seconds number
 ---@field coef_prior? varsel.CoefPrior nil after loading one that a user wrote
 ---@field source? table<string, any> the options that built the design from a frame
----@field cache table<string, any> what methods have worked out; not saved
+---@field cache table what methods have worked out; not saved
 local Fit = {}
 
 local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit") }
@@ -58,29 +60,52 @@ function fit.later_run(self)
   return runs.outside_search(self.run)
 end
 
+---What `find` gives for this fit, worked out only once.
+---@generic T
+---@param self varsel.Fit
+---@param key any
+---@param find fun(fit: varsel.Fit): T
+---@return T
+function fit.cached(self, key, find)
+  if self.cache[key] == nil then
+    self.cache[key] = find(self)
+  end
+  return self.cache[key]
+end
+
+---The prior over models after heredity, costs and truncation.
+---@param self varsel.Fit
+---@return varsel.EffectivePrior
+function fit.effective_prior(self)
+  self.cache.prior = self.cache.prior or core.effective_prior(self.problem)
+  return self.cache.prior
+end
+
+---@param self varsel.Fit
+---@return table<string, integer|false> by name; false for an `always` term
+local function index_terms(self)
+  local index_of = {}
+  for _, name in ipairs(self.design.always) do
+    index_of[name] = false
+  end
+  for index, name in ipairs(self.design.terms) do
+    index_of[name] = index
+  end
+  return index_of
+end
+
 ---The indices of named terms, ascending. `always` terms are in every model, and are passed over.
----@param self { design: varsel.Design, cache: table }
+---@param self varsel.Fit
 ---@param names string[]
 ---@return integer[]
 function fit.term_indices(self, names)
-  local design, places = self.design, self.cache.places
-  if not places then
-    places = {}
-    for _, name in ipairs(design.always) do
-      places[name] = false
-    end
-    for index, name in ipairs(design.terms) do
-      places[name] = index
-    end
-    self.cache.places = places
-  end
-  local indices, seen = {}, {}
-  for _, name in ipairs(names) do
-    local index = places[name]
-    if index == nil then
-      check.fail('there is no term "%s"; %s', name, check.suggest(name, design.terms))
-    elseif index and not seen[index] then
-      indices[#indices + 1], seen[index] = index, true
+  local index_of = fit.cached(self, "index_of", index_terms)
+  local indices = {}
+  for _, name in ipairs(tables.unique(names)) do
+    if index_of[name] then
+      indices[#indices + 1] = index_of[name]
+    elseif index_of[name] == nil then
+      check.fail('there is no term "%s"; %s', name, check.suggest(name, self.design.terms))
     end
   end
   table.sort(indices)

@@ -7,6 +7,7 @@ local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
 local model_average = require "varsel.fit.average"
 local sizes = require "varsel.fit.sizes"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 ---@class varsel.Fit
@@ -14,24 +15,33 @@ local Fit = fits.Fit
 
 local INTERCEPT = "(intercept)"
 local SUMMARIES = { "mean", "sd", "lower", "upper", "p_positive", "conditional_mean", "conditional_sd" }
-local MOST_POINTS, MOST_DRAWS, MOST_DRAWN_VALUES, MOST_DRAWN_MODELS = 100000, 10000000, 1000000000, 1 << 18
+local MOST_POINTS = 100000
+local MOST_DRAWS = 10000000
+local MOST_DRAWN_VALUES = 1000000000
+local MOST_DRAWN_MODELS = 1 << 18
 local POLL_ROWS = 1 << 12
+
+---@generic T
+---@param design varsel.Design
+---@param by_term T[]
+---@return T[] by_column each term's value, once for each of its columns
+local function by_column(design, by_term)
+  local values = {}
+  for term, width in ipairs(design.widths) do
+    for _ = 1, width do
+      values[#values + 1] = by_term[term]
+    end
+  end
+  return values
+end
 
 ---Of every coefficient: the intercept, the fixed columns, and then the candidates.
 ---@param design varsel.Design
 ---@return string[] terms
 ---@return string[] columns
 local function coefficient_names(design)
-  local terms, columns = { INTERCEPT }, { INTERCEPT }
-  table.move(design.fixed_terms, 1, #design.fixed_terms, 2, terms)
-  table.move(design.fixed_names, 1, #design.fixed_names, 2, columns)
-  table.move(design.column_names, 1, #design.column_names, #columns + 1, columns)
-  for term, width in ipairs(design.widths) do
-    for _ = 1, width do
-      terms[#terms + 1] = design.terms[term]
-    end
-  end
-  return terms, columns
+  local terms = tables.joined({ INTERCEPT }, design.fixed_terms, by_column(design, design.terms))
+  return terms, tables.joined({ INTERCEPT }, design.fixed_names, design.column_names)
 end
 
 ---What the core needs for the marginal posteriors of an estimate.
@@ -40,13 +50,9 @@ end
 ---@return varsel.Ensemble
 ---@return table request
 local function prepare(self, given)
-  local standardise = given.standardise ~= nil and check.type(given.standardise, "standardise", "boolean")
-  local estimate, inclusion = estimators.get(self, given.estimator), {}
-  for term, width in ipairs(self.design.widths) do
-    for _ = 1, width do
-      inclusion[#inclusion + 1] = estimate.inclusion[term]
-    end
-  end
+  local standardise = check.flag(given.standardise, "standardise")
+  local estimate = estimators.get(self, given.estimator)
+  local inclusion = by_column(self.design, estimate.inclusion)
   return estimate.ensemble, { inclusion = core.vector(inclusion), standardise = standardise }
 end
 
@@ -55,14 +61,14 @@ end
 ---@param candidates varsel.Vector
 ---@return number[]
 local function inclusion_column(self, candidates)
-  local inclusion, values = { 1.0 }, core.values(candidates)
+  local inclusion = { 1.0 }
   for j = 1, #self.design.fixed_names do
     inclusion[1 + j] = 0.0
   end
   for _, j in ipairs(self.problem.reduction.kept_fixed) do
     inclusion[1 + j] = 1.0
   end
-  return table.move(values, 1, #values, #inclusion + 1, inclusion)
+  return tables.extend(inclusion, core.values(candidates))
 end
 
 ---A row for each coefficient, in the data's own units, with an equal-tailed interval.
@@ -78,7 +84,8 @@ function Fit:coef(options)
   local names = { "term", "column", "inclusion" }
   local columns = { terms, column_names, inclusion_column(self, request.inclusion) } ---@type any[]
   for _, name in ipairs(SUMMARIES) do
-    names[#names + 1], columns[#columns + 1] = name, found[name]
+    names[#names + 1] = name
+    columns[#columns + 1] = found[name]
   end
   return frames.from_columns(names, columns, { formats = { inclusion = 4, p_positive = 4 } })
 end
@@ -93,7 +100,8 @@ local function coefficient_index(design, name)
     if column == name then
       return index
     elseif terms[index] == name then
-      own[#own + 1], last = column, index
+      own[#own + 1] = column
+      last = index
     end
   end
   if #own > 1 then
@@ -125,13 +133,11 @@ local function describe_draws(design, models, drawn)
   local label_of, labels, counts = {}, {}, {}
   for i, place in ipairs(drawn) do
     if not label_of[place] then
-      local terms = {}
-      for j, term in ipairs(models[place]) do
-        terms[j] = design.terms[term]
-      end
+      local terms = tables.pick(design.terms, models[place])
       label_of[place] = #terms > 0 and table.concat(terms, " + ") or "1"
     end
-    labels[i], counts[i] = label_of[place], #models[place]
+    labels[i] = label_of[place]
+    counts[i] = #models[place]
     if i % POLL_ROWS == 0 then
       core.poll()
     end
@@ -153,13 +159,16 @@ function Fit:draws(count, options)
   local average = model_average(self, math.min(count, MOST_DRAWN_MODELS))
   local values, variances, drawn = core.draw_posterior(self.problem, average, request, fits.later_run(self))
   local labels, counts = describe_draws(self.design, core.list_models(average.sample), drawn)
-  local names, columns = { "model", "size", "variance" }, { labels, counts, variances } ---@type string[], any[]
-  local taken = { model = true, size = true, variance = true }
+  local names = { "model", "size", "variance" }
+  local columns = { labels, counts, variances } ---@type any[]
+  local taken = tables.set_of(names)
   for j, name in ipairs(coefficients) do
     while taken[name] do
       name = "`" .. name .. "`"
     end
-    names[3 + j], columns[3 + j], taken[name] = name, core.view(values, j), true
+    taken[name] = true
+    names[#names + 1] = name
+    columns[#columns + 1] = core.view(values, j)
   end
   return frames.from_columns(names, columns, { formats = { size = 0 } })
 end

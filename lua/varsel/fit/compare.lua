@@ -9,6 +9,7 @@ local frames = require "varsel.frame.class"
 local model_prior = require "varsel.model_prior"
 local model_priors = require "varsel.model_prior.prior"
 local same_rows = require "varsel.fit.same_rows"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 ---@class varsel.Fit
@@ -57,7 +58,8 @@ local function columns_of(items)
   end
   local listed, labelled = {}, {}
   for key, item in next, items do
-    (type(key) == "string" and labelled or listed)[key] = item
+    local group = type(key) == "string" and labelled or listed
+    group[key] = item
   end
   local labels, options, taken = {}, {}, { term = true }
   local function add(label, settings)
@@ -66,7 +68,9 @@ local function columns_of(items)
       copies = copies + 1
       unique = ("%s (%d)"):format(label, copies)
     end
-    labels[#labels + 1], options[#options + 1], taken[unique] = unique, settings, true
+    taken[unique] = true
+    labels[#labels + 1] = unique
+    options[#options + 1] = settings
   end
   for i, item in ipairs(check.sequence(listed, "settings")) do
     local settings, label = as_options(item, "settings[" .. i .. "]")
@@ -104,32 +108,17 @@ end
 ---@field inclusion table<string, number>
 ---@field statistics number[]
 
----@param compared varsel.Compared[]
----@return string[]
-local function all_terms(compared)
-  local terms, known = {}, {}
-  for _, item in ipairs(compared) do
-    for _, term in ipairs(item.terms) do
-      if not known[term] then
-        known[term] = true
-        terms[#terms + 1] = term
-      end
-    end
-  end
-  return terms
-end
-
 ---@param labels string[]
 ---@param compared varsel.Compared[]
 ---@param data_differ boolean
 ---@return varsel.Frame
 local function comparison_table(labels, compared, data_differ)
-  local terms = all_terms(compared)
-  local rows = table.move(terms, 1, #terms, 1, {})
-  table.move(STATISTICS, 1, #STATISTICS, #rows + 1, rows)
-  if data_differ then
-    table.move(DATA_STATISTICS, 1, #DATA_STATISTICS, #rows + 1, rows)
+  local terms = {}
+  for _, item in ipairs(compared) do
+    tables.extend(terms, item.terms)
   end
+  terms = tables.unique(terms)
+  local rows = tables.joined(terms, STATISTICS, data_differ and DATA_STATISTICS or {})
   local names, columns, formats = { "term" }, { rows }, {}
   for i, item in ipairs(compared) do
     local column = {}
@@ -178,7 +167,8 @@ local MOST_EXPECTED = 12
 ---@return number[]
 local function values_of_c(given, d)
   if given == nil then
-    local grid, largest = {}, math.max(4, math.ceil(2 * math.log(math.max(d, 1))))
+    local grid = {}
+    local largest = math.max(4, math.ceil(2 * math.log(math.max(d, 1))))
     local least = math.ceil(math.log(math.max(d / MOST_EXPECTED - 1, 1)))
     for step = 0, GRID_STEPS do
       grid[step + 1] = least + (largest - least) * step / GRID_STEPS
@@ -200,12 +190,16 @@ end
 function Fit:sensitivity(options)
   local terms = self.design.terms
   local first_order = self.problem.first_order
-  local values = values_of_c(check.options(options, { "c" }).c, first_order and core.shape(first_order) - 1 or #terms)
+  local d = first_order and core.shape(first_order) - 1 or #terms
+  local values = values_of_c(check.options(options, { "c" }).c, d)
   local inclusion = self:inclusion()
   local names = { inclusion.c and "(c)" or "c", inclusion.mean_size and "(mean_size)" or "mean_size" }
-  local columns, formats = { values, {} }, { [names[2]] = 3 }
+  local columns = { values, {} }
+  local formats = { [names[2]] = 3 }
   for index, term in ipairs(terms) do
-    names[index + 2], columns[index + 2], formats[term] = term, {}, 3
+    names[index + 2] = term
+    columns[index + 2] = {}
+    formats[term] = 3
   end
   -- The curve is meant to reach priors that the data contradict, so only its searches can be in doubt.
   local refits = doubts.of_refits { phrase = "At c = %s", alike = true, search_only = true }

@@ -1,7 +1,9 @@
 -- Reasons not to trust a fit's answers as they stand. Everything that shows a doubt gets it from here.
 
+local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
 local searches = require "varsel.search.class"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local doubts = {}
@@ -33,12 +35,9 @@ local function ask(fit, check)
   elseif not fit.posterior then
     return nil
   end
-  local answers = fit.cache.doubts or {}
-  fit.cache.doubts = answers
-  if answers[check] == nil then
-    answers[check] = check.find(fit) or false
-  end
-  return answers[check] or nil
+  return fits.cached(fit, check, function()
+    return check.find(fit) or false
+  end) or nil
 end
 
 ---@param fit varsel.Fit
@@ -65,7 +64,7 @@ end
 ---@param sentences string[]
 ---@return varsel.Frame
 function doubts.attach_list(frame, sentences)
-  frames.class.test(frame).doubt_list = table.move(sentences, 1, #sentences, 1, {})
+  frames.class.test(frame).doubt_list = tables.joined(sentences)
   return frame
 end
 

@@ -4,6 +4,7 @@
 
 local core = require "varsel.core"
 local model_average = require "varsel.fit.average"
+local tables = require "varsel.tables"
 
 local equivalence = {}
 
@@ -54,9 +55,7 @@ function equivalence.groups(problem)
     alone[term] = { term }
     local parents = problem.heredity == "strong" and problem.parents[term]
     if parents then
-      local family = table.move(parents, 1, #parents, 1, {})
-      family[#family + 1] = term
-      with_parents[#with_parents + 1] = family
+      with_parents[#with_parents + 1] = tables.joined(parents, { term })
     end
   end
   local groups = {}
@@ -69,10 +68,7 @@ end
 ---@param members integer[]
 ---@return number
 local function share_of_models(fit, members)
-  local is_member = {}
-  for _, term in ipairs(members) do
-    is_member[term] = true
-  end
+  local is_member = tables.set_of(members)
   local average = model_average(fit)
   local models = core.list_models(average.sample)
   local holding, total = 0, 0

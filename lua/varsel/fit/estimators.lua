@@ -6,6 +6,7 @@ local fits = require "varsel.fit.class"
 local median = require "varsel.fit.median"
 local model_average = require "varsel.fit.average"
 local models = require "varsel.fit.models"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local estimators = {}
@@ -26,6 +27,18 @@ local NAMES = { "average", "best", "median", "predictive" }
 local function estimate_from(self, average, inclusion)
   local ensemble, slopes = core.ensemble(self.problem, average, self.seed, fits.later_run(self))
   return { ensemble = ensemble, slopes = slopes, inclusion = inclusion }
+end
+
+---@param self varsel.Fit
+---@param terms integer[]
+---@return varsel.Estimate
+local function estimate_from_one(self, terms)
+  local is_held = tables.set_of(terms)
+  local inclusion = {}
+  for term = 1, #self.design.terms do
+    inclusion[term] = is_held[term] and 1.0 or 0.0
+  end
+  return estimate_from(self, { sample = core.model_set { terms } }, inclusion)
 end
 
 ---@param self varsel.Fit
@@ -59,23 +72,12 @@ end
 ---@return varsel.Estimate
 function estimators.get(self, name)
   name = estimators.check(self, name)
-  local known = self.cache.estimates or {}
-  self.cache.estimates = known
-  if known[name] then
-    return known[name]
-  elseif name == "average" then
-    known[name] = estimate_from(self, model_average(self), core.values(fits.posterior(self).inclusion))
-    return known[name]
-  end
-  local terms, inclusion = chosen_model(self, name), {}
-  for term = 1, #self.design.terms do
-    inclusion[term] = 0.0
-  end
-  for _, term in ipairs(terms) do
-    inclusion[term] = 1.0
-  end
-  known[name] = estimate_from(self, { sample = core.model_set { terms } }, inclusion)
-  return known[name]
+  return fits.cached(self, "estimate " .. name, function()
+    if name == "average" then
+      return estimate_from(self, model_average(self), core.values(fits.posterior(self).inclusion))
+    end
+    return estimate_from_one(self, chosen_model(self, name))
+  end)
 end
 
 return estimators

@@ -2,29 +2,20 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local fits = require "varsel.fit.class"
 local overlaps = require "varsel.fit.overlaps"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local identified = {}
-
----@param lists any[][]
----@return any[]
-local function joined(lists)
-  local all = {}
-  for _, list in ipairs(lists) do
-    table.move(list, 1, #list, #all + 1, all)
-  end
-  return all
-end
 
 ---@param fit varsel.Fit
 ---@param estimator varsel.Estimator
 ---@return varsel.Relation[]
 local function relations_of(fit, estimator)
-  local known = fit.cache.relations or {}
-  fit.cache.relations = known
-  known[estimator] = known[estimator] or joined { fit.design.relations, overlaps.relations(fit, estimator) }
-  return known[estimator]
+  return fits.cached(fit, "relations " .. estimator, function()
+    return tables.joined(fit.design.relations, overlaps.relations(fit, estimator))
+  end)
 end
 
 ---The values that a row has for the variables of a relation, as in `a = "q"`.
@@ -34,26 +25,21 @@ end
 ---@param row integer
 ---@return string[]
 local function describe_cell(recipe, relation, rows, row)
-  local is_related = {}
-  for _, column in ipairs(relation.columns) do
-    is_related[column] = true
-  end
-  local settings, is_listed, last = {}, {}, 0
-  for _, term in ipairs(joined { recipe.fixed, recipe.candidates, recipe.dropped }) do
+  local is_related = tables.set_of(relation.columns)
+  local settings = {}
+  local last = 0
+  for _, term in ipairs(tables.joined(recipe.fixed, recipe.candidates, recipe.dropped)) do
+    local picks = type(term) == "table" and term.picks or {}
     local first = last + 1
-    last = last + (type(term) == "table" and term.picks and math.max(#term.picks, 1) or 1)
-    local takes_part = false
+    last = last + math.max(#picks, 1)
     for column = first, last do
-      takes_part = takes_part or is_related[column]
-    end
-    for _, setting in ipairs(takes_part and rows.describe(term, row) or {}) do
-      if not is_listed[setting] then
-        is_listed[setting] = true
-        settings[#settings + 1] = setting
+      if is_related[column] then
+        tables.extend(settings, rows.describe(term, row))
+        break
       end
     end
   end
-  return settings
+  return tables.unique(settings)
 end
 
 ---Raises at a row that is not identified, unless `rows.unseen` is "missing".
@@ -66,7 +52,7 @@ function identified.rows(fit, estimator, rows)
   if not relations or not relations[1] then
     return nil
   end
-  local blocks = joined { rows.fixed, rows.columns, rows.dropped or {} }
+  local blocks = tables.joined(rows.fixed, rows.columns, rows.dropped or {})
   local row, broken, numbers = core.find_broken_rows { rows = rows.rows, blocks = blocks, relations = relations }
   if row and rows.unseen == "error" then
     check.fail('row %s has %s, an unseen case that the rows of the fit do not identify; unseen = "missing" would '

@@ -4,10 +4,12 @@
 -- The test adds the term to the best model, and finds the Bayes factor for that step with the slope moved
 -- to the null model. That needs no search.
 
+local abilities = require "varsel.coef_prior.abilities"
 local core = require "varsel.core"
 local equivalence = require "varsel.fit.equivalence"
 local log_bf_given = require "varsel.fit.moved_terms"
 local median = require "varsel.fit.median"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 -- A term is held down if it has less probability than NEAR_ZERO, but would have these odds.
@@ -22,9 +24,6 @@ local OVERWHELMING = { { most_q = 0.1, least_divisor = 10 }, { most_q = 0.5, lea
 local SURE = 0.99
 
 local MOST_SUSPECTS, MOST_SLOPES = 8, 32
-
--- Under these the data have no say in g.
-local FIXED_KINDS = { fixed = true, criterion = true }
 
 ---@class varsel.Suspect: varsel.Addition to the best model
 ---@field log_bf number for adding it
@@ -43,20 +42,10 @@ local function overwhelms(q, columns)
 end
 
 ---@param terms integer[]
----@return table<integer, boolean>
-local function set_of(terms)
-  local set = {}
-  for _, term in ipairs(terms) do
-    set[term] = true
-  end
-  return set
-end
-
----@param terms integer[]
 ---@param term integer
 ---@return integer[] ascending
 local function with_term(terms, term)
-  local larger = table.move(terms, 1, #terms, 2, { term })
+  local larger = tables.joined(terms, { term })
   table.sort(larger)
   return larger
 end
@@ -67,7 +56,8 @@ end
 ---@param term integer
 ---@return boolean
 local function may_join(problem, present, term)
-  local parents, count = problem.parents[term] or {}, 0
+  local parents = problem.parents[term] or {}
+  local count = 0
   for _, parent in ipairs(parents) do
     count = count + (present[parent] and 1 or 0)
   end
@@ -105,7 +95,8 @@ end
 ---@return varsel.FittedTerms? base the best model
 local function find_suspects(problem, best, inclusion)
   local best_score = core.score_models(problem, { best })[1]
-  local present, candidates = set_of(best), {}
+  local present = tables.set_of(best)
+  local candidates = {}
   for term, width in ipairs(problem.widths) do
     if inclusion[term] < NEAR_ZERO and overwhelms(best_score.q, width) and may_join(problem, present, term) then
       candidates[#candidates + 1] = term
@@ -127,7 +118,9 @@ local function find_suspects(problem, best, inclusion)
       local score = core.score_models(problem, { with_term(best, suspect.term) })[1]
       suspect.log_bf = score.log_bf - best_score.log_bf
       suspect.log_prior_odds = score.log_prior - best_score.log_prior
-      suspects[#suspects + 1] = suspect.log_bf > -math.huge and suspect or nil
+      if suspect.log_bf > -math.huge then
+        suspects[#suspects + 1] = suspect
+      end
     end
   end
   return suspects, base
@@ -139,17 +132,19 @@ end
 ---@param slopes integer[]
 ---@return varsel.FittedTerms? unless there is none
 local function with_next_slope(problem, sure, slopes)
-  local present, candidates = set_of(slopes), {}
-  for _, term in ipairs(sure) do
-    candidates[#candidates + 1] = may_join(problem, present, term) and term or nil
-  end
+  local present = tables.set_of(slopes)
+  local candidates = tables.filter(sure, function(term)
+    return may_join(problem, present, term)
+  end)
   if #candidates == 0 then
     return nil
   end
   local _, additions = core.fit_additions(problem, slopes, candidates)
   local strongest = 1
   for i, addition in ipairs(additions) do
-    strongest = addition.q < additions[strongest].q and i or strongest
+    if addition.q < additions[strongest].q then
+      strongest = i
+    end
   end
   local larger = additions[strongest]
   return { terms = with_term(slopes, candidates[strongest]), rank = larger.rank, q = larger.q }
@@ -184,14 +179,11 @@ end
 ---@param freed { suspect: varsel.Suspect, log_bf: number }[]
 ---@return string
 local function sentence(names, slopes, freed)
-  local slope_names, freed_names = {}, {}
-  for i, term in ipairs(slopes) do
-    slope_names[i] = names[term]
-  end
+  local freed_names = {}
   for i, item in ipairs(freed) do
     freed_names[i] = names[item.suspect.term]
   end
-  local culprits = text.list(slope_names, "and", MOST_SLOPES)
+  local culprits = text.list(tables.pick(names, slopes), "and", MOST_SLOPES)
   return ("%s %s near 0 only because the overwhelming %s of %s inflated the g that all terms share. Name %s in "
     .. "`always`: the log Bayes factor for adding %s to the best model then rises from %s to %s."):format(
     text.list(freed_names), #freed == 1 and "is" or "are", #slopes == 1 and "slope" or "slopes", culprits, culprits,
@@ -203,7 +195,7 @@ end
 return function(fit)
   local problem = fit.problem
   local best = core.top(fit.found, problem.log_prior, 1)[1]
-  if FIXED_KINDS[problem.coef_prior.kind] or not best then
+  if not abilities(problem.coef_prior).learns_g or not best then
     return nil
   end
   local inclusion = core.values(fit.posterior.inclusion)
@@ -211,11 +203,10 @@ return function(fit)
   if not base or #suspects == 0 then
     return nil
   end
-  local groups, sure = median.of(fit).groups, {}
-  for _, term in ipairs(best) do
-    local probability = equivalence.probability(fit, groups[term] or { term }, inclusion)
-    sure[#sure + 1] = probability >= SURE and term or nil
-  end
+  local groups = median.of(fit).groups
+  local sure = tables.filter(best, function(term)
+    return equivalence.probability(fit, groups[term] or { term }, inclusion) >= SURE
+  end)
 
   -- The remedy is the fewest slopes that free the most terms.
   local slopes, remedy, most_freed = {}, {}, {}

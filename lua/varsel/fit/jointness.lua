@@ -6,11 +6,15 @@ local exact_cells = require "varsel.fit.pair_cells"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
 local model_average = require "varsel.fit.average"
+local tables = require "varsel.tables"
 
 ---@class varsel.Fit
 local Fit = fits.Fit
 
-local DEFAULT_TERMS, MOST_TERMS, SAMPLED_MODELS, NAN = 10, 1000, 1 << 15, math.abs(0 / 0)
+local DEFAULT_TERMS = 10
+local MOST_TERMS = 1000
+local SAMPLED_MODELS = 1 << 15
+local NAN = math.abs(0 / 0)
 
 ---@alias varsel.Measure "ley_steel"|"doppelhofer_weeks"
 
@@ -21,8 +25,11 @@ local MEASURE_NAMES = { "ley_steel", "doppelhofer_weeks" }
 local MEASURES = {
   ley_steel = function(both, first, second)
     local larger = math.max(first, second)
-    return larger == -math.huge and math.exp(both - larger)
-      or math.exp(both - larger) / (math.exp(first - larger) + math.exp(second - larger))
+    local scaled_both = math.exp(both - larger)
+    if larger == -math.huge then
+      return scaled_both
+    end
+    return scaled_both / (math.exp(first - larger) + math.exp(second - larger))
   end,
   doppelhofer_weeks = function(both, first, second, neither)
     return both + neither - first - second
@@ -32,12 +39,11 @@ local MEASURES = {
 ---@param value any
 ---@return string[]
 local function measure_names(value)
-  local names, seen = {}, {}
-  for _, name in ipairs(value == nil and MEASURE_NAMES or check.names(value, "measure")) do
-    names[#names + 1] = not seen[check.choice(name, "measure", MEASURE_NAMES)] and name or nil
-    seen[name] = true
+  local names = value == nil and MEASURE_NAMES or check.names(value, "measure")
+  for _, name in ipairs(names) do
+    check.choice(name, "measure", MEASURE_NAMES)
   end
-  return names
+  return tables.unique(names)
 end
 
 ---The named terms in the user's order, or else the most probable ones.
@@ -46,18 +52,18 @@ end
 ---@param inclusion number[]
 ---@return integer[]
 local function chosen_terms(self, names, inclusion)
-  local terms, seen = {}, {}
+  local terms = {}
   if names == nil then
-    for place, term in ipairs(core.values(core.order(core.vector(inclusion), true))) do
-      terms[#terms + 1] = place <= DEFAULT_TERMS and math.tointeger(term) or nil
+    local order = core.values(core.order(core.vector(inclusion), true))
+    for place = 1, math.min(#order, DEFAULT_TERMS) do
+      terms[place] = math.tointeger(order[place])
     end
     table.sort(terms)
     return terms
   end
-  for _, name in ipairs(check.names(names, "terms")) do
-    local term = fits.term_indices(self, { name })[1]
+  for place, name in ipairs(tables.unique(check.names(names, "terms"))) do
+    terms[place] = fits.term_indices(self, { name })[1]
       or check.fail('"%s" is an `always` term, which is in every model; name candidates only', name)
-    terms[#terms + 1], seen[term] = not seen[term] and term or nil, true
   end
   if #terms > MOST_TERMS then
     check.fail("terms has %s names, but the limit is %s", #terms, MOST_TERMS)
@@ -82,7 +88,9 @@ end
 ---@param second number
 ---@return number
 local function joint(log_both, first, second)
-  return math.min(math.max(log_both == log_both and math.exp(log_both) or 0.0, first + second - 1), first, second)
+  local both = log_both == log_both and math.exp(log_both) or 0.0
+  local least = first + second - 1
+  return math.min(math.max(both, least), first, second)
 end
 
 ---A row for each pair of terms: `first`, `second`, their `joint` inclusion probability, the measures, and
@@ -92,29 +100,32 @@ end
 ---@return varsel.Frame
 function Fit:jointness(options)
   local given = check.options(options, { "terms", "measure" })
-  local inclusion, measures = core.values(fits.posterior(self).inclusion), measure_names(given.measure)
+  local inclusion = core.values(fits.posterior(self).inclusion)
+  local measures = measure_names(given.measure)
   local terms = chosen_terms(self, given.terms, inclusion)
   local cells = exact_cells(self, terms)
   local method = cells and "exact" or "sampled"
   cells = cells or sampled_cells(self, terms)
-  local names, columns = table.move(measures, 1, #measures, 4, { "first", "second", "joint" }), {}
-  names[#names + 1] = "method"
-  for c = 1, #names do
-    columns[c] = {}
+  local names = tables.joined({ "first", "second", "joint" }, measures, { "method" })
+  local column = {}
+  for _, name in ipairs(names) do
+    column[name] = {}
   end
   for i = 1, #terms do
     for j = i + 1, #terms do
-      local row, both, first, second, neither = #columns[1] + 1, cells(i, j)
-      columns[1][row], columns[2][row] = self.design.terms[terms[i]], self.design.terms[terms[j]]
-      columns[3][row], columns[#names][row] = joint(both, inclusion[terms[i]], inclusion[terms[j]]), method
-      for m, name in ipairs(measures) do
+      local both, first, second, neither = cells(i, j)
+      table.insert(column.first, self.design.terms[terms[i]])
+      table.insert(column.second, self.design.terms[terms[j]])
+      table.insert(column.joint, joint(both, inclusion[terms[i]], inclusion[terms[j]]))
+      table.insert(column.method, method)
+      for _, name in ipairs(measures) do
         local value = MEASURES[name](both, first, second, neither)
-        columns[3 + m][row] = value == value and value or NAN
+        table.insert(column[name], value == value and value or NAN)
       end
     end
     core.poll()
   end
-  return frames.from_columns(names, columns, { formats = { joint = 4 } })
+  return frames.from_columns(names, tables.pick(column, names), { formats = { joint = 4 } })
 end
 
 return Fit

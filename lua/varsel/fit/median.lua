@@ -5,6 +5,7 @@ local core = require "varsel.core"
 local dependent_sets = require "varsel.fit.dependent_sets"
 local equivalence = require "varsel.fit.equivalence"
 local fits = require "varsel.fit.class"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local median = {}
@@ -60,7 +61,7 @@ local function ranked(self, terms, criteria_of)
     names[term] = sorted_name(self.design.terms[term])
     core.poll()
   end
-  local sorted = table.move(terms, 1, #terms, 1, {})
+  local sorted = tables.joined(terms)
   table.sort(sorted, function(a, b)
     for i, value in ipairs(criteria[a]) do
       if value ~= criteria[b][i] then
@@ -191,13 +192,9 @@ end
 ---@param dropped integer
 ---@return integer[]
 local function without(terms, dropped)
-  local rest = {}
-  for _, term in ipairs(terms) do
-    if term ~= dropped then
-      rest[#rest + 1] = term
-    end
-  end
-  return rest
+  return tables.filter(terms, function(term)
+    return term ~= dropped
+  end)
 end
 
 ---@param self varsel.MedianChoice
@@ -317,8 +314,7 @@ end
 ---@return varsel.Median
 function median.of(fit)
   local is_of_format_1 = fit.problem.reduction.full_rank_only
-  fit.cache.median = fit.cache.median or (is_of_format_1 and find_term_by_term or find)(fit)
-  return fit.cache.median
+  return fits.cached(fit, "median", is_of_format_1 and find_term_by_term or find)
 end
 
 local MOST_NOTES, MOST_NAMES = 4, 6
@@ -327,19 +323,16 @@ local MOST_NOTES, MOST_NAMES = 4, 6
 ---@param fit varsel.Fit
 ---@return string[]
 function median.notes(fit)
-  local found, names = median.of(fit), fit.design.terms
+  local found = median.of(fit)
+  local names = fit.design.terms
   local notes, count = {}, 0
   for _, term in ipairs(found.terms) do
     local group = found.groups[term]
     count = count + (group and 1 or 0)
     if group and count <= MOST_NOTES then
       table.sort(group)
-      local members = {}
-      for i, member in ipairs(group) do
-        members[i] = names[member]
-      end
       notes[count] = ("%s are equivalent, and share their probability; %s stands for them in the median model."):format(
-        text.list(members, "and", MOST_NAMES), names[term])
+        text.list(tables.pick(names, group), "and", MOST_NAMES), names[term])
     end
   end
   if count > MOST_NOTES then

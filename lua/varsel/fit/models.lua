@@ -5,6 +5,7 @@ local core = require "varsel.core"
 local fits = require "varsel.fit.class"
 local median = require "varsel.fit.median"
 local searching = require "varsel.fit.searching"
+local tables = require "varsel.tables"
 
 ---@class varsel.Fit
 local Fit = fits.Fit
@@ -38,14 +39,11 @@ end
 ---@param lists integer[][]
 ---@return varsel.Model[]
 function models.describe(self, lists)
-  local log_evidence, described = fits.posterior(self).log_evidence, {}
+  local log_evidence = fits.posterior(self).log_evidence
+  local described = {}
   for i, score in ipairs(core.score_models(self.problem, lists)) do
-    local terms = {}
-    for j, index in ipairs(lists[i]) do
-      terms[j] = self.design.terms[index]
-    end
     described[i] = {
-      terms = terms,
+      terms = tables.pick(self.design.terms, lists[i]),
       probability = math.min(math.exp(score.log_prior + score.log_bf - log_evidence), 1.0),
       log_bf = score.log_bf,
       r2 = 1 - score.q,

@@ -1,6 +1,8 @@
 -- The Bayes factor for adding a term to a model, as it would be with some of the model's terms in `always`.
 
+local abilities = require "varsel.coef_prior.abilities"
 local core = require "varsel.core"
+local tables = require "varsel.tables"
 
 ---@class varsel.FittedTerms: varsel.SpanFit
 ---@field terms integer[]
@@ -17,11 +19,8 @@ local MIN_PIVOT = 1e-16
 ---@param base varsel.FittedTerms
 ---@param addition varsel.Addition
 ---@return number
-local function under_g_prior(problem, moved, base, addition)
-  local prior = {}
-  for name, value in pairs(problem.coef_prior) do
-    prior[name] = value
-  end
+local function from_r2(problem, moved, base, addition)
+  local prior = tables.copy(problem.coef_prior)
   prior.k0 = prior.k0 + moved.rank
   prior.max_columns = prior.max_columns - moved.rank
   local function against_null(model)
@@ -30,20 +29,17 @@ local function under_g_prior(problem, moved, base, addition)
   return against_null(addition) - against_null(base)
 end
 
----FBF depends on the columns themselves, so it scores a small problem of just these terms.
+---A prior that depends on the columns themselves scores a small problem of just these terms.
 ---@param problem varsel.Problem
 ---@param moved varsel.FittedTerms
 ---@param base varsel.FittedTerms
 ---@param addition varsel.Addition
 ---@return number
-local function under_fbf(problem, moved, base, addition)
-  local is_moved, kept = {}, {}
-  for _, term in ipairs(moved.terms) do
-    is_moved[term] = true
-  end
-  for _, term in ipairs(base.terms) do
-    kept[#kept + 1] = not is_moved[term] and term or nil
-  end
+local function from_columns(problem, moved, base, addition)
+  local is_moved = tables.set_of(moved.terms)
+  local kept = tables.filter(base.terms, function(term)
+    return not is_moved[term]
+  end)
   kept[#kept + 1] = addition.term
 
   local widths, larger = {}, {}
@@ -65,7 +61,7 @@ local function under_fbf(problem, moved, base, addition)
     widths = widths,
     parents = {},
     heredity = "none",
-    coef_prior = { kind = "fbf", max_columns = columns },
+    coef_prior = { kind = problem.coef_prior.kind, max_columns = columns },
     log_prior = core.zeros(#kept + 1, 1),
   }
   local scores = core.score_models(small_problem, { smaller, larger })
@@ -78,6 +74,6 @@ end
 ---@param addition varsel.Addition which lowers Q, and leaves a residual degree of freedom
 ---@return number log_bf
 return function(problem, moved, base, addition)
-  local under_prior = problem.coef_prior.kind == "fbf" and under_fbf or under_g_prior
-  return under_prior(problem, moved, base, addition)
+  local log_bf = abilities(problem.coef_prior).scores_by_r2 and from_r2 or from_columns
+  return log_bf(problem, moved, base, addition)
 end

@@ -1,8 +1,10 @@
 -- What an analyst must know before trusting a fit, as sentences: the doubts, and then notes on the data.
 
+local abilities = require "varsel.coef_prior.abilities"
 local core = require "varsel.core"
 local doubts = require "varsel.fit.doubts"
 local median = require "varsel.fit.median"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local MOST_DEPENDENCIES = 8
@@ -11,11 +13,7 @@ local MOST_DEPENDENCIES = 8
 ---@param indices integer[]
 ---@return string
 local function listed(names, indices)
-  local chosen = {}
-  for i, index in ipairs(indices) do
-    chosen[i] = names[index]
-  end
-  return text.list(chosen)
+  return text.list(tables.pick(names, indices))
 end
 
 ---The terms that a dependency ties together, if the model of them all is scored by its rank.
@@ -23,13 +21,11 @@ end
 ---@param dependency { column: integer, partners: integer[] }
 ---@return integer[]?
 local function overlapping_terms(problem, dependency)
-  if problem.coef_prior.kind == "fbf" then
+  if not abilities(problem.coef_prior).scores_by_r2 then
     return nil
   end
-  local involved = { [dependency.column] = true }
-  for _, partner in ipairs(dependency.partners) do
-    involved[partner] = true
-  end
+  local involved = tables.set_of(dependency.partners)
+  involved[dependency.column] = true
   local terms, before = {}, 0
   for term, width in ipairs(problem.widths) do
     for column = before + 1, before + width do
@@ -67,12 +63,12 @@ end
 ---@param notes string[]
 local function note_rank(design, problem, notes)
   local reduction = problem.reduction
-  local kept, dropped = {}, {}
-  for _, index in ipairs(reduction.kept_fixed) do
-    kept[index] = true
-  end
+  local is_kept = tables.set_of(reduction.kept_fixed)
+  local dropped = {}
   for index in ipairs(design.fixed_names) do
-    dropped[#dropped + 1] = not kept[index] and index or nil
+    if not is_kept[index] then
+      dropped[#dropped + 1] = index
+    end
   end
   if #dropped > 0 then
     notes[#notes + 1] = ("Left out of the `always` terms, as constant or collinear with the others: %s."):format(
@@ -98,11 +94,11 @@ end
 ---@return string[]
 return function(fit)
   local design, problem = fit.design, fit.problem
-  local notes = doubts.of(fit)
-  table.move(design.notes, 1, #design.notes, #notes + 1, notes)
+  local notes = tables.joined(doubts.of(fit), design.notes)
   note_rank(design, problem, notes)
-  local on_median = fit.posterior and median.notes(fit) or {}
-  table.move(on_median, 1, #on_median, #notes + 1, notes)
+  if fit.posterior then
+    tables.extend(notes, median.notes(fit))
+  end
   if problem.coef_prior.max_columns < #design.column_names then
     notes[#notes + 1] = ("With %s, this coefficient prior gives no mass to models of more than %s."):format(
       text.counted(design.rows_used, "row"), text.counted(problem.coef_prior.max_columns, "column"))

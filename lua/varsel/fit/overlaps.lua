@@ -8,6 +8,7 @@ local dependent_sets = require "varsel.fit.dependent_sets"
 local estimators = require "varsel.fit.estimators"
 local model_average = require "varsel.fit.average"
 local relations = require "varsel.design.relations"
+local tables = require "varsel.tables"
 
 local overlaps = {}
 
@@ -101,20 +102,29 @@ local function can_be_held(problem, overlap)
   return core.score_models(problem, { least_model })[1].log_bf > -math.huge
 end
 
+---@param set table<integer, boolean>
+---@param terms integer[]
+---@return boolean
+local function holds_any(set, terms)
+  for _, term in ipairs(terms) do
+    if set[term] then
+      return true
+    end
+  end
+  return false
+end
+
 ---The terms that a chain of overlaps links to the given one.
 ---@param all varsel.Overlap[]
 ---@param start integer
 ---@return table<integer, boolean>
 local function linked_terms(all, start)
-  local linked, is_joined = { [start] = true }, {}
+  local linked = { [start] = true }
+  local is_joined = {}
   repeat
     local grew = false
     for _, overlap in ipairs(all) do
-      local touches = false
-      for _, term in ipairs(is_joined[overlap] and {} or overlap.terms) do
-        touches = touches or linked[term]
-      end
-      if touches then
+      if not is_joined[overlap] and holds_any(linked, overlap.terms) then
         is_joined[overlap] = true
         grew = true
         for _, term in ipairs(overlap.terms) do
@@ -137,7 +147,8 @@ local function search_among(search, terms)
     return
   end
   search.searched[key] = true
-  local all, unheld = overlaps_among(search, terms), {}
+  local all = overlaps_among(search, terms)
+  local unheld = {}
   for _, overlap in ipairs(all) do
     local columns = table.concat(overlap.columns, " ")
     if not search.is_found[columns] then
@@ -212,10 +223,9 @@ local function search_fit(fit, estimator, search)
     return search_among(search, suspects)
   end
   for _, model in ipairs(models_in_use(fit, estimator)) do
-    local terms = {}
-    for _, term in ipairs(model) do
-      terms[#terms + 1] = is_suspect[term] and term or nil
-    end
+    local terms = tables.filter(model, function(term)
+      return is_suspect[term]
+    end)
     search_among(search, terms)
     core.poll()
   end

@@ -3,6 +3,7 @@
 local core = require "varsel.core"
 local exact = require "varsel.search.exact"
 local fits = require "varsel.fit.class"
+local tables = require "varsel.tables"
 
 -- The estimated work, in seconds on one thread, that the searches for the terms share, and again
 -- those for the pairs.
@@ -10,6 +11,8 @@ local SECONDS, MOST_TERMS = 20, 64
 
 -- The models without a term that has this much off its cost have no mass that shows.
 local BONUS = 2000
+
+local NAN = math.abs(0 / 0)
 
 ---The log probabilities of both terms, of the first alone, of the second alone, and of neither.
 ---@alias varsel.PairCells fun(i: integer, j: integer): number, number, number, number
@@ -33,17 +36,15 @@ end
 ---@return number? log_probability nothing if the search would take longer
 ---@return number[] inclusion
 local function search_given(self, states, seconds)
-  local problem, costs = {}, {}
-  for key, value in pairs(self.problem) do
-    problem[key] = value
-  end
-  for term = 1, #self.design.terms do
-    local cost = problem.cost and core.get(problem.cost, term) or 0
-    costs[term] = states[term] == nil and cost or states[term] and cost - BONUS or math.huge
+  local problem = tables.copy(self.problem)
+  local costs = core.values(problem.cost or core.zeros(#self.design.terms, 1))
+  for term, present in pairs(states) do
+    costs[term] = present and costs[term] - BONUS or math.huge
   end
   problem.cost = core.vector(costs)
   local settings = exact.settings(self.search, 1)
-  settings.tolerance, settings.max_seconds = tolerance_of(self), seconds
+  settings.tolerance = tolerance_of(self)
+  settings.max_seconds = seconds
   local found = core.exact(problem, settings, fits.later_run(self))
   if not found then
     return nil, {}
@@ -67,14 +68,23 @@ end
 ---@param seconds number
 ---@return table<boolean, table<boolean, number>> cells by a's state and then b's
 local function cells_of(self, a, b, seconds)
-  local cells, resolution = { [true] = {}, [false] = {} }, math.min(1000 * tolerance_of(self), 1e-3)
+  local cells = { [true] = {}, [false] = {} }
+  local resolution = math.min(1000 * tolerance_of(self), 1e-3)
+
+  ---Fills a cell, and returns its log probability for the others to use.
   local function settle(a_state, b_state, log_whole, share)
-    cells[a_state][b_state] = log_whole == -math.huge and log_whole
-      or share > resolution and log_whole + math.log(share)
-      or search_given(self, { [a.term] = a_state, [b.term] = b_state }, seconds)
-      or math.abs(0 / 0)
-    return cells[a_state][b_state] == cells[a_state][b_state] and cells[a_state][b_state] or -math.huge
+    local log_cell
+    if log_whole == -math.huge then
+      log_cell = log_whole
+    elseif share > resolution then
+      log_cell = log_whole + math.log(share)
+    else
+      log_cell = search_given(self, { [a.term] = a_state, [b.term] = b_state }, seconds) or NAN
+    end
+    cells[a_state][b_state] = log_cell
+    return log_cell == log_cell and log_cell or -math.huge
   end
+
   local b_in = a.inclusion[b.term]
   local both_rare = settle(a.present, b.present, a.log_probability, b.present and b_in or 1 - b_in)
   settle(a.present, not b.present, a.log_probability, b.present and 1 - b_in or b_in)

@@ -12,7 +12,8 @@ local sizes = require "varsel.fit.sizes"
 ---@class varsel.Fit
 local Fit = fits.Fit
 
-local INTERVALS, UNSEEN_RULES = { "prediction", "mean", "none" }, { "error", "missing" }
+local INTERVALS = { "prediction", "mean", "none" }
+local UNSEEN_RULES = { "error", "missing" }
 
 -- The same work on rows that are already columns, for the rest of varsel.
 local predictions = {}
@@ -44,8 +45,10 @@ end
 function predictions.compute(self, estimator, request)
   local numbers = identified.rows(self, estimators.check(self, estimator), request.rows)
   local found = core.predict(self.problem, estimators.get(self, estimator).ensemble, request, fits.later_run(self))
-  for name, values in pairs(numbers and found or {}) do
-    found[name] = core.take_rows(values, numbers --[[@as varsel.Vector]])
+  if numbers then
+    for name, values in pairs(found) do
+      found[name] = core.take_rows(values, numbers)
+    end
   end
   return found
 end
@@ -62,7 +65,8 @@ end
 ---@return varsel.Frame
 function Fit:predict(new, options)
   local given = check.options(options, { "estimator", "level", "interval", "unseen" })
-  local estimator, unseen = estimators.check(self, given.estimator), predictions.unseen(given.unseen)
+  local estimator = estimators.check(self, given.estimator)
+  local unseen = predictions.unseen(given.unseen)
   local request = {
     wanted = given.interval == nil and "prediction" or check.choice(given.interval, "interval", INTERVALS),
     level = sizes.level { level = given.level },
@@ -84,7 +88,8 @@ end
 ---@return varsel.Frame
 function Fit:residuals(options)
   fits.require_rows(self, "a residual")
-  local design, estimator = self.design, check.options(options, { "estimator" }).estimator
+  local design = self.design
+  local estimator = check.options(options, { "estimator" }).estimator
   local fitted = predictions.compute(self, estimator, { rows = predictions.own_rows(design), wanted = "none" }).mean
   local numbers = design.row_numbers or predictions.numbers(design.rows_used)
   return frames.from_columns({ "row", "observed", "fitted", "residual" },

@@ -18,9 +18,7 @@ local Fit = fits.Fit
 ---@return varsel.FitPrior
 function Fit:prior(options)
   local level = sizes.level(options)
-  ---@type varsel.EffectivePrior
-  local prior = self.cache.prior or core.effective_prior(self.problem)
-  self.cache.prior = prior
+  local prior = fits.effective_prior(self)
   return {
     inclusion = fits.by_term(self, core.values(prior.inclusion)),
     size = sizes.summarise(prior.size_pmf, #self.design.terms, level),

@@ -1,6 +1,7 @@
 -- The doubt that the data ask for a number of terms which the model prior all but rules out.
 
 local core = require "varsel.core"
+local fits = require "varsel.fit.class"
 local text = require "varsel.text"
 
 -- A tail that holds less of the prior than this is far.
@@ -32,8 +33,7 @@ return function(fit)
   local tail, side = tail_of(prior, median)
   local is_clear = tail > FAR_TAIL * MARGIN or tail > 0 and tail < FAR_TAIL / MARGIN
   if not prior.exact and not is_clear then
-    prior = fit.cache.prior or core.effective_prior(fit.problem)
-    fit.cache.prior = prior
+    prior = fits.effective_prior(fit)
     tail, side = tail_of(prior, median)
   end
   if tail >= FAR_TAIL then

@@ -9,12 +9,15 @@ local estimators = require "varsel.fit.estimators"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
 local predictions = require "varsel.fit.predict"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 ---@class varsel.Fit
 local Fit = fits.Fit
 
-local DEFAULT_FOLDS, POLL_ROWS, NAN = 10, 1 << 14, math.abs(0 / 0)
+local DEFAULT_FOLDS = 10
+local POLL_ROWS = 1 << 14
+local NAN = math.abs(0 / 0)
 
 ---@class varsel.Score
 ---@field rmse number of the predicted means
@@ -24,6 +27,26 @@ local DEFAULT_FOLDS, POLL_ROWS, NAN = 10, 1 << 14, math.abs(0 / 0)
 ---@field predictions varsel.Frame `row`, `observed`, `mean` and `log_density`, and `fold` after cross-validation
 ---@field doubts string[] about the fit and, after cross-validation, about its refits
 
+---@param misses number[] not negative; at least one
+---@return number
+local function root_mean_square(misses)
+  local largest = 0.0
+  local squares = 0.0 -- in units of the largest, so that none overflows
+  for i, miss in ipairs(misses) do
+    if miss > largest then
+      squares = squares * (largest / miss) ^ 2
+      largest = miss
+    end
+    if miss > 0 then
+      squares = squares + (miss / largest) ^ 2
+    end
+    if i % POLL_ROWS == 0 then
+      core.poll()
+    end
+  end
+  return largest * math.sqrt(squares / #misses)
+end
+
 ---@param rows varsel.Vector numbers in the data
 ---@param observed varsel.Vector
 ---@param means number[]
@@ -31,21 +54,21 @@ local DEFAULT_FOLDS, POLL_ROWS, NAN = 10, 1 << 14, math.abs(0 / 0)
 ---@param folds? integer[]
 ---@return varsel.Score
 local function summarise(rows, observed, means, pointwise, folds)
-  local y, scored, total, largest, squares = core.values(observed), 0, 0.0, 0.0, 0.0
+  local y = core.values(observed)
+  local misses = {}
+  local total = 0.0
   for i, log_density in ipairs(pointwise) do
     if log_density == log_density then
-      local miss = math.abs(y[i] - means[i])
-      if miss > largest then -- squares are in units of the largest, so that none overflows
-        squares, largest = squares * (largest / miss) ^ 2, miss
-      end
-      scored, total, squares = scored + 1, total + log_density, squares + (miss > 0 and (miss / largest) ^ 2 or 0)
+      misses[#misses + 1] = math.abs(y[i] - means[i])
+      total = total + log_density
     end
     if i % POLL_ROWS == 0 then
       core.poll()
     end
   end
+  local scored = #misses
   return {
-    rmse = scored > 0 and largest * math.sqrt(squares / scored) or NAN,
+    rmse = scored > 0 and root_mean_square(misses) or NAN,
     log_score = scored > 0 and total / scored or NAN,
     pointwise = pointwise,
     unscored = #pointwise - scored,
@@ -85,7 +108,8 @@ end
 ---@return integer[] fold_of
 ---@return integer count
 local function assign_folds(self, given)
-  local n, fold_of = self.design.rows_used, {}
+  local n = self.design.rows_used
+  local fold_of = {}
   local seed = given.seed == nil and self.seed or check.integer(given.seed, "seed")
   if type(given.folds) ~= "table" then
     local count = given.folds == nil and math.min(DEFAULT_FOLDS, n) or check.integer(given.folds, "folds", 2, n)
@@ -94,7 +118,8 @@ local function assign_folds(self, given)
     end
     return fold_of, count
   end
-  local listed, count = check.sequence(given.folds, "folds"), 0
+  local listed = check.sequence(given.folds, "folds")
+  local count = 0
   if #listed ~= n then
     check.fail("folds has %s, but the fit used %s", text.counted(#listed, "value"), text.counted(n, "row"))
   end
@@ -113,16 +138,14 @@ end
 ---@return varsel.Fit
 ---@return varsel.Replay
 local function refit(self, options, kept, held)
-  local training, testing = designs.subset(self.design, kept), designs.subset(self.design, held)
+  local training = designs.subset(self.design, kept)
+  local testing = designs.subset(self.design, held)
   if not self.source or not designs.depends_on_rows(self.design) then
     local rows = predictions.own_rows(testing)
     rows.unseen = "missing"
     return build.fit(options, self, designs.relate_anew(training)), rows
   end
-  local source = {}
-  for name, value in pairs(self.source) do
-    source[name] = value
-  end
+  local source = tables.copy(self.source)
   local data = require("varsel.frame").open(source.data, "data")
   source.data = data:take(core.values(training.row_numbers))
   source.weights = type(source.weights) == "string" and source.weights or training.weights
@@ -160,7 +183,8 @@ end
 function Fit:cross_validate(options)
   fits.require_rows(self, "cross-validation")
   local given = check.options(options, { "folds", "seed", "estimator", "coef_prior" })
-  local design, estimator = self.design, estimators.check(self, given.estimator)
+  local design = self.design
+  local estimator = estimators.check(self, given.estimator)
   local settings = { coef_prior = given.coef_prior, progress = fits.later_run(self).progress }
   local fold_of, count = assign_folds(self, given)
   local means, pointwise = {}, {}
@@ -175,7 +199,8 @@ function Fit:cross_validate(options)
       refits:add(fit, text.count(fold))
       local found = predictions.compute(fit, estimator, { rows = rows, wanted = "density" })
       for i, row in ipairs(held) do
-        means[row], pointwise[row] = core.get(found.mean, i), core.get(found.log_density, i)
+        means[row] = core.get(found.mean, i)
+        pointwise[row] = core.get(found.log_density, i)
       end
     end
   end

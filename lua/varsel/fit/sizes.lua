@@ -28,7 +28,9 @@ end
 ---@param level number
 ---@return varsel.Size
 function sizes.summarise(probabilities, d, level)
-  local values, pmf, mean, variance = core.values(probabilities), {}, 0.0, 0.0
+  local values = core.values(probabilities)
+  local pmf = {}
+  local mean, variance = 0.0, 0.0
   for k = 0, d do
     pmf[k] = values[k + 1] or 0.0
     mean = mean + k * pmf[k]

@@ -1,6 +1,7 @@
 -- The printed fit.
 
 local fits = require "varsel.fit.class"
+local notes_on = require "varsel.fit.notes"
 local remarks = require "varsel.remarks"
 local searches = require "varsel.search.class"
 local text = require "varsel.text"
@@ -11,8 +12,12 @@ local Fit = fits.Fit
 
 local summary = {}
 
-local LINE, NAME, BAR = 88, 40, 20
-local ALL_TERMS, SOME_TERMS, MODELS = 45, 20, 5
+local LINE = 88
+local NAME = 40
+local BAR = 20
+local ALL_TERMS = 45
+local SOME_TERMS = 20
+local MODELS = 5
 
 ---Appends rows of cells as a table. `sides` has an "l" or an "r" for each column.
 ---@param lines string[]
@@ -25,7 +30,7 @@ local function add_table(lines, rows, sides)
       widths[j] = math.max(widths[j] or 0, width.of(cell))
     end
   end
-  lines[#lines + 1] = #lines > 0 and "" or nil
+  lines[#lines + 1] = ""
   for _, row in ipairs(rows) do
     for j, cell in ipairs(row) do
       row[j] = width.pad(cell, widths[j], sides:sub(j, j) == "r" and "right" or "left")
@@ -38,7 +43,8 @@ end
 ---@param fit varsel.Fit
 ---@return string[][]
 function summary.settings(fit)
-  local design, engine = fit.design, searches.engine(fit.found.method)
+  local design = fit.design
+  local engine = searches.engine(fit.found.method)
   local rows = {
     { "Data", text.counted(design.rows_used, "row") .. ", " .. text.counted(#design.terms, "candidate term") },
     { "Model prior", tostring(fit.model_prior.description) },
@@ -56,9 +62,6 @@ function summary.settings(fit)
   end
   return rows
 end
-
----Reasons to doubt the answer, and then notes on the data.
-summary.remarks = require "varsel.fit.notes"
 
 ---All the terms in their order or, if they are many, the most probable.
 ---@param terms string[]
@@ -81,12 +84,17 @@ end
 ---@param lines string[]
 ---@param fit varsel.Fit
 local function add_terms(lines, fit)
-  local inclusion, errors, terms = fit:inclusion(), fit:inclusion_error(), fit:terms()
-  local sampled, shown = fit.posterior.inclusion_error ~= nil, shown_terms(terms, inclusion)
-  local rows = { { "Term", "Inclusion", sampled and "MC error" or nil } }
+  local inclusion = fit:inclusion()
+  local errors = fit:inclusion_error()
+  local terms = fit:terms()
+  local shown = shown_terms(terms, inclusion)
+  local sampled = fit.posterior.inclusion_error ~= nil
+  local rows = { sampled and { "Term", "Inclusion", "MC error" } or { "Term", "Inclusion" } }
   for i, term in ipairs(shown) do
     local row = { width.fit(term, NAME), text.fixed(inclusion[term], 3) }
-    row[3] = sampled and text.fixed(errors[term], 4) or nil
+    if sampled then
+      row[#row + 1] = text.fixed(errors[term], 4)
+    end
     row[#row + 1] = ("#"):rep(math.floor(BAR * inclusion[term] + 0.5))
     rows[i + 1] = row
   end
@@ -121,20 +129,23 @@ local function formula_of(model)
   return #shown == 0 and "(no terms)" or table.concat(shown, " + ")
 end
 
+---@param name string
+---@param model varsel.Model
+---@return string[]
+local function model_row(name, model)
+  local is_tiny = model.probability > 0 and model.probability < 0.001
+  local probability = is_tiny and text.number(model.probability, 2) or text.fixed(model.probability, 3)
+  return { name, probability, text.fixed(model.log_bf, 2), text.fixed(model.r2, 3), formula_of(model) }
+end
+
 ---@param lines string[]
 ---@param fit varsel.Fit
 local function add_models(lines, fit)
   local rows = { { "Model", "Probability", "log BF", "R2", "Terms" } }
-  local models, median = fit:top(MODELS), fit:median_model()
-  models[#models + 1] = median
-  for i, model in ipairs(models) do
-    rows[i + 1] = {
-      model == median and "median" or i == 1 and "best" or tostring(i),
-      (model.probability >= 0.001 or model.probability == 0) and text.fixed(model.probability, 3)
-        or text.number(model.probability, 2),
-      text.fixed(model.log_bf, 2), text.fixed(model.r2, 3), formula_of(model),
-    }
+  for i, model in ipairs(fit:top(MODELS)) do
+    rows[#rows + 1] = model_row(i == 1 and "best" or tostring(i), model)
   end
+  rows[#rows + 1] = model_row("median", fit:median_model())
   add_table(lines, rows, "lrrrl")
 end
 
@@ -152,7 +163,7 @@ function Fit:__tostring()
     add_table(lines, { heading, size_row("prior", self:prior().size), size_row("posterior", self:size()) }, "lrrrr")
     add_models(lines, self)
   end
-  remarks.append(lines, summary.remarks(self))
+  remarks.append(lines, notes_on(self))
   return table.concat(lines, "\n")
 end
 

@@ -3,6 +3,7 @@
 local core = require "varsel.core"
 local limit = require "varsel.formula.limit"
 local parser = require "varsel.formula.parser"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local algebra = {}
@@ -40,7 +41,7 @@ end
 ---@param position integer
 ---@return varsel.Term
 function algebra.without(term, position)
-  local rest = table.move(term, 1, #term, 1, {})
+  local rest = tables.joined(term)
   table.remove(rest, position)
   rest.key = algebra.key(rest)
   return rest
@@ -179,7 +180,7 @@ local function expand_run(scope, node)
     if operator == ":" then
       set = { position = {} }
     else
-      left = operator == "*" and table.move(set, 1, #set, 1, {}) or {}
+      left = operator == "*" and tables.joined(set) or {}
       merge(scope, set, terms, operand, operator == "-")
     end
     cross(scope, set, left, terms, operand)

@@ -8,6 +8,7 @@ local algebra = require "varsel.formula.algebra"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local products = {}
@@ -60,7 +61,7 @@ local function multiply(self, left, right)
       if #a + #b > MAX_DEGREE then
         check.fail("the degree of %s is past the limit of %s", text.show(self.name), MAX_DEGREE)
       end
-      local product = table.move(a, 1, #a, 1, {})
+      local product = tables.joined(a)
       table.move(b, 1, #b, #a + 1, product)
       table.sort(product)
       product.key = algebra.key(product)
@@ -165,7 +166,7 @@ local function expand_operation(self, node)
   for _, operand in ipairs(node) do
     local own = expand(self, operand)
     if is_sum then
-      table.move(own, 1, #own, #result + 1, result)
+      tables.extend(result, own)
       refuse_too_many(self.name, #result)
     else
       result = multiply(self, result, own)

@@ -4,6 +4,7 @@ local check = require "varsel.check"
 local column = require "varsel.frame.column"
 local core = require "varsel.core"
 local object = require "varsel.object"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local POLL_CELLS = 1 << 14
@@ -55,7 +56,7 @@ local function assemble(names, columns)
     end
     by_name[name] = columns[j]
   end
-  return class.new { count = count, headings = table.move(names, 1, #names, 1, {}), columns = by_name }
+  return class.new { count = count, headings = tables.joined(names), columns = by_name }
 end
 
 ---A sealed frame, for results.
@@ -144,14 +145,14 @@ end
 
 ---@return string[]
 function Frame:names()
-  return table.move(self.headings, 1, #self.headings, 1, {})
+  return tables.joined(self.headings)
 end
 
 ---The reasons to doubt the fit that this frame was made from, as sentences.
 ---@return string[]
 function Frame:doubts()
   local doubts = self.doubt_list or {}
-  return table.move(doubts, 1, #doubts, 1, {})
+  return tables.joined(doubts)
 end
 
 ---@return integer count
@@ -183,7 +184,7 @@ end
 ---@return string[]?
 function Frame:levels(name)
   local levels = find(self, name).levels
-  return levels and table.move(levels, 1, #levels, 1, {})
+  return levels and tables.joined(levels)
 end
 
 ---@param i integer
@@ -286,7 +287,7 @@ end
 function Frame:sort(name, options)
   local descending = check.options(options, { "descending" }).descending
   column.refuse_strays(find(self, name), name)
-  descending = descending ~= nil and check.type(descending, "descending", "boolean")
+  descending = check.flag(descending, "descending")
   return with_rows(self, core.order(self.columns[name].values, descending))
 end
 

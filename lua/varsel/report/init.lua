@@ -1,11 +1,13 @@
 -- A fit as one page of HTML: what was asked, what was found, and how to repeat it.
 
+local abilities = require "varsel.coef_prior.abilities"
 local bidi = require "varsel.bidi"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
 local html = require "varsel.report.html"
 local kinds = require "varsel.plot.fit"
+local notes_on = require "varsel.fit.notes"
 local summary = require "varsel.fit.summary"
 local tables = require "varsel.report.tables"
 local text = require "varsel.text"
@@ -30,7 +32,8 @@ local SECTIONS = {
 
 -- Work is judged by counts, not by the clock, so that a fit always gives the same page. A second pass
 -- over more models than these takes many seconds, and so may new searches with more columns.
-local QUICK_MODELS, QUICK_FBF_MODELS, QUICK_COLUMNS, QUICK_FBF_COLUMNS = 2 ^ 30, 2 ^ 23, 24, 18
+local QUICK_PRIOR_LIMITS = { models = 2 ^ 30, columns = 24 }
+local SLOW_PRIOR_LIMITS = { models = 2 ^ 23, columns = 18 }
 
 -- After an exact search; jointness searches once for each term.
 local PASSES = { coef = 1, residuals = 1, jointness = 16 }
@@ -40,14 +43,14 @@ local PASSES = { coef = 1, residuals = 1, jointness = 16 }
 ---@param name string
 ---@return string?
 local function obstacle(fit, name)
-  local exact, fbf = fit.found.method == "exact", fit.problem.coef_prior.kind == "fbf"
-  if name == "sensitivity" then
-    local quick = exact and #fit.design.column_names <= (fbf and QUICK_FBF_COLUMNS or QUICK_COLUMNS)
-    return not quick and "it may need new searches" or nil
+  local is_exact = fit.found.method == "exact"
+  local most = abilities(fit.problem.coef_prior).is_quick and QUICK_PRIOR_LIMITS or SLOW_PRIOR_LIMITS
+  if name == "sensitivity" and not (is_exact and #fit.design.column_names <= most.columns) then
+    return "it may need new searches"
+  elseif is_exact and (PASSES[name] or 0) * fit.found.models > most.models then
+    return "it would go over the search's " .. text.counted(fit.found.models, "model") .. " again"
   end
-  local passes = exact and PASSES[name] or 0
-  return passes * fit.found.models > (fbf and QUICK_FBF_MODELS or QUICK_MODELS)
-    and "it would go over the search's " .. text.counted(fit.found.models, "model") .. " again" or nil
+  return nil
 end
 
 ---The sections that have something to show, and notes on those that would be slow.
@@ -62,9 +65,12 @@ local function usual_sections(fit)
   }
   for _, name in ipairs(kinds.NAMES) do
     local reason = not empty[name] and obstacle(fit, name)
-    names[#names + 1] = not empty[name] and not reason and name or nil
-    notes[#notes + 1] = reason and ('%s: %s. To have it, name "%s" in the option sections.'):format(
-      SECTIONS[name][1], reason, name) or nil
+    if reason then
+      notes[#notes + 1] = ('%s: %s. To have it, name "%s" in the option sections.'):format(
+        SECTIONS[name][1], reason, name)
+    elseif not empty[name] then
+      names[#names + 1] = name
+    end
   end
   return names, notes
 end
@@ -141,7 +147,7 @@ local function page_of(fit, options)
   local parts = {
     fit.posterior and #fit.design.terms > 0 and html.paragraph(findings(fit)) or "",
     html.definitions(summary.settings(fit)),
-    html.remarks(summary.remarks(fit)),
+    html.remarks(notes_on(fit)),
   }
   for _, name in ipairs(names) do
     parts[#parts + 1] = section_of(fit, name, with_rows)
@@ -152,7 +158,9 @@ local function page_of(fit, options)
   for i, note in ipairs(notes) do
     notes[i] = html.paragraph(note)
   end
-  parts[#parts + 1] = #notes > 0 and html.section("Left out as slow", notes) or nil
+  if #notes > 0 then
+    parts[#parts + 1] = html.section("Left out as slow", notes)
+  end
   parts[#parts + 1] = provenance(fit)
   return html.page(title, parts)
 end

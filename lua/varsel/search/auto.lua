@@ -10,7 +10,8 @@ local AFFORDABLE_SECONDS = 5
 
 -- With more columns than this, even planning an exact search costs more than sampling, unless
 -- they belong to few terms: a sampler is slow to move a factor of hundreds of levels.
-local MOST_COLUMNS, FEW_TERMS = 250, 24
+local MOST_COLUMNS = 250
+local FEW_TERMS = 24
 
 ---@param search varsel.Search
 ---@param problem varsel.Problem

@@ -1,5 +1,6 @@
 -- The engine of the exact search.
 
+local abilities = require "varsel.coef_prior.abilities"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local runs = require "varsel.search.run"
@@ -13,7 +14,9 @@ local MOST_SECONDS = 1e5
 
 -- The sample of models in a stored average stands for this many draws. Many shards each keep fewer,
 -- so that together they fit in memory.
-local STORED_DRAWS, ALL_SHARDS_DRAWS, LEAST_DRAWS = 1 << 15, 1 << 20, 256
+local STORED_DRAWS = 1 << 15
+local ALL_SHARDS_DRAWS = 1 << 20
+local LEAST_DRAWS = 256
 
 -- A search this short is passed over again when more draws are wanted than were stored.
 local QUICK_SECONDS = 5
@@ -27,12 +30,18 @@ local QUICK_SECONDS = 5
 ---@field estimated_seconds? number of the whole exact search on one thread
 ---@field log_threshold? number
 
+---@param search varsel.Search
+---@return number
+local function tolerance_of(search)
+  return search.tolerance or exact.TOLERANCE
+end
+
 ---@param search varsel.Search of any kind that may end up exact
 ---@param keep? integer
 ---@return varsel.ExactSettings
 function exact.settings(search, keep)
   return {
-    tolerance = search.tolerance or exact.TOLERANCE,
+    tolerance = tolerance_of(search),
     max_seconds = MOST_SECONDS,
     shard = search.shard or 1,
     shards = search.shards or 1,
@@ -64,9 +73,11 @@ end
 ---@param problem varsel.Problem
 ---@return any never
 local function refuse_size(search, problem)
-  local pruning = problem.coef_prior.kind == "fbf" and ""
-    or search.tolerance == 0 and "; allow a tolerance above 0"
-    or "; allow a larger tolerance, choose a sparser model prior"
+  local pruning = ""
+  if abilities(problem.coef_prior).bounds_subtrees then
+    pruning = search.tolerance == 0 and "; allow a tolerance above 0"
+      or "; allow a larger tolerance, choose a sparser model prior"
+  end
   check.fail(
     "d = %s terms (2^%s models) are too many to enumerate: the limits are about a day's work for each shard, "
       .. "and 1,000 columns%s; spread the work with exact{ shard = ... }, or use search.auto() to sample",
@@ -90,7 +101,7 @@ end
 
 function exact.reweight(search, found, problem)
   local posterior = core.reweight(found, problem.log_prior)
-  local covered = posterior.error_bound <= (search.tolerance or exact.TOLERANCE)
+  local covered = posterior.error_bound <= tolerance_of(search)
   for size = core.shape(found.log_mass), math.min(#problem.widths, problem.coef_prior.max_columns) do
     covered = covered and core.get(problem.log_prior, size + 1) == -math.huge
   end
@@ -138,13 +149,15 @@ end
 ---@param log_evidence number of them all
 ---@return varsel.StoredAverage?
 local function pool_shards(fits, log_evidence)
-  local log_prior, parts, shares = fits[1].problem.log_prior, {}, {}
+  local log_prior = fits[1].problem.log_prior
+  local parts, shares = {}, {}
   for _, fit in ipairs(fits) do
     local share = math.exp(core.reweight(fit.found, log_prior).log_evidence - log_evidence)
     if share > 0 and not fit.found.average then
       return nil
     elseif share > 0 then
-      parts[#parts + 1], shares[#parts + 1] = fit.found.average, share
+      parts[#parts + 1] = fit.found.average
+      shares[#shares + 1] = share
     end
   end
   local average = parts[1] and pool(fits[1], parts, shares, STORED_DRAWS) --[[@as varsel.StoredAverage]]
@@ -155,13 +168,17 @@ local function pool_shards(fits, log_evidence)
 end
 
 function exact.merge(fits)
-  local first, shards, keep = fits[1].found, {}, math.maxinteger
+  local shards = {}
+  local keep = math.maxinteger
   for index, fit in ipairs(fits) do
-    shards[index], keep = fit.found, math.min(keep, fit.found.keep)
+    shards[index] = fit.found
+    keep = math.min(keep, fit.found.keep)
   end
   local found = core.merge_shards { parts = shards, terms = #fits[1].problem.widths, keep = keep }
-  found.method, found.plan, found.shards = "exact", first.plan, #fits
-  found.log_threshold, found.estimated_seconds = first.log_threshold, first.estimated_seconds
+  for _, name in ipairs { "method", "plan", "log_threshold", "estimated_seconds" } do
+    found[name] = shards[1][name]
+  end
+  found.shards = #fits
   found.average = pool_shards(fits, core.reweight(found, fits[1].problem.log_prior).log_evidence)
   return found
 end
@@ -170,13 +187,16 @@ end
 ---@param fit varsel.Searched
 ---@return boolean
 local function missed_tolerance(fit)
-  return fit.found.shards ~= nil and fit.posterior.error_bound > (fit.search.tolerance or exact.TOLERANCE)
+  return fit.found.shards ~= nil and fit.posterior.error_bound > tolerance_of(fit.search)
 end
 
 function exact.diagnose(fit, diagnostics)
-  diagnostics.converged = fit.posterior ~= nil and not missed_tolerance(fit)
-  diagnostics.error_bound = fit.posterior and fit.posterior.error_bound
-  diagnostics.shard = not fit.posterior and { index = fit.search.shard, count = fit.search.shards } or nil
+  if fit.posterior then
+    diagnostics.converged = not missed_tolerance(fit)
+    diagnostics.error_bound = fit.posterior.error_bound
+  else
+    diagnostics.shard = { index = fit.search.shard, count = fit.search.shards }
+  end
   diagnostics.shards = fit.found.shards
 end
 
@@ -198,7 +218,7 @@ function exact.doubt(fit)
   end
   return ("The shards left out more than was asked: the error bound is %s, above the tolerance of %s. The bound still "
     .. "holds. For a smaller one, run the shards again with a lower tolerance."):format(
-    text.number(fit.posterior.error_bound, 2), text.number(fit.search.tolerance or exact.TOLERANCE))
+    text.number(fit.posterior.error_bound, 2), text.number(tolerance_of(fit.search)))
 end
 
 return exact

@@ -25,7 +25,10 @@ end
 local function check_shard(shard)
   if type(shard) == "table" and shard[1] ~= nil then
     local pair = check.sequence(shard, "shard")
-    shard = #pair == 2 and { index = pair[1], count = pair[2] } or check.fail("shard must be { index, count }")
+    if #pair ~= 2 then
+      check.fail("shard must be { index, count }")
+    end
+    shard = { index = pair[1], count = pair[2] }
   end
   local given = check.options(shard, { "index", "count" }, "shard")
   local count = check.integer(given.count, "shard.count", 1, exact.MOST_SHARDS)
@@ -51,7 +54,7 @@ function search.exact(options)
     fields.shard, fields.shards = check_shard(given.shard)
     shard = (", shard = { index = %d, count = %d }"):format(fields.shard, fields.shards)
   end
-  fields.average = given.average ~= nil and check.type(given.average, "average", "boolean") or nil
+  fields.average = check.flag(given.average, "average") or nil
   fields.description = ("exact{ tolerance = %s%s%s }"):format(text.number(fields.tolerance), shard,
     fields.average and ", average = true" or "")
   return class.seal(fields)
@@ -81,7 +84,7 @@ local SAMPLER_CHECKS = {
 ---@return string
 local function shown(value)
   if type(value) == "number" then
-    return math.type(value) == "integer" and tostring(value) or text.number(value)
+    return text.number(value)
   end
   local names = {}
   for i, name in ipairs(value) do
@@ -94,7 +97,8 @@ end
 ---@param options any
 ---@return varsel.Search
 local function sampler(kind, options)
-  local given, parts = check.options(options, SAMPLER_OPTIONS), {}
+  local given = check.options(options, SAMPLER_OPTIONS)
+  local parts = {}
   local fields = { kind = kind } ---@type table<string, any>
   for _, name in ipairs(SAMPLER_OPTIONS) do
     if given[name] ~= nil then

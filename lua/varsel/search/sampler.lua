@@ -1,15 +1,20 @@
 -- The engine of all three samplers, which differ only in their moves.
 
+local abilities = require "varsel.coef_prior.abilities"
 local core = require "varsel.core"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 ---@class varsel.SamplerEngine: varsel.Engine
 local sampler = {}
 
-local CHAINS, PRECISION, MAX_SECONDS = 8, 0.003, 60
+local CHAINS = 8
+local PRECISION = 0.003
+local MAX_SECONDS = 60
 
 -- A run of a given length has no precision to aim at, and is held to these.
-local TOLERABLE_ERROR, FEWEST_ITERATIONS = 0.01, 100
+local TOLERABLE_ERROR = 0.01
+local FEWEST_ITERATIONS = 100
 
 local TRACE_POINTS = 250
 
@@ -19,14 +24,17 @@ local NAMES = { tempered = "tempered Gibbs sampling", gibbs = "Gibbs sampling", 
 ---@param problem varsel.Problem
 ---@return string # a key of NAMES
 local function method_of(search, problem)
-  return NAMES[search.kind] and search.kind or problem.coef_prior.kind == "fbf" and "metropolis" or "tempered"
+  if search.kind ~= "auto" then
+    return search.kind
+  end
+  return abilities(problem.coef_prior).is_quick and "tempered" or "metropolis"
 end
 
 ---The largest standard error at which a run counts as converged.
 ---@param search varsel.Search
 ---@return number
 local function target_of(search)
-  return search.precision or search.iterations and TOLERABLE_ERROR or PRECISION
+  return search.precision or (search.iterations and TOLERABLE_ERROR or PRECISION)
 end
 
 function sampler.run(search, problem, context)
@@ -37,7 +45,7 @@ function sampler.run(search, problem, context)
     iterations = search.iterations,
     burn_in = search.burn_in,
     precision = target_of(search),
-    max_seconds = search.max_seconds or search.iterations and math.huge or MAX_SECONDS,
+    max_seconds = search.max_seconds or (search.iterations and math.huge or MAX_SECONDS),
     start = context.start,
     seed = context.seed,
     keep = context.keep,
@@ -58,7 +66,8 @@ end
 ---A new run would reach the precision or, at a given length, about the errors of the old one.
 ---@param found varsel.Sampled
 function sampler.reweight(search, found, problem)
-  local posterior, own_prior = pool(found, problem.log_prior, problem), found.chains[1].log_prior
+  local posterior = pool(found, problem.log_prior, problem)
+  local own_prior = found.chains[1].log_prior
   if rawequal(own_prior, problem.log_prior) or core.to_bytes(own_prior) == core.to_bytes(problem.log_prior) then
     return posterior, true
   end
@@ -77,16 +86,20 @@ end
 function sampler.merge(parts)
   local founds, keep = {}, math.maxinteger
   for i, part in ipairs(parts) do
-    founds[i], keep = part.found, math.min(keep, part.found.keep)
+    founds[i] = part.found
+    keep = math.min(keep, part.found.keep)
   end
   local problem = parts[1].problem
   local merged = core.merge_best { parts = founds, terms = #problem.widths, keep = keep }
-  merged.method, merged.chains, merged.models, merged.jumps, merged.timed_out = founds[1].method, {}, 0, 0, false
+  merged.method = founds[1].method
+  merged.chains = {}
+  merged.models = 0
+  merged.jumps = 0
   for _, found in ipairs(founds) do
-    table.move(found.chains, 1, #found.chains, #merged.chains + 1, merged.chains)
+    tables.extend(merged.chains, found.chains)
     merged.models = merged.models + found.models
     merged.jumps = math.max(merged.jumps, found.jumps)
-    merged.timed_out = merged.timed_out or found.timed_out
+    merged.timed_out = merged.timed_out or found.timed_out or false
   end
   core.set_chains_totals(merged, problem.log_prior)
   return merged
@@ -127,7 +140,8 @@ end
 function sampler.trace(fit)
   local found = fit.found --[[@as varsel.Sampled]]
   local length = iterations_of(found)
-  local points, trace = math.min(TRACE_POINTS, length), { iterations = {}, chains = {} }
+  local points = math.min(TRACE_POINTS, length)
+  local trace = { iterations = {}, chains = {} }
   for i = 1, points do
     trace.iterations[i] = found.chains[1].burn_in + length * i // points
   end

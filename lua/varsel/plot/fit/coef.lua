@@ -7,6 +7,7 @@ local fits = require "varsel.fit.class"
 local legend = require "varsel.plot.legend"
 local palette = require "varsel.plot.palette"
 local scale = require "varsel.plot.scale"
+local tables = require "varsel.tables"
 local terms = require "varsel.plot.fit.terms"
 local text = require "varsel.text"
 
@@ -38,12 +39,12 @@ function kind.choose_rows(fit, coefficients, options)
   else
     local indices
     indices, hidden = terms.choose(fit, options)
-    names = table.move(fit.design.always, 1, #fit.design.always, 1, {})
+    names = tables.joined(fit.design.always)
     table.move(terms.names(fit, indices), 1, #indices, #names + 1, names)
   end
   for _, name in ipairs(names) do
     local own = rows_of[name] or {}
-    table.move(own, 1, #own, #rows + 1, rows)
+    tables.extend(rows, own)
     rows_of[name] = nil
   end
   local most = options.terms == nil and options.count == nil and MOST_ROWS or terms.MOST

@@ -6,6 +6,7 @@ local core = require "varsel.core"
 local marks = require "varsel.plot.marks"
 local palette = require "varsel.plot.palette"
 local scale = require "varsel.plot.scale"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local LEAST_GROUP, MOST_GROUPS = 5, 40
@@ -106,7 +107,7 @@ local function tapering_runs(n)
     lower[#lower + 1] = { first = first, last = last }
     first = last + 1
   end
-  local runs = table.move(lower, 1, #lower, 1, {})
+  local runs = tables.joined(lower)
   for i = #lower, 1, -1 do
     runs[#runs + 1] = { first = runs[#runs].last + 1, last = n + 1 - lower[i].first }
   end
