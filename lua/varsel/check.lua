@@ -123,7 +123,9 @@ end
 local function describe(kind, range)
   local limits = {}
   for _, bound in ipairs { "above", "at_least", "below", "at_most" } do
-    limits[#limits + 1] = range[bound] and bound:gsub("_", " ") .. " " .. text.show(range[bound])
+    if range[bound] then
+      limits[#limits + 1] = bound:gsub("_", " ") .. " " .. text.show(range[bound])
+    end
   end
   return #limits == 0 and kind or kind .. ", " .. text.list(limits)
 end
@@ -193,7 +195,8 @@ end
 ---@param name string
 ---@return any[]
 function check.sequence(value, name)
-  local copy, count = {}, type(value) == "table" and rawlen(value) or check.reject(value, name, "a list")
+  local copy = {}
+  local count = type(value) == "table" and rawlen(value) or check.reject(value, name, "a list")
   local seen = 0
   for key, item in next, value do
     if math.type(key) ~= "integer" or key < 1 or key > count then

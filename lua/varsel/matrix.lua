@@ -201,7 +201,8 @@ end
 ---@return string
 local function show(self)
   local n, d = core.shape(self)
-  local lines, shown = {}, d > 0 and math.min(n, SHOWN_ROWS) or 0
+  local lines = {}
+  local shown = d > 0 and math.min(n, SHOWN_ROWS) or 0
   for j = 1, math.min(d, SHOWN_COLUMNS) do
     local cells, width = {}, 0
     for i = 1, shown do
@@ -213,7 +214,9 @@ local function show(self)
         .. (j == SHOWN_COLUMNS and d > j and "  ..." or "")
     end
   end
-  lines[#lines + 1] = shown > 0 and n > shown and "  ... " .. text.counted(n - shown, "more row") or nil
+  if shown > 0 and n > shown then
+    lines[#lines + 1] = "  ... " .. text.counted(n - shown, "more row")
+  end
   table.insert(lines, 1, n .. " x " .. d .. " matrix")
   return table.concat(lines, "\n")
 end

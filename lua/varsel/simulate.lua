@@ -113,7 +113,8 @@ local function assemble(x, y, beta)
       core.poll()
     end
   end
-  names[#beta + 1], columns[#beta + 1] = "y", y
+  names[#beta + 1] = "y"
+  columns[#beta + 1] = y
   return { data = frame.from_columns(names, columns), terms = terms, beta = beta }
 end
 

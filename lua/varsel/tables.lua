@@ -36,6 +36,13 @@ function tables.extend(list, items)
   return table.move(items, 1, #items, #list + 1, list)
 end
 
+---@generic T
+---@param list T[]
+---@return T[]
+function tables.copy_list(list)
+  return table.move(list, 1, #list, 1, {})
+end
+
 ---One new list of the items of all these.
 ---@generic T
 ---@param ... T[]

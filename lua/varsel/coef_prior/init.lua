@@ -175,7 +175,8 @@ end
 ---@param k integer
 ---@return varsel.Density
 local function tabulate(given, n, k)
-  local lower, log_density = given.lower or 0, given.log_density
+  local lower = given.lower or 0
+  local log_density = given.log_density
   if type(lower) == "function" then
     lower = lower(n, k)
   end

@@ -21,7 +21,8 @@ local function used_variables(formula)
   for _, term in ipairs(formula.terms) do
     for i = 1, #term do
       if not seen[term[i]] then
-        used[#used + 1], seen[term[i]] = formula.variables[term[i]], true
+        used[#used + 1] = formula.variables[term[i]]
+        seen[term[i]] = true
       end
     end
   end
@@ -142,7 +143,8 @@ local function from_formula(design, options, always)
     values[variable.key] = value.levels and variables.settle_levels(value, variable.name, notes) or value
   end
   design.formula, design.response, design.rows_used = options.formula, response.name, kept.count
-  design.y, design.weights = values[response.key].values, inputs.weights and rows.take(inputs.weights, kept)
+  design.y = values[response.key].values
+  design.weights = inputs.weights and rows.take(inputs.weights, kept)
   design.recipe.response, design.recipe.weights = variables.recipe(response, values[response.key]), weights_name
   terms.add(design, formula, ancestors, values, kept)
   design.notes = cut_short(notes)

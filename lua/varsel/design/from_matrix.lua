@@ -12,7 +12,8 @@ local text = require "varsel.text"
 ---@return string[] names
 ---@return table<string, integer> position
 local function column_names(given, count)
-  local names, position = given ~= nil and check.names(given, "names") or {}, {}
+  local names = given ~= nil and check.names(given, "names") or {}
+  local position = {}
   if given ~= nil and #names ~= count then
     check.fail("names has %s, but x has %s", text.counted(#names, "name"), text.counted(count, "column"))
   end
@@ -41,7 +42,11 @@ local function place_columns(design, x, names, fixed)
       design.widths[#terms + 1] = 1
     end
     terms[#terms + 1] = name
-    blocks[#blocks + 1] = not whole and core.view(x, j) or j == 1 and x or nil
+    if not whole then
+      blocks[#blocks + 1] = core.view(x, j)
+    elseif j == 1 then
+      blocks[#blocks + 1] = x
+    end
   end
   design.column_names, design.fixed_names, design.fixed_terms = design.terms, design.always, design.always
   design.recipe.names, design.recipe.fixed, design.recipe.candidates = names, design.always, design.terms
@@ -69,7 +74,8 @@ local function from_matrix(design, options, always)
   local inputs = { count = count, blocks = { x, y, weights }, weights = weights, describe = describe }
   local kept = rows.keep(inputs, options.missing or "error", design.notes)
   design.response, design.rows_used, design.recipe.response = "y", kept.count, { name = "y" }
-  design.y, design.weights = rows.take(y, kept), weights and rows.take(weights, kept)
+  design.y = rows.take(y, kept)
+  design.weights = weights and rows.take(weights, kept)
   place_columns(design, rows.take(x, kept), names, fixed)
   return kept
 end

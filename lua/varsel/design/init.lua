@@ -4,6 +4,7 @@ local check = require "varsel.check"
 local core = require "varsel.core"
 local relations = require "varsel.design.relations"
 local rows = require "varsel.design.rows"
+local tables = require "varsel.tables"
 
 local design = {}
 
@@ -113,13 +114,11 @@ end
 function design.subset(self, indices)
   local numbers = type(indices) == "table" and core.vector(indices --[[@as integer[] ]]) or indices
   ---@cast numbers varsel.Vector
-  local part = {}
-  for key, value in pairs(self) do
-    part[key] = value
-  end
+  local part = tables.copy(self)
   part.rows_used = core.shape(numbers)
   part.row_numbers = self.row_numbers and core.take_rows(self.row_numbers, numbers) or numbers
-  part.y, part.weights = core.take_rows(self.y, numbers), self.weights and core.take_rows(self.weights, numbers)
+  part.y = core.take_rows(self.y, numbers)
+  part.weights = self.weights and core.take_rows(self.weights, numbers)
   part.fixed, part.columns = take_blocks(self.fixed, numbers), take_blocks(self.columns, numbers)
   return part
 end

@@ -137,7 +137,7 @@ end
 ---@param design varsel.Design
 ---@param given? varsel.NumberedBlock[]
 function relations.record(design, given)
-  local blocks = tables.joined(design.fixed)
+  local blocks = tables.copy_list(design.fixed)
   local numbers = {}
   for column = 1, #design.fixed_names do
     numbers[column] = column

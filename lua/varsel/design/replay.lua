@@ -161,7 +161,8 @@ end
 ---@param options? { unseen?: "error"|"missing", response?: boolean, unchecked?: boolean }
 ---@return varsel.Replay
 local function replay(design, new, options)
-  local recipe, unseen = design.recipe, options and options.unseen or "error"
+  local recipe = design.recipe
+  local unseen = options and options.unseen or "error"
   local frame, beside = open(new, recipe)
   local values = {}
   local function value_of(number)

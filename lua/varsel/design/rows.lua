@@ -84,16 +84,22 @@ local function dropped_note(inputs, dropped)
   local columns, listed = {}, {}
   for b, block in ipairs(inputs.blocks) do
     for j = 1, select(2, core.shape(block)) do
-      columns[#columns + 1] = core.find_value({ core.view(block, j) }, "missing") and inputs.describe(b, j) or nil
+      if core.find_value({ core.view(block, j) }, "missing") then
+        columns[#columns + 1] = inputs.describe(b, j)
+      end
     end
   end
   local complete, row = core.complete_rows { rows = inputs.count, blocks = inputs.blocks, weights = {} }, 1
   while #listed < math.min(dropped, LISTED_ROWS) do
     local i = row - #listed
-    listed[#listed + 1] = (i > inputs.count - dropped or core.get(complete, i) ~= row) and tostring(row) or nil
+    if i > inputs.count - dropped or core.get(complete, i) ~= row then
+      listed[#listed + 1] = tostring(row)
+    end
     row = row + 1
   end
-  listed[#listed + 1] = dropped > LISTED_ROWS and text.count(dropped - LISTED_ROWS) .. " more" or nil
+  if dropped > LISTED_ROWS then
+    listed[#listed + 1] = text.count(dropped - LISTED_ROWS) .. " more"
+  end
   return ("Dropped %s with missing values in %s: %s %s."):format(text.counted(dropped, "row"),
     text.list(columns, "or", LISTED_COLUMNS), dropped == 1 and "row" or "rows", text.list(listed))
 end
@@ -167,7 +173,9 @@ function rows.keep(inputs, missing, notes)
     refuse_heavy_loss(inputs, kept)
   end
   rows.refuse_infinities(inputs, kept)
-  notes[#notes + 1] = dropped > 0 and dropped_note(inputs, dropped) or nil
+  if dropped > 0 then
+    notes[#notes + 1] = dropped_note(inputs, dropped)
+  end
   if kept.count + dropped < inputs.count then
     notes[#notes + 1] = ("Left out %s of weight 0."):format(text.counted(inputs.count - kept.count - dropped, "row"))
   end

@@ -67,7 +67,7 @@ local block_of
 ---@return varsel.CodedTerm
 local function code_term(builder, term)
   local design, formula = builder.design, builder.formula
-  local given = tables.joined(design.fixed)
+  local given = tables.copy_list(design.fixed)
   for _, ancestor in ipairs(candidate_ancestors(builder, term)) do
     given[#given + 1] = block_of(builder, ancestor)
   end
@@ -105,7 +105,7 @@ local function term_recipe(builder, term, name)
   for _, number in ipairs(term) do
     recipes[number] = recipes[number] or variables.recipe(variables_of[number], builder.values[number])
   end
-  return { name = name, variables = tables.joined(term), picks = coded and coded.picks }
+  return { name = name, variables = tables.copy_list(term), picks = coded and coded.picks }
 end
 
 ---@param builder varsel.TermBuilder
@@ -221,7 +221,7 @@ local function record_dropped(builder)
       end
       given[#given + 1] = { block = coding.expand(design.rows_used, coded.variables, picks), first = next_column }
       relations.record(design, given)
-      local numbers = tables.joined(term)
+      local numbers = tables.copy_list(term)
       table.insert(design.recipe.dropped, { name = coded.name, variables = numbers, picks = picks })
       next_column = next_column + #picks
     end

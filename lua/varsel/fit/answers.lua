@@ -13,7 +13,7 @@ local Fit = fits.Fit
 ---The candidate terms, in order.
 ---@return string[]
 function Fit:terms()
-  return tables.joined(self.design.terms)
+  return tables.copy_list(self.design.terms)
 end
 
 ---Each term's posterior probability of being in the model.

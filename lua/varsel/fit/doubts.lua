@@ -64,7 +64,7 @@ end
 ---@param sentences string[]
 ---@return varsel.Frame
 function doubts.attach_list(frame, sentences)
-  frames.class.test(frame).doubt_list = tables.joined(sentences)
+  frames.class.test(frame).doubt_list = tables.copy_list(sentences)
   return frame
 end
 

@@ -61,7 +61,7 @@ local function ranked(self, terms, criteria_of)
     names[term] = sorted_name(self.design.terms[term])
     core.poll()
   end
-  local sorted = tables.joined(terms)
+  local sorted = tables.copy_list(terms)
   table.sort(sorted, function(a, b)
     for i, value in ipairs(criteria[a]) do
       if value ~= criteria[b][i] then

@@ -145,7 +145,7 @@ local function refit(self, options, kept, held)
     rows.unseen = "missing"
     return build.fit(options, self, designs.relate_anew(training)), rows
   end
-  local source = tables.copy(self.source)
+  local source = tables.copy(self.source --[[@as table]])
   local data = require("varsel.frame").open(source.data, "data")
   source.data = data:take(core.values(training.row_numbers))
   source.weights = type(source.weights) == "string" and source.weights or training.weights

@@ -42,7 +42,8 @@ end
 ---@param b? table<string, number>
 ---@return boolean
 local function same_costs(a, b)
-  a, b = a or {}, b or {}
+  a = a or {}
+  b = b or {}
   for _, costs in ipairs { a, b } do
     for term in pairs(costs) do
       if (a[term] or 0) ~= (b[term] or 0) then

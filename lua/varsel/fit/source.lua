@@ -96,7 +96,7 @@ function source.keep(options)
   for _, name in ipairs(LISTS) do
     local value = options[name]
     if type(value) == "table" then
-      options[name] = tables.joined(value)
+      options[name] = tables.copy_list(value)
     elseif type(value) == "userdata" then
       options[name] = core.view(value --[[@as varsel.Matrix]])
     end

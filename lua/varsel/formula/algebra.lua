@@ -41,7 +41,7 @@ end
 ---@param position integer
 ---@return varsel.Term
 function algebra.without(term, position)
-  local rest = tables.joined(term)
+  local rest = tables.copy_list(term) --[[@as table]]
   table.remove(rest, position)
   rest.key = algebra.key(rest)
   return rest
@@ -103,7 +103,8 @@ local function interact(a, b)
   while a[i] or b[k] do
     local least = math.min(a[i] or b[k], b[k] or a[i])
     term[#term + 1] = least
-    i, k = a[i] == least and i + 1 or i, b[k] == least and k + 1 or k
+    i = a[i] == least and i + 1 or i
+    k = b[k] == least and k + 1 or k
   end
   term.key = algebra.key(term)
   return term
@@ -180,7 +181,7 @@ local function expand_run(scope, node)
     if operator == ":" then
       set = { position = {} }
     else
-      left = operator == "*" and tables.joined(set) or {}
+      left = operator == "*" and tables.copy_list(set) or {}
       merge(scope, set, terms, operand, operator == "-")
     end
     cross(scope, set, left, terms, operand)

@@ -38,7 +38,9 @@ function expression.names(node, source, names)
     parser.fail(source, node.at, "this number is too large")
   end
   local found = names or {}
-  found[#found + 1] = node.kind == "name" and node or nil
+  if node.kind == "name" then
+    found[#found + 1] = node
+  end
   for _, operand in ipairs(node) do
     expression.names(operand, source, found)
   end

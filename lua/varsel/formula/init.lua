@@ -126,7 +126,9 @@ local function mark_always(result, always, scope, frame)
       terms = algebra.terms(scope, tree)
     end
     for _, term in ipairs(terms) do
-      result.terms[#result.terms + 1] = not present[term.key] and term or nil
+      if not present[term.key] then
+        result.terms[#result.terms + 1] = term
+      end
       present[term.key], result.always[term.key] = true, true
     end
   end
@@ -140,7 +142,9 @@ end
 ---@return varsel.Formula
 function formula.read(written, frame, always, weights)
   local tree, source, left = parser.parse(written, "formula", true)
-  local variables, not_in_dot, empty = {}, { [weights or ""] = true }, {}
+  local variables = {}
+  local not_in_dot = { [weights or ""] = true }
+  local empty = {}
   local scope = new_scope(frame, source, variables, not_in_dot, empty)
   local response = scope.variable(left --[[@as varsel.FormulaNode]]) --[[@as varsel.Variable]]
   for _, name in ipairs(response.inputs or { response.name }) do

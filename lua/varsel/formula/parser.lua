@@ -86,7 +86,9 @@ local function advance(reader)
   local formula = reader.text
   local at = formula:find("[^ \t\r\n]", reader.after) or #formula + 1
   local word = formula:match(WORD, at)
-  local token, value, last = "name", word, at + (word and #word - 1 or 0)
+  local token = "name"
+  local value = word
+  local last = at + (word and #word - 1 or 0)
   if not word or word == "." then
     token = at > #formula and "end" or formula:sub(at, at)
     if token == "`" then

@@ -61,7 +61,7 @@ local function multiply(self, left, right)
       if #a + #b > MAX_DEGREE then
         check.fail("the degree of %s is past the limit of %s", text.show(self.name), MAX_DEGREE)
       end
-      local product = tables.joined(a)
+      local product = tables.copy_list(a) --[[@as table]]
       table.move(b, 1, #b, #a + 1, product)
       table.sort(product)
       product.key = algebra.key(product)

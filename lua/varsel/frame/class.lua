@@ -46,7 +46,8 @@ end
 ---@param columns varsel.Column[]
 ---@return varsel.Frame
 local function assemble(names, columns)
-  local count, by_name = columns[1] and column.rows(columns[1]) or 0, {}
+  local count = columns[1] and column.rows(columns[1]) or 0
+  local by_name = {}
   for j, name in ipairs(names) do
     if by_name[name] or name == "" then
       check.fail("column %s is named %s, but each needs a name of its own", j, text.show(name))
@@ -56,7 +57,7 @@ local function assemble(names, columns)
     end
     by_name[name] = columns[j]
   end
-  return class.new { count = count, headings = tables.joined(names), columns = by_name }
+  return class.new { count = count, headings = tables.copy_list(names), columns = by_name }
 end
 
 ---A sealed frame, for results.
@@ -65,7 +66,8 @@ end
 ---@param options? { formats?: table<string, integer> } decimals to print, by name
 ---@return varsel.Frame
 local function from_columns(names, columns, options)
-  local built, formats = {}, options and options.formats or {}
+  local built = {}
+  local formats = options and options.formats or {}
   for j, name in ipairs(names) do
     built[j] = column.new(columns[j], name, true)
     built[j].decimals = formats[name]
@@ -126,7 +128,8 @@ local function each_row(self, visit)
   local source, worded = { rows = self.count, columns = {} }, {}
   for j, name in ipairs(self.headings) do
     local found = self.columns[name]
-    source.columns[j], worded[name] = found.values, (found.levels or found.strays) and found
+    source.columns[j] = found.values
+    worded[name] = (found.levels or found.strays) and found
   end
   local batch = POLL_CELLS // (#self.headings + 1) + 1
   for before = 0, self.count - 1, batch do
@@ -145,14 +148,14 @@ end
 
 ---@return string[]
 function Frame:names()
-  return tables.joined(self.headings)
+  return tables.copy_list(self.headings)
 end
 
 ---The reasons to doubt the fit that this frame was made from, as sentences.
 ---@return string[]
 function Frame:doubts()
   local doubts = self.doubt_list or {}
-  return tables.joined(doubts)
+  return tables.copy_list(doubts)
 end
 
 ---@return integer count
@@ -184,7 +187,7 @@ end
 ---@return string[]?
 function Frame:levels(name)
   local levels = find(self, name).levels
-  return levels and tables.joined(levels)
+  return levels and tables.copy_list(levels)
 end
 
 ---@param i integer
@@ -219,7 +222,9 @@ function Frame:with(name, values)
     check.fail("column %s has %s, but the frame has %s", text.show(name), text.counted(column.rows(added), "value"),
       text.counted(self.count, "row"))
   end
-  names[#names + 1] = not self.columns[name] and name or nil
+  if not self.columns[name] then
+    names[#names + 1] = name
+  end
   return with_columns(self, names, { [name] = added })
 end
 
@@ -234,7 +239,9 @@ function Frame:filter(keep)
       check.fail("keep gave %s for row %s, which is true in Lua; compare it, as in row.x == 1 or row.x == \"TRUE\"",
         text.show(kept), i)
     end
-    numbers[#numbers + 1] = kept and i or nil
+    if kept then
+      numbers[#numbers + 1] = i
+    end
   end)
   return with_rows(self, core.vector(numbers))
 end
@@ -275,7 +282,9 @@ function Frame:drop(names, ...)
     dropped[name] = name == self.label_heading or find(self, name)
   end
   for _, name in ipairs(self.headings) do
-    kept[#kept + 1] = not dropped[name] and name or nil
+    if not dropped[name] then
+      kept[#kept + 1] = name
+    end
   end
   return with_columns(self, kept)
 end

@@ -47,7 +47,10 @@ end
 ---@return (number|string)[]
 function column.cells(self)
   local cells = core.values(self.values) --[[@as any[] ]]
-  for i = 1, (self.levels or self.strays) and #cells or 0 do
+  if not self.levels and not self.strays then
+    return cells
+  end
+  for i = 1, #cells do
     cells[i] = self.levels and self.levels[cells[i]] or column.cell(self, i)
     if i % POLL_CELLS == 0 then
       core.poll()

@@ -29,7 +29,9 @@ local function missing_cells(na)
   local cells = {}
   for i, item in ipairs(type(na) == "table" and check.sequence(na, "na") or { na }) do
     local cell = type(item) == "number" and core.write_decimal(item) or check.type(item, "na[" .. i .. "]", "string")
-    cells[#cells + 1] = cell ~= "" and cell or nil
+    if cell ~= "" then
+      cells[#cells + 1] = cell
+    end
   end
   return cells
 end

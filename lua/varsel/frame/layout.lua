@@ -18,11 +18,15 @@ local GAP = "  "
 ---@return (integer|false)[]
 local function shown_rows(count, most)
   local rows = {}
-  for i = 1, count <= most and count or HEAD_ROWS do
+  local is_cut = count > most
+  for i = 1, is_cut and HEAD_ROWS or count do
     rows[i] = i
   end
-  for i = count - TAIL_ROWS, count <= most and -math.huge or count do
-    rows[#rows + 1] = i > count - TAIL_ROWS and i
+  if is_cut then
+    rows[#rows + 1] = false
+    for i = count - TAIL_ROWS + 1, count do
+      rows[#rows + 1] = i
+    end
   end
   return rows
 end
@@ -93,7 +97,8 @@ end
 ---@param most_rows? integer above which the middle ones are left out; at least 15
 ---@return string
 function layout.render(frame, most_rows)
-  local rows, lines = shown_rows(frame.count, most_rows or MOST_ROWS), {}
+  local rows = shown_rows(frame.count, most_rows or MOST_ROWS)
+  local lines = {}
   local shown, used = 0, 0
   for j = frame.labels and 0 or 1, #frame.headings do
     local name = frame.headings[j]

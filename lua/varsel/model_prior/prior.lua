@@ -133,7 +133,8 @@ function Prior:with_cost(losses)
   if type(losses) ~= "table" then
     check.reject(losses, "costs", "a table of losses by term, such as { x1 = 2 }")
   end
-  local costs, added = tables.deep_copy(self.costs or {}), {}
+  local costs = tables.deep_copy(self.costs or {})
+  local added = {}
   for term, loss in next, losses do
     if type(term) ~= "string" then
       check.fail("the cost %s has no term; write costs as in { x1 = 2 }", text.show(loss))

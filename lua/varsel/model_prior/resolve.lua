@@ -2,6 +2,7 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 ---What a kind of prior must be able to do. Only `log_masses` is required.
@@ -68,11 +69,7 @@ end
 ---@param d integer
 ---@return table<string, any>
 function resolve.inherited_parameters(prior, d)
-  local parameters = {}
-  for name, value in pairs(resolve.parameters(prior.parts[1], d)) do
-    parameters[name] = value
-  end
-  return parameters
+  return tables.copy(resolve.parameters(prior.parts[1], d))
 end
 
 ---The log mass of one model of each size from 0 to d, without costs.

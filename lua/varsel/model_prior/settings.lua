@@ -127,7 +127,8 @@ function settings.variance(prior, d, low, high)
   if variance and d < 2 then
     settings.fail(prior, "with d = %s the mean fixes the variance, at %s; give the mean alone", d, low)
   elseif variance and not (variance > low and variance < high) then
-    local field, power = given.sd and "sd" or "variance", given.sd and 0.5 or 1
+    local field = given.sd and "sd" or "variance"
+    local power = given.sd and 0.5 or 1
     local range = "%s = %s is out of range; with mean = %s and d = %s it must be above %s and below %s"
     settings.fail(prior, range, field, given[field], given.mean, d, low ^ power, high ^ power)
   end

@@ -109,7 +109,9 @@ end
 ---@param grid varsel.Grid
 ---@return { titles: number, labels: number, pitch: number, width: number, height: number }
 local function measure(canvas, panels, grid)
-  local columns, names, span = grid.columns or 1, panels[1].y.names, canvas.right - canvas.left
+  local columns = grid.columns or 1
+  local names = panels[1].y.names
+  local span = canvas.right - canvas.left
   local height = grid.height or names and math.max(#names, 2) * ROW
     or math.min(math.max(span / columns * 0.5, 160), 420)
   local least = names and math.max(#names, 1) * (font.SIZE + 1) or LEAST_HEIGHT
@@ -148,7 +150,9 @@ end
 ---@param grid? varsel.Grid
 function axes.draw(canvas, panels, grid)
   grid = grid or {}
-  local columns, sizes, top = grid.columns or 1, measure(canvas, panels, grid), 0
+  local columns = grid.columns or 1
+  local sizes = measure(canvas, panels, grid)
+  local top = 0
   for index, panel in ipairs(panels) do
     local column = (index - 1) % columns
     top = column == 0 and canvas.used + font.SIZE / 2 + (panel.title and font.LINE + GAP or 0) or top

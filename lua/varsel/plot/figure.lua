@@ -56,7 +56,7 @@ local WIDTH, LEAST_WIDTH, MOST_PIXELS, GAP = 640, 280, 20000, 6
 ---@param own string[]
 ---@return table<string, any>
 function figure.options(options, own)
-  local given = check.options(options, table.move(OPTIONS, 1, #OPTIONS, #own + 1, tables.joined(own)))
+  local given = check.options(options, table.move(OPTIONS, 1, #OPTIONS, #own + 1, tables.copy_list(own)))
   given.title = given.title ~= nil and check.type(given.title, "title", "string") or nil
   given.caption = given.caption and check.type(given.caption, "caption", "string")
   if given.doubts ~= nil then

@@ -111,7 +111,9 @@ function font.wrap(value, room, most)
     lines[#lines + 1] = table.concat(characters, "", first, space > first and space - 1 or last)
     first = (space > first and space or last) + 1
   end
-  lines[#lines + 1] = characters[first] and font.fit(table.concat(characters, "", first), room)
+  if characters[first] then
+    lines[#lines + 1] = font.fit(table.concat(characters, "", first), room)
+  end
   return lines
 end
 

@@ -183,14 +183,16 @@ local function deal(spec, given, data, names)
     ys[column] = numbers_of(data, name, spec.y.log)
   end
   for done, row in ipairs(core.values(core.order(core.vector(xs)))) do
-    local group, panel = not given.group and 1 or group_of[row], not given.panel and 1 or panel_of[row]
+    local group = not given.group and 1 or group_of[row]
+    local panel = not given.panel and 1 or panel_of[row]
     for column = 1, group and panel and #names or 0 do
       local series = spec.panels[panel].series[(group - 1) * #names + column]
       if spec.kind == "bars" and series.x[#series.x] == xs[row] then
         check.fail("row %s repeats a value of %s, so one bar would hide another; tell such rows apart with group "
           .. "or panel", row, text.show(given.x))
       end
-      series.x[#series.x + 1], series.y[#series.y + 1] = xs[row], ys[column][row]
+      series.x[#series.x + 1] = xs[row]
+      series.y[#series.y + 1] = ys[column][row]
     end
     if done % POLL_ROWS == 0 then
       core.poll()

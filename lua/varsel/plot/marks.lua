@@ -47,13 +47,17 @@ function marks.line(area, series, style)
     if held > 2 then
       steps[#steps + 1] = canvas.step("L", first_x, low) .. canvas.step("L", last_x, high)
     end
-    steps[#steps + 1] = held > 1 and canvas.step("L", last_x, last_y) or nil
+    if held > 1 then
+      steps[#steps + 1] = canvas.step("L", last_x, last_y)
+    end
     held = 0
   end
   local function visit(x, y)
     if not x then
       end_column()
-      dots[#dots + 1] = joined == 1 and canvas.marker(last_x, last_y, "dot") or nil
+      if joined == 1 then
+        dots[#dots + 1] = canvas.marker(last_x, last_y, "dot")
+      end
       joined = 0
       return
     elseif held == 0 or x // 1 ~= first_x // 1 then
@@ -79,7 +83,8 @@ function marks.points(area, series, style)
     local inside = x and x >= area.left - 1 and x <= area.right + 1 and y >= area.top - 1 and y <= area.bottom + 1
     local key = inside and x // cell * 2 ^ 24 + y // cell
     if x and y and key and not taken[key] then
-      outlines[#outlines + 1], taken[key] = canvas.marker(x, y, many and "dot" or style.marker), true
+      outlines[#outlines + 1] = canvas.marker(x, y, many and "dot" or style.marker)
+      taken[key] = true
     end
   end)
   canvas:fill(table.concat(outlines), style)
@@ -93,7 +98,9 @@ end
 function marks.bars(area, series, style, bar)
   local boxes, left, low, high = {}, -math.huge, 0, 0
   local function end_column()
-    boxes[#boxes + 1] = high - low >= 0.01 and area.canvas.box(left, low, left + math.max(bar.width, 1), high) or nil
+    if high - low >= 0.01 then
+      boxes[#boxes + 1] = area.canvas.box(left, low, left + math.max(bar.width, 1), high)
+    end
   end
   each_point(area, series, function(x, y)
     if x and y then

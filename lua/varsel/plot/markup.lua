@@ -38,7 +38,9 @@ end
 ---@return string
 function markup.number(x)
   local hundredths = math.floor(math.abs(x) * 100 + 0.5)
-  local sign, whole, part = x < 0 and hundredths > 0 and "-" or "", hundredths // 100, hundredths % 100
+  local sign = x < 0 and hundredths > 0 and "-" or ""
+  local whole = hundredths // 100
+  local part = hundredths % 100
   if part % 10 ~= 0 then
     return ("%s%d.%02d"):format(sign, whole, part)
   end

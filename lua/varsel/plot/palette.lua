@@ -49,7 +49,9 @@ end
 ---@param value number
 ---@return string
 function palette.diverging(value)
-  local hue, share, colour = value < 0 and palette.VERMILION or palette.BLUE, math.min(math.abs(value), 1), "#"
+  local hue = value < 0 and palette.VERMILION or palette.BLUE
+  local share = math.min(math.abs(value), 1)
+  local colour = "#"
   for channel in hue:gmatch "%x%x" do
     colour = colour .. ("%02x"):format(math.floor(245 + (tonumber(channel, 16) - 245) * share + 0.5))
   end

@@ -44,7 +44,8 @@ local function series_of(prior, d, last, look)
   local log_masses, series, log_models = core.values(resolve.mean_masses(prior, d)), { x = {}, y = {} }, 0
   for k = 0, last do
     local log_mass = log_masses[k + 1] + (look.by_model and 0 or log_models)
-    series.x[k + 1], series.y[k + 1] = k, look.log and log_mass / math.log(10) or math.exp(log_mass)
+    series.x[k + 1] = k
+    series.y[k + 1] = look.log and log_mass / math.log(10) or math.exp(log_mass)
     log_models = log_models + math.log((d - k) / (k + 1))
     if k % 4096 == 0 then
       core.poll()
@@ -86,7 +87,8 @@ function Prior:plot(d, options)
     or log and d or last_size(all, d)
   for i, prior in ipairs(all) do
     series[i] = series_of(prior, d, last, { by_model = by_model, log = log })
-    series[i].label, series[i].style = labels and labels[i] or prior.label, palette.series(i)
+    series[i].label = labels and labels[i] or prior.label
+    series[i].style = palette.series(i)
   end
   local title = by_model and "Prior probability of one model" or "Prior probability"
   local draw = chart.painter {

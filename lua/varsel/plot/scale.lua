@@ -38,7 +38,8 @@ end
 ---@param value number
 function scale.include(axis, value)
   if value - value == 0 then
-    axis.low, axis.high = math.min(axis.low or value, value), math.max(axis.high or value, value)
+    axis.low = math.min(axis.low or value, value)
+    axis.high = math.max(axis.high or value, value)
   end
 end
 
@@ -103,7 +104,8 @@ end
 ---@param most number
 ---@return varsel.Tick[]
 local function log_ticks(low, high, most)
-  local plain, ticks = low > -5 and high < 6, {}
+  local plain = low > -5 and high < 6
+  local ticks = {}
   if high - low < 1 and math.abs(low) < 300 then
     ticks = round_ticks(10 ^ low, 10 ^ high, most * 0.7)
     for _, tick in ipairs(ticks) do

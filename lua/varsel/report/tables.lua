@@ -51,7 +51,9 @@ function tables.models(fit)
   models[#models + 1] = fit:median_model()
   for i, model in ipairs(models) do
     local shown = table.move(model.terms, 1, math.min(#model.terms, TERMS_OF_A_MODEL), 1, {})
-    shown[#shown + 1] = #shown < #model.terms and text.count(#model.terms - #shown) .. " more" or nil
+    if #shown < #model.terms then
+      shown[#shown + 1] = text.count(#model.terms - #shown) .. " more"
+    end
     rows[i + 1] = {
       i == #models and "Median" or tostring(i), #shown > 0 and shown or "(no terms)",
       model.probability < 0.001 and scale.signed(text.number(model.probability, 2)) or text.fixed(model.probability, 3),

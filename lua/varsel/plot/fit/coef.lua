@@ -39,7 +39,7 @@ function kind.choose_rows(fit, coefficients, options)
   else
     local indices
     indices, hidden = terms.choose(fit, options)
-    names = tables.joined(fit.design.always)
+    names = tables.copy_list(fit.design.always)
     table.move(terms.names(fit, indices), 1, #indices, #names + 1, names)
   end
   for _, name in ipairs(names) do
@@ -60,7 +60,9 @@ end
 local function draw_intervals(area, rows)
   axes.reference(area, { x = 0 })
   for place, row in ipairs(rows) do
-    local canvas, y, style = area.canvas, area.y(place), KEYS[row.inclusion < 0.5 and 2 or 1].style
+    local canvas = area.canvas
+    local y = area.y(place)
+    local style = KEYS[row.inclusion < 0.5 and 2 or 1].style
     if row.upper - row.lower >= 0 then
       canvas:line(area.x(row.lower), y, area.x(row.upper), y, style)
     end

@@ -13,7 +13,8 @@ local MODELS, HEIGHT = 100, 150
 local function cumulative_mass(fit)
   local series = { x = {}, y = {}, style = palette.series(1) }
   for rank, model in ipairs(fit:top(MODELS)) do
-    series.x[rank], series.y[rank] = rank, math.min((series.y[rank - 1] or 0) + model.probability, 1)
+    series.x[rank] = rank
+    series.y[rank] = math.min((series.y[rank - 1] or 0) + model.probability, 1)
   end
   return {
     description = "Cumulative probability of the best models",

@@ -18,7 +18,9 @@ local GUTTER, HEIGHT, MOST_PANELS, POINTS = 46, 140, 24, 501
 local function columns_of(design, name)
   local names, first = {}, 1
   for column, term in ipairs(design.fixed_terms) do
-    names[#names + 1] = term == name and design.fixed_names[column] or nil
+    if term == name then
+      names[#names + 1] = design.fixed_names[column]
+    end
   end
   for index, width in ipairs(design.widths) do
     if design.terms[index] == name then

@@ -57,7 +57,8 @@ local function draw_cell(area, pair, measure)
     canvas:fill(canvas.marker(x, y, "dot"), { colour = palette.GREY })
     return
   end
-  local shade, label = measure.shade(pair.value), label_of(pair.value, measure.from == 0 and 2 or 1)
+  local shade = measure.shade(pair.value)
+  local label = label_of(pair.value, measure.from == 0 and 2 or 1)
   canvas:fill(box, { colour = palette.diverging(shade) }, pair.hint)
   if font.width "−0.0" <= right - left and font.width(label) <= right - left then
     canvas:text(x, y, label, { anchor = "middle", colour = shade > DARK and "#ffffff" or "#000000" })

@@ -40,7 +40,8 @@ local function signs_of(fit, lists)
     for _, index in ipairs(list) do
       local positive, negative = false, false
       for column = first[index], first[index + 1] - 1 do
-        positive, negative = positive or core.get(slopes, column) > 0, negative or core.get(slopes, column) < 0
+        positive = positive or core.get(slopes, column) > 0
+        negative = negative or core.get(slopes, column) < 0
       end
       signs[i][index] = positive == negative and MIXED or positive and POSITIVE or NEGATIVE
     end
@@ -61,7 +62,9 @@ local function terms_in(fit, lists)
     end
   end
   for _, index in ipairs((terms.ranked(fit))) do
-    rows[#rows + 1] = used[index] and index or nil
+    if used[index] then
+      rows[#rows + 1] = index
+    end
   end
   if #rows == 0 or #rows > MOST_ROWS then
     return terms.choose(fit, {})

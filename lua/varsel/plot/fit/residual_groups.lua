@@ -107,7 +107,7 @@ local function tapering_runs(n)
     lower[#lower + 1] = { first = first, last = last }
     first = last + 1
   end
-  local runs = tables.joined(lower)
+  local runs = tables.copy_list(lower) --[[@as table[] ]]
   for i = #lower, 1, -1 do
     runs[#runs + 1] = { first = runs[#runs].last + 1, last = n + 1 - lower[i].first }
   end

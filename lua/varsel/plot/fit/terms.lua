@@ -32,7 +32,10 @@ function terms.named(fit, given)
   for _, name in ipairs(check.names(given, "terms")) do
     local index = fits.term_indices(fit, { name })[1]
       or check.fail("terms holds %s, which is in every model; name candidate terms", text.show(name))
-    indices[#indices + 1], seen[index] = not seen[index] and index or nil, true
+    if not seen[index] then
+      seen[index] = true
+      indices[#indices + 1] = index
+    end
   end
   if #indices == 0 or #indices > terms.MOST then
     check.fail("terms must name from 1 to %s terms, but it names %s", terms.MOST, #indices)
