@@ -14,7 +14,8 @@ format:
 	$(if $(C_FILES),clang-format -i $(C_FILES))
 
 lint:
-	$(MAKE) --no-print-directory --keep-going lint-format lint-lua lint-types lint-tidy
+	$(MAKE) --no-print-directory --keep-going lint-format lint-lua $(if $(filter %.lua,$(FILES)),lint-lua55) \
+		lint-types lint-tidy
 
 lint-format:
 	$(if $(C_FILES),clang-format --dry-run --Werror --ferror-limit=1 $(C_FILES))

@@ -10,6 +10,9 @@ enum { STRIDE = SANITIZED ? 23 : 1 };
 /* Loading a module is almost all Lua's own compiler, which starts again at each attempt. */
 enum { LOADING_STRIDE = 17 * STRIDE };
 
+/* Opening makes the C half first, in fewer allocations than this, and then loads modules. */
+enum { BINDING_ALLOCATIONS = 1500 };
+
 static size_t counted_by_lua(lua_State *L)
 {
     return (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 + (size_t)lua_gc(L, LUA_GCCOUNTB);
@@ -51,7 +54,10 @@ static void opening_without_memory(void)
     lua_State *L = open_bare_state(&memory);
     CHECK(vs_set_limits(L, &(vs_limits){.allow_files = false}));
     lua_pushcfunction(L, luaopen_varsel);
-    printf("     %zu allocations\n", fail_each_allocation(L, &memory, STRIDE, "luaopen_varsel"));
+    size_t n = 1;
+    while (!survives(L, &memory, n, "luaopen_varsel"))
+        n += n < BINDING_ALLOCATIONS ? STRIDE : LOADING_STRIDE;
+    printf("     %zu allocations\n", n);
     lua_setglobal(L, "varsel");
     run_features(L);
     close_state(L, &memory);
@@ -67,7 +73,7 @@ static void features_without_memory(void)
     run_file(L, FEATURES);
     for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++) {
         lua_getfield(L, 2, "name");
-        lua_getfield(L, 2, "run");
+        lua_getfield(L, 2, "use");
         fail_each_allocation(L, &memory, LOADING_STRIDE, lua_tostring(L, 3));
         lua_pop(L, 1);
         allocations += fail_each_allocation(L, &memory, STRIDE, lua_tostring(L, 3));

@@ -27,7 +27,7 @@ local function digest(value)
 end
 
 local function feature(name, use)
-  features[#features + 1] = { name = name, run = function() return digest(use()) end }
+  features[#features + 1] = { name = name, use = use, run = function() return digest(use()) end }
 end
 
 local CSV = "y,x1,x2,kind\n1.5,0.25,3,a\n2.75,1.5,1,b\n2.5,2.25,4,a\n4.25,3.5,1,c\n4.5,4.25,5,b\n"

@@ -7,7 +7,8 @@ LOCALES ?= $(abspath $(BUILD))/locales
 # ASan's allocator must return NULL for the specs' absurd requests, as malloc does.
 ADDRESS_FLAGS = -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
 	-fno-sanitize-recover=all
-ADDRESS_OPTIONS = ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=1 UBSAN_OPTIONS=print_stacktrace=1
+ADDRESS_OPTIONS = ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=1:quarantine_size_mb=32 \
+	UBSAN_OPTIONS=print_stacktrace=1
 SANITIZED = $(MAKE) --no-print-directory CC=gcc CPPFLAGS=-DSANITIZED=1 LOCALES=$(LOCALES)
 WITH_ADDRESS = $(SANITIZED) BUILD=$(BUILD)/address CFLAGS='$(ADDRESS_FLAGS)'
 
@@ -33,9 +34,11 @@ sanitize: sanitize-specs sanitize-host sanitize-threads
 sanitize-build: $(LOCALES)/de_DE.UTF-8
 	+$(WITH_ADDRESS) all $(BUILD)/address/host-tests
 
-# The interpreter is not built with ASan, whose runtime must load first.
+# The interpreter is not built with ASan, whose runtime must load first. A spec tagged #replicates takes
+# the paths of others hundreds of times, to measure a rate, and shows a sanitizer nothing new.
 sanitize-specs: sanitize-build
-	+$(ADDRESS_OPTIONS) $(WITH_ADDRESS) LUA="LD_PRELOAD=$$(gcc -print-file-name=libasan.so) $(LUA)" test
+	+$(ADDRESS_OPTIONS) $(WITH_ADDRESS) LUA="LD_PRELOAD=$$(gcc -print-file-name=libasan.so) $(LUA)" test \
+		SPEC='--exclude-tags=replicates $(SPEC)'
 
 sanitize-host: sanitize-build
 	+$(ADDRESS_OPTIONS) $(WITH_ADDRESS) test-host

@@ -4,7 +4,7 @@ SPEC_FILES = $(sort $(shell find $(or $(SPEC),$(1)) -name '*_spec.lua'))
 # luassert is written in Lua alone, so Debian's copy for 5.4 serves every interpreter.
 LUASSERT_PATH ?= /usr/share/lua/5.4/?.lua;/usr/share/lua/5.4/?/init.lua
 
-.PHONY: test-plain test-lua55 test-lua55-specs test-lua55-host lint-lua55 test-arm test-neon
+.PHONY: test-plain lua55 test-lua55 lint-lua55 test-arm test-neon test-neon-here
 
 # The specs without busted, whose C modules Debian builds only for its own interpreters.
 test-plain: all
@@ -17,13 +17,13 @@ WITH_LUA55 = $(MAKE) --no-print-directory BUILD=$(BUILD)/lua5.5 LOCALES=$(LOCALE
 	LUA_CFLAGS=-I$(LUA55)/include LUA_LIBS='-L$(LUA55)/lib -Wl,-rpath,$(LUA55)/lib -llua'
 
 $(LUA55)/bin/lua:
-	micromamba create -q -y -p $(LUA55) -c conda-forge lua=5.5 luarocks=3.13
+	micromamba create -q -y -p $(LUA55) -c conda-forge lua=5.5 luarocks=3.13 >&2
+
+lua55: $(LUA55)/bin/lua
+	echo $(LUA55)
 
 test-lua55: lint-lua55
 	+$(WITH_LUA55) test-plain test-host
-
-test-lua55-specs: lint-lua55
-	+$(WITH_LUA55) test-plain
 
 # Names each line that only 5.4 compiles, such as an assignment to a loop's variable.
 lint-lua55: $(LUA55)/bin/lua
@@ -52,4 +52,7 @@ test-arm: test-neon
 	+$(WITH_ARM) test-plain SPEC='$(or $(SPEC),$(ARM_SPECS))'
 
 test-neon: $(ARM)/lua
-	+$(WITH_ARM) all
+	+$(WITH_ARM) test-neon-here
+
+test-neon-here: $(BUILD)/spec/ports/neon.o
+	aarch64-linux-gnu-objdump -d $< | awk -f spec/ports/neon.awk
