@@ -56,7 +56,7 @@ describe("a brute-force mixture", function()
   end
 end)
 
-describe("on data simulated from the prior", function()
+describe("on data simulated from the prior #replicates", function()
   local function coverage(coef_prior, n, d, runs)
     local rng, model_prior = varsel.rng(11), MODEL_PRIORS.scott_berger
     local slopes, included, predictions = {}, {}, {}

@@ -13,7 +13,7 @@ end
 
 describe("a sampler's errors", function()
   for method, iterations in pairs { tempered = 1500, gibbs = 200, metropolis = 4000 } do
-    it("cover the exact values about 95% of the time, for " .. method, function()
+    it("cover the exact values about 95% of the time, for " .. method .. " #replicates", function()
       local covered, count = 0, 0
       for seed = 1, 30 do
         local fit = sample(method, { iterations = iterations }, { seed = seed, threads = 1 })
