@@ -1,4 +1,4 @@
-/* varsel for host applications: Bayesian variable selection as a Lua 5.4 module.
+/* varsel for host applications: Bayesian variable selection as a module for Lua 5.4 and 5.5.
  *
  * The library keeps no global state, so each Lua state may live on its own thread. Apart from
  * luaopen_varsel, no function here raises a Lua error: a failure is a false or NULL result, with
