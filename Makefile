@@ -17,11 +17,12 @@ PACKAGES = gcc libc6-dev pkg-config lua5.4 liblua5.4-dev liblapacke-dev libopenb
 	librandom123-dev libxxhash-dev lua-busted luarocks
 
 # As in LuaRocks, NAME_DIR is a library's prefix, and NAME_INCDIR and NAME_LIBDIR are its folders.
-# LuaRocks gives /usr/local when it was told nothing. The compiler looks there anyway, and last.
+# The system's folders, which LuaRocks gives when told nothing, are left to the compiler, to search last.
+SYSTEM_FOLDERS = $(foreach prefix,/usr /usr/local,$(prefix)/include $(prefix)/lib $(prefix)/lib64)
 LINKED = LAPACKE OPENBLAS CSV
 INCLUDED = $(LINKED) RANDOM123 XXHASH
 folder = $(or $($(1)_$(2)),$(if $($(1)_DIR),$($(1)_DIR)/$(3)))
-quoted = $(if $(filter-out /usr/local/include /usr/local/lib /usr/local/lib64,$(2)),$(1)'$(2)')
+quoted = $(if $(filter-out $(SYSTEM_FOLDERS),$(2)),$(1)'$(2)')
 includes = $(foreach name,$(INCLUDED),$(call quoted,$(1),$(call folder,$(name),INCDIR,include)))
 libraries = $(foreach name,$(LINKED),$(call quoted,$(1),$(call folder,$(name),LIBDIR,lib)) \
 	$(call quoted,$(1),$(if $($(name)_DIR),$($(name)_DIR)/lib64)))
