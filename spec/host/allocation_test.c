@@ -11,7 +11,7 @@ enum { STRIDE = SANITIZED ? 23 : 1 };
 enum { LOADING_STRIDE = 17 * STRIDE };
 
 /* Opening makes the C half first, in fewer allocations than this, and then loads modules. */
-enum { BINDING_ALLOCATIONS = 1500 };
+enum { BINDING_ALLOCATIONS = 1000 };
 
 static size_t counted_by_lua(lua_State *L)
 {
