@@ -169,6 +169,7 @@ void vs_bind_merge(lua_State *L);
 void vs_bind_set(lua_State *L);
 void vs_bind_columns(lua_State *L);
 void vs_bind_text(lua_State *L);
+void vs_bind_credible(lua_State *L);
 void vs_bind_csv(lua_State *L);
 void vs_bind_density(lua_State *L);
 void vs_bind_effective_prior(lua_State *L);

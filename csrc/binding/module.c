@@ -17,6 +17,7 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_text,
     vs_bind_csv,
     vs_bind_density,
+    vs_bind_credible,
     vs_bind_effective_prior,
     vs_bind_ensemble,
     vs_bind_error,

@@ -250,6 +250,10 @@ feature("jointness", function()
   return small_fit():jointness { terms = { "x1", "x2" }, measure = "ley_steel" }
 end)
 
+feature("credible sets", function()
+  return small_fit():credible_sets { coverage = 0.5, purity = 0 }
+end)
+
 feature("comparing priors", function()
   local fit = small_fit()
   return { fit:with { model_prior = model_prior.uniform() }:inclusion(), fit:compare { model_prior.loss() },

@@ -112,6 +112,19 @@ function fit.term_indices(self, names)
   return indices
 end
 
+---Every term's index, the most probable first.
+---@param self varsel.Fit
+---@return integer[] indices
+---@return number[] inclusion by index
+function fit.ranked_terms(self)
+  local inclusion = fit.posterior(self).inclusion
+  local indices = core.values(core.order(inclusion, true))
+  for rank, index in ipairs(indices) do
+    indices[rank] = math.tointeger(index)
+  end
+  return indices, core.values(inclusion)
+end
+
 ---Values in the order of the terms, keyed by their names.
 ---@param self varsel.Fit
 ---@param values number[]

@@ -13,6 +13,7 @@ object.load_on_use(fits.Fit, {
   ["varsel.fit.predict"] = { "predict", "residuals" },
   ["varsel.fit.score"] = { "score", "cross_validate" },
   ["varsel.fit.jointness"] = { "jointness" },
+  ["varsel.fit.credible"] = { "credible_sets" },
   ["varsel.fit.compare"] = { "with", "compare", "sensitivity" },
   ["varsel.fit.summary"] = { "__tostring" },
 })

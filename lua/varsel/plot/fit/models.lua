@@ -61,7 +61,7 @@ local function terms_in(fit, lists)
       used[index] = true
     end
   end
-  for _, index in ipairs((terms.ranked(fit))) do
+  for _, index in ipairs((fits.ranked_terms(fit))) do
     if used[index] then
       rows[#rows + 1] = index
     end

@@ -3,6 +3,7 @@
 local chart = require "varsel.plot.chart"
 local check = require "varsel.check"
 local figure = require "varsel.plot.figure"
+local fits = require "varsel.fit.class"
 local model_priors = require "varsel.model_prior.prior"
 local palette = require "varsel.plot.palette"
 local terms = require "varsel.plot.fit.terms"
@@ -41,7 +42,7 @@ function kind.prepare(fit, options)
   for i, name in ipairs(terms.names(fit, named)) do
     keys[i], is_named[named[i]] = { x = c, y = frame:column(name), label = name, style = palette.series(i) }, true
   end
-  for _, index in ipairs((terms.ranked(fit))) do
+  for _, index in ipairs((fits.ranked_terms(fit))) do
     if not is_named[index] and #series < MOST_OTHERS then
       series[#series + 1] = { x = c, y = frame:column(fit.design.terms[index]), style = OTHER }
     end

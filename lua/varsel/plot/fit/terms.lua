@@ -1,7 +1,6 @@
 -- Which terms a figure or a table has room for.
 
 local check = require "varsel.check"
-local core = require "varsel.core"
 local fits = require "varsel.fit.class"
 local text = require "varsel.text"
 
@@ -9,19 +8,6 @@ local terms = { MOST = 2000 }
 
 -- Up to ALL terms are all shown. Of more, SOME are, and then any in the median model up to MEDIAN.
 local ALL, SOME, MEDIAN = 45, 30, 100
-
----Every term's index, the most probable first.
----@param fit varsel.Fit
----@return integer[] indices
----@return number[] inclusion by index
-function terms.ranked(fit)
-  local inclusion = fits.posterior(fit).inclusion
-  local indices = core.values(core.order(inclusion, true))
-  for rank, index in ipairs(indices) do
-    indices[rank] = math.tointeger(index)
-  end
-  return indices, core.values(inclusion)
-end
 
 ---The indices of named candidates, in the order given.
 ---@param fit varsel.Fit
@@ -55,7 +41,7 @@ function terms.choose(fit, options, usual)
   elseif options.terms ~= nil then
     return terms.named(fit, options.terms)
   end
-  local ranked, inclusion = terms.ranked(fit)
+  local ranked, inclusion = fits.ranked_terms(fit)
   local count = options.count ~= nil and check.integer(options.count, "count", 1, terms.MOST) or usual
   if not count then
     count = #ranked <= ALL and ALL or SOME
