@@ -181,6 +181,7 @@ void vs_bind_estimate(lua_State *L);
 void vs_bind_files(lua_State *L);
 void vs_bind_g_prior(lua_State *L);
 void vs_bind_job(lua_State *L);
+void vs_bind_likelihood(lua_State *L);
 void vs_bind_loan(lua_State *L);
 void vs_bind_matrix(lua_State *L);
 void vs_bind_model_prior(lua_State *L);

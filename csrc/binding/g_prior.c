@@ -33,13 +33,22 @@ static void check_densities(lua_State *L, int index, vs_job *job, vs_g_prior *pr
     prior->densities = densities;
 }
 
+/* A test-based prior's n may count events, which columns can outnumber. */
+static void read_sizes(lua_State *L, int index, vs_g_prior *prior)
+{
+    const size_t most = (size_t)1 << 48;
+    prior->is_test_based = vs_lua_boolean_field(L, index, "is_test_based");
+    prior->n = vs_lua_size_field(L, index, "n", prior->is_test_based ? 1 : 2, most);
+    const size_t rows = prior->is_test_based ? most : prior->n;
+    prior->k0 = vs_lua_size_field(L, index, "k0", 1, rows - 1);
+    prior->max_columns = vs_lua_size_field(L, index, "max_columns", 0, rows - prior->k0 - 1);
+}
+
 vs_g_prior vs_lua_check_g_prior(lua_State *L, int index, vs_job *job)
 {
     vs_g_prior prior = {.kind = (vs_g_kind)vs_lua_choice_field(L, index, "kind", KINDS),
                         .isa = job->isa};
-    prior.n = vs_lua_size_field(L, index, "n", 2, (size_t)1 << 48);
-    prior.k0 = vs_lua_size_field(L, index, "k0", 1, prior.n - 1);
-    prior.max_columns = vs_lua_size_field(L, index, "max_columns", 0, prior.n - prior.k0 - 1);
+    read_sizes(L, index, &prior);
     prior.g = parameter(L, index, "g");
     prior.penalty = parameter(L, index, "penalty");
     prior.degrees_ignore_rank = vs_lua_boolean_field(L, index, "degrees_ignore_rank");

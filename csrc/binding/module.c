@@ -25,6 +25,7 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_files,
     vs_bind_g_prior,
     vs_bind_job,
+    vs_bind_likelihood,
     vs_bind_loan,
     vs_bind_matrix,
     vs_bind_model_prior,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "binding/g_prior.h"
+#include "binding/likelihood.h"
 #include "family/fbf/fbf.h"
 #include "family/gaussian/gaussian.h"
 #include "model/overlap.h"
@@ -64,8 +65,12 @@ static void read_family(lua_State *L, int index, vs_job *job, vs_problem *proble
     } else {
         vs_g_prior *g_prior = vs_lua_alloc(job, 1, sizeof *g_prior);
         *g_prior = vs_lua_check_g_prior(L, prior, job);
-        require_that(L, g_prior->n == problem->n && g_prior->k0 == problem->k0, "priors");
-        problem->family = vs_gaussian_family(job, g_prior);
+        const bool has_same_n = g_prior->is_test_based || g_prior->n == problem->n;
+        require_that(L, has_same_n && g_prior->k0 == problem->k0, "priors");
+        if (g_prior->is_test_based)
+            problem->family = vs_lua_check_glm(L, index, job, g_prior, vs_response_column(problem));
+        else
+            problem->family = vs_gaussian_family(job, g_prior);
     }
     vs_lua_check(job, vs_job_status(job));
     lua_pop(L, 3);

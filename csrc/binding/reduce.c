@@ -1,8 +1,6 @@
-#include "data/reduce.h"
+#include "binding/reduce.h"
 
 #include <string.h>
-
-#include "binding/binding.h"
 
 static vs_matrix vector_field(lua_State *L, const char *name, size_t rows)
 {
@@ -14,7 +12,7 @@ static vs_matrix vector_field(lua_State *L, const char *name, size_t rows)
     return vector;
 }
 
-static vs_data check_data(lua_State *L, vs_job *job, vs_matrix *weights)
+vs_data vs_lua_check_data(lua_State *L, vs_job *job, vs_matrix *weights)
 {
     const vs_matrix y = vector_field(L, "y", VS_ANY_SIZE);
     vs_data data = {.rows = y.rows};
@@ -60,7 +58,7 @@ static int reduce(lua_State *L)
     luaL_checktype(L, 1, LUA_TTABLE);
     vs_job *job = vs_lua_job(L, lua_istable(L, 2) ? 2 : 0);
     vs_matrix weights;
-    const vs_data data = check_data(L, job, &weights);
+    const vs_data data = vs_lua_check_data(L, job, &weights);
     vs_matrix space = vs_reduction_space(&data);
     space.data = vs_lua_new_matrix(L, space.rows, space.columns);
     vs_reduction result;

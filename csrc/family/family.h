@@ -41,6 +41,7 @@ typedef struct vs_family {
 
     bool scores_by_rank;     /* terms may overlap (model/overlap.h) */
     bool slopes_use_degrees; /* of freedom (family/degrees.h) */
+    bool has_known_scale;    /* slopes are normal, and members have a null part (family/member.h) */
 
     /* Rough figures for planning. They are constants, so that every machine makes the same plan. */
     size_t batch;             /* the models that log_bf scores for the price of one */

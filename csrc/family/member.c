@@ -11,14 +11,21 @@ size_t vs_place_member(const vs_problem *problem, vs_model model, void *memory, 
 {
     const size_t count = vs_model_width(problem, model);
     const size_t directions = vs_least(count, problem->z.rows);
+    const size_t k0 = problem->family->has_known_scale ? problem->k0 : 0;
+    const size_t null_values = k0 * (1 + directions + k0);
     if (memory) {
-        double *values = memory;
+        double *null = memory;
+        double *values = null + null_values;
         *member = (vs_member){.score = values,
                               .share = values + directions,
                               .basis = vs_packed(values + 2 * directions, count, directions),
                               .columns = (size_t *)(values + (2 + count) * directions)};
+        if (k0 > 0)
+            member->null = (vs_null_part){.shift = null,
+                                          .lean = vs_packed(null + k0, k0, directions),
+                                          .root = vs_packed(null + k0 * (1 + directions), k0, k0)};
     }
-    return ((2 + count) * directions + count) * sizeof(double);
+    return (null_values + (2 + count) * directions + count) * sizeof(double);
 }
 
 vs_status vs_fit_member(vs_fitter *fitter, vs_model model, vs_member *member)

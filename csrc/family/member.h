@@ -13,6 +13,18 @@
 #include "math/student.h"
 #include "model/problem.h"
 
+/* Where the scale is known, the null model's coefficients do not follow from the slopes by least
+ * squares, but differ from model to model. With u_i the bracket that multiplies basis_i above, and
+ * k0 more standard normals f, the `noise` of posterior/estimate/units.h is
+ *
+ *     shift + lean u + root f */
+typedef struct {
+    double *shift;  /* k0 of them; NULL in other families */
+    vs_matrix lean; /* packed: k0 down, directions across */
+    vs_matrix root; /* packed, k0 square and upper triangular */
+    double alpha;   /* the negative binomial's 1 / theta; otherwise 0 */
+} vs_null_part;
+
 typedef struct {
     size_t *columns; /* of z */
     vs_matrix basis; /* packed: columns down, directions across */
@@ -26,6 +38,7 @@ typedef struct {
     double t_mean;
     double t_variance;
     double degrees;
+    vs_null_part null;
 
     /* These two come from the ensemble that it belongs to. */
     double weight;

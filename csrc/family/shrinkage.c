@@ -49,6 +49,23 @@ vs_status vs_normalise_shrinkage(vs_shrinkage *shrinkage)
     return VS_OK;
 }
 
+static void add_g(void *shrinkage, double g, double log_mass)
+{
+    vs_add_shrinkage(shrinkage, 1 / (1 + g), log_mass);
+}
+
+/* The null model has t = 0, for want of any slope. */
+vs_status vs_find_g_shrinkage(const vs_g_prior *prior, size_t rank, double q,
+                                vs_shrinkage *shrinkage)
+{
+    shrinkage->count = 0;
+    if (rank == 0)
+        vs_add_shrinkage(shrinkage, 0, 0);
+    else if (rank <= prior->max_columns)
+        vs_visit_posterior_g(prior, rank, q, add_g, shrinkage);
+    return vs_normalise_shrinkage(shrinkage);
+}
+
 /* A point's place in u, and the last two orthonormal polynomials there, times its root mass. */
 typedef struct {
     double u;

@@ -4,6 +4,7 @@
 #define VS_FAMILY_SHRINKAGE_H
 
 #include "base/job.h"
+#include "prior/g_prior.h"
 
 typedef struct {
     double t;
@@ -24,6 +25,10 @@ typedef struct {
  * fails if none has any. */
 void vs_add_shrinkage(vs_shrinkage *shrinkage, double t, double log_mass);
 vs_status vs_normalise_shrinkage(vs_shrinkage *shrinkage);
+
+/* All that, for a model of this rank and Q under a prior on g. */
+vs_status vs_find_g_shrinkage(const vs_g_prior *prior, size_t rank, double q,
+                              vs_shrinkage *shrinkage);
 
 enum { VS_MOST_NODES = 16 };
 

@@ -64,6 +64,11 @@ typedef struct {
     bool has_sum;
 } vs_subtree_bounds;
 
+/* Turns bounds by the rank that is added to a node into bounds by the terms that are. It overwrites
+ * the former. */
+void vs_bound_by_terms(const vs_node *node, const vs_subtree_bounds *bounds, double *by_columns,
+                       double *by_terms);
+
 typedef struct {
     size_t largest_stub;                                                    /* in terms */
     double (*stub_seconds)(const vs_problem *problem, const vs_node *stub); /* rough */
@@ -72,15 +77,22 @@ typedef struct {
     vs_status (*tally)(vs_tally *tally, const vs_tree *tree, const vs_node *stub);
     vs_status (*average)(vs_averager *averager, const vs_tree *tree, const vs_node *stub);
 
+    /* Optional, for family/one_by_one.h: the log Bayes factors of all a stub's models. Bit b of a
+     * model's number says whether it holds free term b. */
+    vs_status (*score_leaves)(void *scratch, const vs_tree *tree, const vs_node *stub,
+                              double *log_bf);
+
     /* The rest are optional; without them the search visits every model. A failure is in the job.
      */
 
     /* Of the node's smallest model. */
-    double (*own_log_bf)(void *scratch, const vs_node *node);
+    double (*own_log_bf)(void *scratch, const vs_tree *tree, const vs_node *node);
 
     /* Fills log_largest, and log_sum if that is at hand. It sees every node on the way down from
      * the last one with new_model set. */
-    vs_status (*bound)(void *scratch, const vs_node *node, vs_subtree_bounds *bounds);
+    vs_status (*bound)(void *scratch, const vs_tree *tree, const vs_node *node,
+                       vs_subtree_bounds *bounds);
+    double (*bound_seconds)(const vs_problem *problem, const vs_node *node); /* if it is slow */
 
     /* Tries to fill log_sum after all, for a node with new_model set that `bound` has just seen. */
     void (*sharpen)(void *scratch, const vs_node *node, vs_subtree_bounds *bounds);

@@ -28,12 +28,18 @@ static size_t pieces_per_octave(const vs_bf_table *table)
     return (size_t)1 << (MANTISSA_BITS - table->shift);
 }
 
+/* The rows that a Bayes factor's rounding and bends grow with. A test-based one has no such. */
+static size_t effective_rows(const vs_g_prior *prior)
+{
+    return prior->is_test_based ? 0 : prior->n;
+}
+
 vs_status vs_bf_table_start(vs_job *job, const vs_g_prior *prior, int power, double least_q,
                             vs_bf_table *table)
 {
     /* A piece's error grows with n, and the Bayes factor bends more sharply as k grows. */
     const int index_bits = prior->max_columns > 500                     ? 6
-                           : prior->max_columns > 64 || prior->n > 5000 ? 5
+                           : prior->max_columns > 64 || effective_rows(prior) > 5000 ? 5
                                                                         : 4;
     *table = (vs_bf_table){job,
                            prior,
@@ -44,15 +50,17 @@ vs_status vs_bf_table_start(vs_job *job, const vs_g_prior *prior, int power, dou
     return vs_job_status(job);
 }
 
-/* Near Q = 1 the Bayes factor varies on a scale of 1 / N, so the odds start there and not at 0.
+/* Near Q = 1 the Bayes factor varies on a scale of 1 / N, or 1 if it is test-based, so the odds
+ * start there and not at 0.
  * Empirical Bayes has a kink where F = 1, which is moved onto the start of an octave. */
 static double top_of_row(const vs_g_prior *prior, size_t k)
 {
-    const double degrees = (double)(prior->n - prior->k0);
+    const double degrees = prior->is_test_based ? 1 : (double)(prior->n - prior->k0);
     if (k == 0 || k > prior->max_columns)
         return 2.5;
     if (prior->kind == VS_G_EMPIRICAL_BAYES) {
-        const double kink_q = 1 - (double)k / degrees;
+        const double kink_q =
+            prior->is_test_based ? vs_q_of_deviance((double)k) : 1 - (double)k / degrees;
         return kink_q * (1 + ldexp(4, ilogb(1 / kink_q - 1)));
     }
     return 1 + ldexp(1, -ilogb(degrees));
@@ -93,7 +101,7 @@ static void build_pieces(const vs_bf_table *table, const vs_bf_row *row, double 
     }
     const double error = vs_chebyshev_fit(values, series);
     const double tolerance =
-        TOLERANCE + 8 * DBL_EPSILON * (fabs(series[0]) + (double)table->prior->n / 4);
+        TOLERANCE + 8 * DBL_EPSILON * (fabs(series[0]) + (double)effective_rows(table->prior) / 4);
     if (error <= tolerance) {
         VS_DISPATCH(table->prior->isa, vs_fit_pieces)
         (series, start, width, count, tolerance, pieces);

@@ -14,6 +14,20 @@ VS_INLINE vs_vec log_density(const vs_g_density *density, vs_vec t, vs_vec g)
     return value;
 }
 
+static void add_test_based(const vs_g_mixture *model, const double *g, const double *log_prior,
+                           double *log_value)
+{
+    double log_base[VS_PANEL_NODES];
+    for (size_t i = 0; i < VS_PANEL_NODES; i += VS_LANES)
+        vs_store(log_base + i, vs_load(log_prior + i) - model->half_k * vs_log1p(vs_load(g + i)));
+    for (size_t j = 0; j < VS_INTEGRALS; j += VS_LANES) {
+        const vs_vec q = vs_load(model->q + j);
+        const vs_vec half_deviance = (1 - q) / (2 * q);
+        for (size_t i = 0; i < VS_PANEL_NODES; i++)
+            vs_store(log_value + i * VS_INTEGRALS + j, log_base[i] - half_deviance / (1 + g[i]));
+    }
+}
+
 void VS_PER_ISA(vs_g_mixture_integrand)(void *mixture, const double *t, double *log_value)
 {
     const vs_g_mixture model = *(const vs_g_mixture *)mixture;
@@ -23,6 +37,10 @@ void VS_PER_ISA(vs_g_mixture_integrand)(void *mixture, const double *t, double *
         vs_store(g + i, g_nodes);
         vs_store(log_prior + i,
                  log_density(&model.density, nodes, g_nodes) - model.power * vs_log1p(g_nodes));
+    }
+    if (model.is_test_based) {
+        add_test_based(&model, g, log_prior, log_value);
+        return;
     }
     for (size_t j = 0; j < VS_INTEGRALS; j += VS_LANES) {
         const vs_vec q = vs_load(model.q + j);

@@ -13,6 +13,12 @@ static double residual_degrees(const vs_g_prior *prior, size_t k)
     return (double)(prior->n - prior->k0 - k);
 }
 
+/* Times (1 - Q) / Q this is k F, or the deviance of a test-based Bayes factor. */
+static double statistic_scale(const vs_g_prior *prior, size_t k)
+{
+    return prior->is_test_based ? 1 : residual_degrees(prior, k);
+}
+
 /* Bayarri et al. (2012): a [rho (b + n)]^a (g + b)^(-a - 1), above rho (b + n) - b. */
 static vs_g_density robust_density(const vs_g_prior *prior, size_t k)
 {
@@ -81,20 +87,23 @@ static bool is_mixture(const vs_g_prior *prior)
 static double point_g(const vs_g_prior *prior, size_t k, double q)
 {
     if (prior->kind == VS_G_EMPIRICAL_BAYES)
-        return fmax((1 - q) / (double)k / (q / residual_degrees(prior, k)) - 1, 0);
+        return fmax((1 - q) / (double)k / (q / statistic_scale(prior, k)) - 1, 0);
     return prior->kind == VS_G_FIXED ? prior->g : INFINITY;
 }
 
 static double point_log_bf(const vs_g_prior *prior, size_t k, int power, double q)
 {
-    if (prior->kind == VS_G_CRITERION)
-        return power > 0 ? -INFINITY
-                         : -((double)prior->n * log(q) + (double)k * prior->penalty) / 2;
+    if (prior->kind == VS_G_CRITERION) {
+        const double deviance =
+            prior->is_test_based ? vs_deviance_of_q(q) : -(double)prior->n * log(q);
+        return power > 0 ? -INFINITY : (deviance - (double)k * prior->penalty) / 2;
+    }
     const double g = point_g(prior, k, q);
-    return (residual_degrees(prior, k) * log1p(g * (1 - q) / (1 + g * q)) -
-            (double)k * log1p(g * q)) /
-               2 -
-           (power > 0 ? power * log1p(g) : 0);
+    const double for_power = power > 0 ? power * log1p(g) : 0;
+    if (prior->is_test_based)
+        return (vs_deviance_of_q(q) * g / (1 + g) - (double)k * log1p(g)) / 2 - for_power;
+    const double gain = residual_degrees(prior, k) * log1p(g * (1 - q) / (1 + g * q));
+    return (gain - (double)k * log1p(g * q)) / 2 - for_power;
 }
 
 /* With a density that falls as g^(-3/2), the integrand peaks where 1 + g is near the model's F
@@ -123,8 +132,12 @@ static vs_integral integral_of(const vs_g_prior *prior, vs_g_mixture *mixture)
 
 static vs_g_mixture mixture_of(const vs_g_prior *prior, size_t k, int power, const double *q)
 {
-    return (vs_g_mixture){density_of(prior, k), residual_degrees(prior, k) / 2, (double)k / 2,
-                          power, q};
+    return (vs_g_mixture){.density = density_of(prior, k),
+                          .half_residual = statistic_scale(prior, k) / 2,
+                          .half_k = (double)k / 2,
+                          .power = power,
+                          .q = q,
+                          .is_test_based = prior->is_test_based};
 }
 
 void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const double *q,
@@ -134,6 +147,8 @@ void vs_log_bayes_factors(const vs_g_prior *prior, size_t k, int power, const do
         vs_g_mixture mixture = mixture_of(prior, k, power, q);
         const vs_integral integral = integral_of(prior, &mixture);
         VS_DISPATCH(prior->isa, vs_integrate)(&integral, log_bf);
+        for (size_t j = 0; prior->is_test_based && j < VS_INTEGRALS; j++)
+            log_bf[j] += vs_deviance_of_q(q[j]) / 2;
         return;
     }
     for (size_t j = 0; j < VS_INTEGRALS; j++)

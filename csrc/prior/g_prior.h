@@ -1,7 +1,11 @@
 /* Coefficient priors whose Bayes factor depends on a model only through its number of columns k
  * and Q = RSS / RSS(null): Zellner's g-prior, its mixtures over g, and BIC and AIC.
  *
- * Given g, B(g) = (1 + g)^((N - k) / 2) (1 + gQ)^(-N / 2), with N = n - k0. */
+ * Given g, B(g) = (1 + g)^((N - k) / 2) (1 + gQ)^(-N / 2), with N = n - k0.
+ *
+ * Other likelihoods have test-based Bayes factors (Johnson, 2008; Held, Sabanes Bove and Gravestock,
+ * 2015), in the model's deviance z: B(g) = (1 + g)^(-k / 2) exp(z g / (2 (1 + g))). There Q stands
+ * for 1 / (1 + z), which also falls from 1 as the fit improves. */
 #ifndef VS_PRIOR_G_PRIOR_H
 #define VS_PRIOR_G_PRIOR_H
 
@@ -23,8 +27,9 @@ typedef enum {
 typedef struct {
     vs_g_kind kind;
     vs_isa isa;
-    size_t n, k0;       /* rows, and columns of the null model */
-    size_t max_columns; /* larger models have no mass; below n - k0 */
+    bool is_test_based;
+    size_t n, k0;       /* rows (or trials, or events), and columns of the null model */
+    size_t max_columns; /* larger models have no mass; below n - k0 unless test-based */
     double g;           /* fixed */
     double penalty;     /* criterion: per column */
     double a, b, rho;   /* robust, where a rho of 0 stands for 1 / (k + k0); `a` also for hyper */
@@ -33,6 +38,16 @@ typedef struct {
     size_t density_count;
     bool degrees_ignore_rank; /* criterion, in a fit saved in format 1: estimates keep N degrees */
 } vs_g_prior;
+
+static inline double vs_q_of_deviance(double z)
+{
+    return 1 / (1 + z);
+}
+
+static inline double vs_deviance_of_q(double q)
+{
+    return (1 - q) / q;
+}
 
 /* log of the integral of B(g) (1 + g)^-power p(g), at VS_INTEGRALS values of Q in (0, 1]. It is
  * quickest when they lie within a factor of 2 or so. Power 0 gives the Bayes factor; its ratios to

@@ -49,17 +49,6 @@ static const vs_bf_lanes *rows_from(vs_gaussian *self, size_t columns)
     return lanes;
 }
 
-/* A floor under the rank that so many of the free terms add. */
-static size_t least_rank(const vs_node *node, const vs_subtree_bounds *bounds, size_t added)
-{
-    if (node->may_overlap)
-        return added;
-    const size_t left_out = (node->free_terms - added) * bounds->widest_term;
-    const size_t by_widest = node->free_columns - vs_least(left_out, node->free_columns);
-    const size_t by_narrowest = added * bounds->narrowest_term;
-    return by_widest > by_narrowest ? by_widest : by_narrowest;
-}
-
 /* The largest log B at this Q, for each number of added terms. */
 static vs_status log_bf_by_terms(vs_gaussian *self, const vs_node *node,
                                  const vs_subtree_bounds *bounds, double q, double *log_bf)
@@ -73,14 +62,8 @@ static vs_status log_bf_by_terms(vs_gaussian *self, const vs_node *node,
             return vs_job_status(self->job);
         vs_store(by_columns + c, vs_bf_lookup(&self->table, lanes, vs_splat(q)));
     }
-    if (!has_wide_terms)
-        return VS_OK;
-
-    /* B need not fall as columns are added. */
-    for (size_t c = columns; c-- > 1;)
-        by_columns[c] = fmax(by_columns[c], by_columns[c + 1]);
-    for (size_t added = 0; added <= node->free_terms; added++)
-        log_bf[added] = by_columns[least_rank(node, bounds, added)];
+    if (has_wide_terms)
+        vs_bound_by_terms(node, bounds, by_columns, log_bf);
     return VS_OK;
 }
 
@@ -142,9 +125,10 @@ static void fill_sums(const chord_bound *chord, const vs_node *node, vs_subtree_
     }
 }
 
-vs_status VS_PER_ISA(vs_gaussian_bound)(void *scratch, const vs_node *node,
+vs_status VS_PER_ISA(vs_gaussian_bound)(void *scratch, const vs_tree *tree, const vs_node *node,
                                         vs_subtree_bounds *bounds)
 {
+    (void)tree;
     vs_gaussian *self = scratch;
     if (!self->bounding)
         VS_TRY(start(self, bounds->stride));

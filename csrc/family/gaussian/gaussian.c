@@ -48,8 +48,9 @@ static double stub_seconds(const vs_problem *problem, const vs_node *stub)
     return 1e-9 * (100 + 4 * k + 2 * m * m + 1.2 * exp2(m) * columns_per_term);
 }
 
-static double own_log_bf(void *scratch, const vs_node *node)
+static double own_log_bf(void *scratch, const vs_tree *tree, const vs_node *node)
 {
+    (void)tree;
     vs_gaussian *self = scratch;
     const vs_bf_row *row = vs_bf_table_row(&self->table, node->columns);
     return row ? vs_bf_table_at(&self->table, row, vs_own_q(node)) : -INFINITY;

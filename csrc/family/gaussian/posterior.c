@@ -6,23 +6,6 @@
 
 enum { Q_STEPS = 16 };
 
-static void add_g(void *shrinkage, double g, double log_mass)
-{
-    vs_add_shrinkage(shrinkage, 1 / (1 + g), log_mass);
-}
-
-/* The null model has t = 0, for want of any slope. */
-static vs_status find_shrinkage(const vs_g_prior *prior, size_t rank, double q,
-                                vs_shrinkage *shrinkage)
-{
-    shrinkage->count = 0;
-    if (rank == 0)
-        vs_add_shrinkage(shrinkage, 0, 0);
-    else if (rank <= prior->max_columns)
-        vs_visit_posterior_g(prior, rank, q, add_g, shrinkage);
-    return vs_normalise_shrinkage(shrinkage);
-}
-
 vs_status vs_gaussian_posterior(void *scratch, vs_model model, vs_member *member,
                                 vs_shrinkage *shrinkage)
 {
@@ -40,7 +23,7 @@ vs_status vs_gaussian_posterior(void *scratch, vs_model model, vs_member *member
         member->share[i] = 1;
     }
     VS_TRY(vs_pseudo_inverse(fit, member->basis));
-    return find_shrinkage(self->prior, fit->rank, fit->q, shrinkage);
+    return vs_find_g_shrinkage(self->prior, fit->rank, fit->q, shrinkage);
 }
 
 /* The multiple is the mean of g / (1 + g). Under any density on g that falls as Q rises, so its
@@ -55,7 +38,7 @@ vs_status vs_gaussian_least_multiple(void *scratch, size_t rank, double q, doubl
     const size_t step = vs_least((size_t)(q * Q_STEPS), Q_STEPS - 1);
     double *known = &self->multiples[rank * Q_STEPS + step];
     if (*known == 0) {
-        VS_TRY(find_shrinkage(self->prior, rank, (double)(step + 1) / Q_STEPS, &self->shrinkage));
+        VS_TRY(vs_find_g_shrinkage(self->prior, rank, (double)(step + 1) / Q_STEPS, &self->shrinkage));
         *known = 1 - self->shrinkage.mean;
     }
     *multiple = *known;

@@ -32,6 +32,13 @@ static double node_seconds(const vs_plan *plan, const vs_node *node)
     return 1e-9 * (15 + 3 * m + 0.04 * m * m + bounding * (20 + 2 * m + 0.01 * m * m));
 }
 
+static double slow_bound_seconds(const vs_plan *plan, const vs_node *node)
+{
+    if (plan->log_threshold == -INFINITY || !plan->subtrees->bound_seconds)
+        return 0;
+    return plan->subtrees->bound_seconds(plan->problem, node);
+}
+
 static void count_own_model(probe *self, const vs_node *node, double stands_for)
 {
     const double log_mass = vs_own_log_mass(self->plan, self->explorer, node);
@@ -44,7 +51,8 @@ static double charge(probe *self, const vs_node *node, level parent, double boun
 {
     const bool reorders = vs_way_on(self->plan, &self->explorer->tree, node, bound) == VS_REORDER;
     const double visit =
-        node_seconds(self->plan, node) * (reorders ? (double)node->free_columns / 2 : 1);
+        node_seconds(self->plan, node) * (reorders ? (double)node->free_columns / 2 : 1) +
+        slow_bound_seconds(self->plan, node);
     const size_t stub_terms = vs_stub_terms(node);
     const double stub = stub_terms <= self->most && bound >= 1
                             ? self->plan->subtrees->stub_seconds(self->plan->problem, node)

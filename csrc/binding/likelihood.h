@@ -1,0 +1,13 @@
+/* The rows of a likelihood other than the normal (types: lua/varsel/core/likelihood.lua). */
+#ifndef VS_BINDING_LIKELIHOOD_H
+#define VS_BINDING_LIKELIHOOD_H
+
+#include "binding/binding.h"
+#include "family/family.h"
+#include "prior/g_prior.h"
+
+/* The family of the varsel.Problem at `index`, which has `rows` and so many candidate columns. */
+const vs_family *vs_lua_check_glm(lua_State *L, int index, vs_job *job, const vs_g_prior *prior,
+                                  size_t candidates);
+
+#endif

@@ -1,0 +1,19 @@
+/* What the likelihoods of counts share, for *.simd.c files. Their predictor x is the log of the
+ * mean over the count, or of the mean itself where the count is 0. */
+#ifndef VS_FAMILY_GLM_COUNTS_H
+#define VS_FAMILY_GLM_COUNTS_H
+
+#include "base/vector.h"
+
+/* No fit has a predictor above this, and sums of such exponentials' squares stay finite. */
+#define VS_LARGEST_LOG_RATIO 230.0
+
+/* e^x - 1 - x, given e^x. A count multiplies it, so near 0 it must keep its relative accuracy. */
+VS_INLINE vs_vec vs_exp_above_tangent(vs_vec x, vs_vec exp_x)
+{
+    const vs_vec square = x * x;
+    const vs_vec series = square * (1.0 / 2 + x * (1.0 / 6 + x * (1.0 / 24 + x * (1.0 / 120))));
+    return vs_select(square < 1e-5, series, (exp_x - 1) - x);
+}
+
+#endif
