@@ -6,8 +6,8 @@
 #include "data/columns.h"
 #include "data/order.h"
 
-static const char *const KINDS[] = {"missing",  "present", "infinite", "not finite",
-                                    "negative", "zero",    NULL};
+static const char *const KINDS[] = {"missing",  "present", "infinite",   "not finite",
+                                    "negative", "zero",    "fractional", NULL};
 
 static vs_matrix hold_vector(lua_State *L, int index)
 {

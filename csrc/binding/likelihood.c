@@ -65,13 +65,13 @@ const vs_family *vs_lua_check_glm(lua_State *L, int index, vs_job *job, const vs
     if (reduction.k0 != prior->k0)
         vs_lua_fail(L, "the problem's data are damaged");
 
-    const int rows = vs_lua_table_field(L, index, "rows");
+    const int rows = vs_lua_table_field(L, vs_lua_table_field(L, index, "reduction"), "rows");
     vs_glm_source source = {.observed = check_observations(L, rows),
                             .reduction = &reduction,
                             .fixed = units.fixed,
                             .prior = prior};
     source.columns = check_columns(L, rows, source.observed.count, reduction.k0, candidates);
-    lua_pop(L, 1);
+    lua_pop(L, 2);
     return vs_glm_family(job, &source);
 }
 

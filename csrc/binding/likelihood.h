@@ -6,7 +6,8 @@
 #include "family/family.h"
 #include "prior/g_prior.h"
 
-/* The family of the varsel.Problem at `index`, which has `rows` and so many candidate columns. */
+/* The family of the varsel.Problem at `index`, whose reduction has `rows` and so many candidate
+ * columns. */
 const vs_family *vs_lua_check_glm(lua_State *L, int index, vs_job *job, const vs_g_prior *prior,
                                   size_t candidates);
 

@@ -1,5 +1,6 @@
 /* Reading a search's result: the posterior, its most probable models, and any one model. */
 #include "posterior/models.h"
+#include "family/family.h"
 
 #include "binding/problem.h"
 #include "binding/set.h"
@@ -67,6 +68,8 @@ static int score_models(lua_State *L)
     for (size_t i = 0; i < models.count; i++) {
         lua_createtable(L, 0, 3);
         vs_lua_set_number(L, "q", scores[i].q);
+        if (problem.family->deviance)
+            vs_lua_set_number(L, "deviance", scores[i].deviance);
         vs_lua_set_number(L, "log_bf", scores[i].log_bf);
         vs_lua_set_number(L, "log_prior", scores[i].log_prior);
         vs_lua_append(L, i);

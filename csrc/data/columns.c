@@ -25,6 +25,8 @@ static inline bool is_of_kind(double x, vs_value_kind kind)
         return !isfinite(x);
     case VS_NEGATIVE:
         return x < 0;
+    case VS_FRACTIONAL:
+        return x > floor(x);
     default:
         return x == 0;
     }

@@ -12,7 +12,8 @@ typedef enum {
     VS_INFINITE,
     VS_NOT_FINITE,
     VS_NEGATIVE,
-    VS_ZERO
+    VS_ZERO,
+    VS_FRACTIONAL
 } vs_value_kind;
 
 /* The first row that holds a value of the kind, or vector.rows. */

@@ -36,6 +36,10 @@ typedef struct vs_family {
      * that multiple, for a model of this rank and Q. */
     vs_status (*least_multiple)(void *scratch, size_t rank, double q, double *multiple);
 
+    /* Optional, where z's Q says nothing of a model's fit: twice its gain in maximised log
+     * likelihood over the null model. */
+    vs_status (*deviance)(void *scratch, vs_model model, double *deviance);
+
     const vs_neighbours *neighbours; /* or NULL */
     const vs_subtrees *subtrees;     /* or NULL */
 

@@ -56,7 +56,7 @@ static void add_g(void *shrinkage, double g, double log_mass)
 
 /* The null model has t = 0, for want of any slope. */
 vs_status vs_find_g_shrinkage(const vs_g_prior *prior, size_t rank, double q,
-                                vs_shrinkage *shrinkage)
+                              vs_shrinkage *shrinkage)
 {
     shrinkage->count = 0;
     if (rank == 0)

@@ -75,6 +75,8 @@ vs_status vs_score_models(vs_job *job, const vs_problem *problem, const vs_model
         VS_TRY(problem->family->log_bf(scratch, &model, 1, &scores[i].log_bf));
         const double cost = vs_model_cost(problem, model.terms, model.size, present);
         scores[i].q = fit.q;
+        if (problem->family->deviance)
+            VS_TRY(problem->family->deviance(scratch, model, &scores[i].deviance));
         scores[i].log_prior = problem->log_prior[model.size] - cost;
         VS_TRY(vs_poll(job));
     }

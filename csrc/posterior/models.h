@@ -23,6 +23,7 @@ typedef struct {
     double q; /* 1 - R^2 */
     double log_bf;
     double log_prior; /* with costs and heredity */
+    double deviance;  /* only if the family has one */
 } vs_model_score;
 
 /* Fills a score for each model. */

@@ -38,9 +38,9 @@ vs_status vs_bf_table_start(vs_job *job, const vs_g_prior *prior, int power, dou
                             vs_bf_table *table)
 {
     /* A piece's error grows with n, and the Bayes factor bends more sharply as k grows. */
-    const int index_bits = prior->max_columns > 500                     ? 6
+    const int index_bits = prior->max_columns > 500                                  ? 6
                            : prior->max_columns > 64 || effective_rows(prior) > 5000 ? 5
-                                                                        : 4;
+                                                                                     : 4;
     *table = (vs_bf_table){job,
                            prior,
                            power,

@@ -3,9 +3,9 @@
  *
  * Given g, B(g) = (1 + g)^((N - k) / 2) (1 + gQ)^(-N / 2), with N = n - k0.
  *
- * Other likelihoods have test-based Bayes factors (Johnson, 2008; Held, Sabanes Bove and Gravestock,
- * 2015), in the model's deviance z: B(g) = (1 + g)^(-k / 2) exp(z g / (2 (1 + g))). There Q stands
- * for 1 / (1 + z), which also falls from 1 as the fit improves. */
+ * Other likelihoods have test-based Bayes factors (Johnson, 2008; Held, Sabanes Bove and
+ * Gravestock, 2015), in the model's deviance z: B(g) = (1 + g)^(-k / 2) exp(z g / (2 (1 + g))).
+ * There Q stands for 1 / (1 + z), which also falls from 1 as the fit improves. */
 #ifndef VS_PRIOR_G_PRIOR_H
 #define VS_PRIOR_G_PRIOR_H
 

@@ -134,7 +134,7 @@ describe("a factor", function()
   end)
 
   it("cannot stand for a number", function()
-    refused("race ~ age", nil, '"race" is categorical', "response")
+    refused("race ~ age", nil, '"race" is "2" in row 1, but a categorical response must have two levels', "response")
     refused("bwt ~ log(race)", nil, '"race" is categorical', "log(race)")
   end)
 

@@ -49,7 +49,8 @@ static vs_status start(vs_evaluation *at)
     return VS_OK;
 }
 
-/* `to` gets each row's mean of `from` over its ties, or with `factors` the sum of their products. */
+/* `to` gets each row's mean of `from` over its ties, or with `factors` the sum of their products.
+ */
 VS_INLINE void pool_ties(const vs_rows *rows, const double *from, const double *factors, double *to)
 {
     const vs_risk_sets sets = *(const vs_risk_sets *)rows->own;

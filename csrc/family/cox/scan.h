@@ -7,9 +7,9 @@
 
 /* The lanes of `low` and then `high`, from lane `first` on. */
 #if VS_LANES == 8
-#define VS_WINDOW(low, high, first)                                                  \
-    __builtin_shufflevector(low, high, first, (first) + 1, (first) + 2, (first) + 3, \
-                            (first) + 4, (first) + 5, (first) + 6, (first) + 7)
+#define VS_WINDOW(low, high, first)                                                               \
+    __builtin_shufflevector(low, high, first, (first) + 1, (first) + 2, (first) + 3, (first) + 4, \
+                            (first) + 5, (first) + 6, (first) + 7)
 #elif VS_LANES == 4
 #define VS_WINDOW(low, high, first) \
     __builtin_shufflevector(low, high, first, (first) + 1, (first) + 2, (first) + 3)

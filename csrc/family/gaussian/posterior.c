@@ -38,7 +38,8 @@ vs_status vs_gaussian_least_multiple(void *scratch, size_t rank, double q, doubl
     const size_t step = vs_least((size_t)(q * Q_STEPS), Q_STEPS - 1);
     double *known = &self->multiples[rank * Q_STEPS + step];
     if (*known == 0) {
-        VS_TRY(vs_find_g_shrinkage(self->prior, rank, (double)(step + 1) / Q_STEPS, &self->shrinkage));
+        VS_TRY(
+            vs_find_g_shrinkage(self->prior, rank, (double)(step + 1) / Q_STEPS, &self->shrinkage));
         *known = 1 - self->shrinkage.mean;
     }
     *multiple = *known;

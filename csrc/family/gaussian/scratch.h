@@ -66,7 +66,8 @@ VS_DECLARE_PER_ISA(vs_status, vs_gaussian_tally,
 VS_DECLARE_PER_ISA(vs_status, vs_gaussian_average,
                    (vs_averager * averager, const vs_tree *tree, const vs_node *stub));
 VS_DECLARE_PER_ISA(vs_status, vs_gaussian_bound,
-                   (void *scratch, const vs_tree *tree, const vs_node *node, vs_subtree_bounds *bounds));
+                   (void *scratch, const vs_tree *tree, const vs_node *node,
+                    vs_subtree_bounds *bounds));
 VS_DECLARE_PER_ISA(void, vs_gaussian_sharpen,
                    (void *scratch, const vs_node *node, vs_subtree_bounds *bounds));
 

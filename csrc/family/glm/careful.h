@@ -1,6 +1,7 @@
-/* Newton's method for the fits that the information's cross products cannot resolve: those of nearly
- * collinear columns, or of rows whose curvatures differ by many orders of magnitude. Whenever a
- * pivot loses its digits, the columns are made orthogonal under the present information. */
+/* Newton's method for the fits that the information's cross products cannot resolve: those of
+ * nearly collinear columns, or of rows whose curvatures differ by many orders of magnitude.
+ * Whenever a pivot loses its digits, the columns are made orthogonal under the present information.
+ */
 #ifndef VS_FAMILY_GLM_CAREFUL_H
 #define VS_FAMILY_GLM_CAREFUL_H
 

@@ -52,6 +52,7 @@ const vs_family *vs_glm_family(vs_job *job, const vs_glm_source *source)
                           .start = start,
                           .log_bf = vs_glm_log_bf,
                           .posterior = vs_glm_posterior,
+                          .deviance = vs_glm_model_deviance,
                           .subtrees = &VS_GLM_SUBTREES,
                           .scores_by_rank = true,
                           .has_known_scale = true,

@@ -2,8 +2,8 @@
  * mu + alpha mu^2, where alpha = 1 / theta.
  *
  * Newton's method works on the *dispersion* log(1 + alpha m), where m is a typical count. That is
- * the log of a typical variance over the Poisson's, in which the loss is nearly quadratic, and it is
- * 0 where theta is infinite. */
+ * the log of a typical variance over the Poisson's, in which the loss is nearly quadratic, and it
+ * is 0 where theta is infinite. */
 #ifndef VS_FAMILY_GLM_NEGATIVE_BINOMIAL_H
 #define VS_FAMILY_GLM_NEGATIVE_BINOMIAL_H
 

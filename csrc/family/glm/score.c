@@ -89,3 +89,11 @@ vs_status vs_glm_log_bf(void *scratch, const vs_model *models, size_t count, dou
     }
     return vs_job_status(self->job);
 }
+
+vs_status vs_glm_model_deviance(void *scratch, vs_model model, double *deviance)
+{
+    vs_glm_fit fit;
+    VS_TRY(vs_glm_fit_model(scratch, model, (vs_model){0}, true, &fit));
+    *deviance = fit.deviance;
+    return VS_OK;
+}

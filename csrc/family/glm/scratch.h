@@ -56,6 +56,7 @@ vs_status vs_glm_deviance(vs_glm *self, vs_iterate *iterate, double *deviance);
 double vs_glm_log_bf_of(vs_glm *self, size_t rank, double deviance);
 
 vs_status vs_glm_log_bf(void *scratch, const vs_model *models, size_t count, double *log_bf);
+vs_status vs_glm_model_deviance(void *scratch, vs_model model, double *deviance);
 
 /* subtrees.c */
 extern const vs_subtrees VS_GLM_SUBTREES;

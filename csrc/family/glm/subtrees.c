@@ -127,7 +127,8 @@ static bool has_dependent_columns(const vs_problem *problem, const vs_node *stub
 
 /* Whether the model in hand keeps its mass when it gains a term, which must then give it this rank.
  * If it does not, no model that holds it has any. */
-static vs_status admits(const stub_walk *walk, size_t size, size_t term, size_t rank, bool *has_mass)
+static vs_status admits(const stub_walk *walk, size_t size, size_t term, size_t rank,
+                        bool *has_mass)
 {
     vs_glm *glm = walk->glm;
     *has_mass = size < glm->problem->max_terms && rank <= glm->problem->max_columns;

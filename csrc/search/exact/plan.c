@@ -43,7 +43,8 @@ double vs_own_log_mass(const vs_plan *plan, vs_explorer *explorer, const vs_node
 {
     double cost = 0;
     vs_node_costs(&explorer->tree, node, 0, &cost);
-    const double log_weight = plan->subtrees->own_log_bf(explorer->scratch, &explorer->tree, node) - cost;
+    const double log_weight =
+        plan->subtrees->own_log_bf(explorer->scratch, &explorer->tree, node) - cost;
     return log_weight + plan->problem->log_prior[node->size];
 }
 

@@ -66,7 +66,8 @@ double VS_PER_ISA(vs_bound_node)(vs_bounder *bounder, const vs_node *node, doubl
     if (!bounder->share && start(bounder) != VS_OK)
         return INFINITY;
     const vs_set_bounds sets = bound_sets(bounder, node);
-    if (!sets.log_sum || subtrees->bound(bounder->scratch, bounder->tree, node, bayes_factors) != VS_OK)
+    if (!sets.log_sum ||
+        subtrees->bound(bounder->scratch, bounder->tree, node, bayes_factors) != VS_OK)
         return INFINITY;
 
     const double bound = sum_shares(bounder, node, sets, log_threshold);

@@ -4,9 +4,11 @@ local abilities = require "varsel.coef_prior.abilities"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local object = require "varsel.object"
+local tables = require "varsel.tables"
 
 ---@class varsel.Dimensions
 ---@field n integer rows
+---@field test_based_n? integer for a test-based Bayes factor: the trials, rows or events that are the n of its prior
 ---@field k0 integer columns of the null model
 ---@field d? integer candidate terms
 ---@field columns integer of the largest model
@@ -18,6 +20,7 @@ local object = require "varsel.object"
 ---@field label string
 ---@field n integer
 ---@field k0 integer
+---@field is_test_based? true
 ---@field max_columns integer larger models have no mass
 ---@field degrees_ignore_rank? true under BIC or AIC, in a fit from a file of format 1
 
@@ -56,7 +59,15 @@ end
 ---@return varsel.ResolvedCoefPrior
 function prior.resolve(self, dimensions)
   local max_columns = math.min(dimensions.columns, dimensions.n - dimensions.k0 - 1)
+  if dimensions.test_based_n then
+    dimensions = tables.copy(dimensions)
+    dimensions.n = dimensions.test_based_n
+  end
   local resolved = self.parameters(dimensions, max_columns)
+  if dimensions.test_based_n and resolved.kind == "fbf" then
+    check.fail 'FBF is for normal errors only; choose another coef_prior, or family = "gaussian"'
+  end
+  resolved.is_test_based = dimensions.test_based_n and true
   resolved.label, resolved.n, resolved.k0 = self.label, dimensions.n, dimensions.k0
   resolved.max_columns = resolved.max_columns or max_columns
   return resolved

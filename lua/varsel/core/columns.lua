@@ -5,7 +5,7 @@
 local core = {}
 
 ---@param blocks varsel.Matrix[]
----@param kind "missing"|"present"|"infinite"|"not finite"|"negative"|"zero"
+---@param kind "missing"|"present"|"infinite"|"not finite"|"negative"|"zero"|"fractional"
 ---@return integer? block nil if there is no such value
 ---@return integer row
 ---@return integer column

@@ -5,7 +5,8 @@ local core = {}
 
 ---The data as the searches see them; csrc/data/reduce.h defines each part.
 ---@class varsel.Reduction
----@field n integer
+---@field n integer rows; with `rows`, each counts as often as its trials and weight say
+---@field rows? varsel.LikelihoodRows outside the gaussian family, where the rest is of the working problem
 ---@field k0 integer
 ---@field z varsel.Matrix
 ---@field q_floor number

@@ -102,5 +102,5 @@ function core.top(found, log_prior, count) end
 
 ---@param problem varsel.Problem
 ---@param models integer[][] each ascending
----@return { q: number, log_bf: number, log_prior: number }[] log_prior counts costs and heredity
+---@return { q: number, deviance?: number, log_bf: number, log_prior: number }[] log_prior counts costs and heredity
 function core.score_models(problem, models) end

@@ -2,22 +2,35 @@
 
 local check = require "varsel.check"
 local column = require "varsel.frame.column"
+local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
 local formulas = require "varsel.formula"
 local heredity = require "varsel.design.heredity"
 local open_frame = require("varsel.frame").open
+local response = require "varsel.design.response"
 local rows = require "varsel.design.rows"
+local tables = require "varsel.tables"
 local terms = require "varsel.design.terms"
 local text = require "varsel.text"
 local variables = require "varsel.design.variables"
 
 local MOST_NOTES = 40
 
----The variables in use: not those that the formula only removes.
+---The variables that every model reads, besides those of its terms.
 ---@param formula varsel.Formula
 ---@return varsel.Variable[]
-local function used_variables(formula)
-  local used, seen = { formula.response }, {}
+local function special_variables(formula)
+  local special = tables.copy_list(formula.response_parts)
+  tables.extend(special, formula.offsets)
+  tables.extend(special, formula.strata)
+  return special
+end
+
+---The variables of the terms: not those that the formula only removes.
+---@param formula varsel.Formula
+---@return varsel.Variable[]
+local function term_variables(formula)
+  local used, seen = {}, {}
   for _, term in ipairs(formula.terms) do
     for i = 1, #term do
       if not seen[term[i]] then
@@ -41,7 +54,9 @@ local function essential_columns(formula, weights)
     end
   end
 
-  add(formula.response)
+  for _, variable in ipairs(special_variables(formula)) do
+    add(variable)
+  end
   for _, term in ipairs(formula.terms) do
     for i = 1, formula.always[term.key] and #term or 0 do
       add(formula.variables[term[i]])
@@ -109,6 +124,59 @@ local function cut_short(notes)
   return first
 end
 
+---@param design varsel.Design
+---@param formula varsel.Formula
+---@param frame varsel.Frame
+---@param kept varsel.KeptRows
+local function add_offset(design, formula, frame, kept)
+  for i, variable in ipairs(formula.offsets) do
+    local value = variables.evaluate(variable, frame, kept)
+    if value.levels then
+      check.fail("the offset %s is categorical, but it must be a number", variable.name)
+    end
+    design.offset = design.offset and core.elementwise("+", design.offset, value.values) or value.values
+    design.recipe.offsets = design.recipe.offsets or {}
+    design.recipe.offsets[i] = variables.recipe(variable, value)
+  end
+end
+
+---Each combination of the variables' values is a stratum.
+---@param design varsel.Design
+---@param formula varsel.Formula
+---@param frame varsel.Frame
+---@param kept varsel.KeptRows
+local function add_strata(design, formula, frame, kept)
+  for i, variable in ipairs(formula.strata) do
+    local value = column.categorical(variables.evaluate(variable, frame, kept))
+    local codes = value.values
+    if design.stratum then
+      codes = core.elementwise("+", core.elementwise("*", design.stratum, #value.levels), codes)
+    end
+    design.stratum = core.factorise(codes)
+    design.recipe.strata = design.recipe.strata or {}
+    design.recipe.strata[i] = variables.recipe(variable, value)
+  end
+end
+
+---Also notes the response in the design's recipe.
+---@param design varsel.Design
+---@param formula varsel.Formula
+---@param frame varsel.Frame
+---@param kept varsel.KeptRows
+---@return varsel.Response
+local function evaluate_response(design, formula, frame, kept)
+  local given = { name = formula.response, pair = formula.response_pair, kept = kept }
+  for i, variable in ipairs(formula.response_parts) do
+    local value = variables.evaluate(variable, frame, kept)
+    if value.levels then
+      value = variables.without_empty_levels(value)
+    end
+    given[i] = { name = variable.name, values = value.values, levels = value.levels }
+    design.recipe[i == 1 and "response" or "second_response"] = variables.recipe(variable, value)
+  end
+  return given
+end
+
 ---@param design varsel.Design empty but for `heredity`
 ---@param options table<string, any>
 ---@param always? string[]
@@ -120,12 +188,9 @@ local function from_formula(design, options, always)
   end
   local weights_name = type(options.weights) == "string" and options.weights or nil
   local formula = formulas.read(options.formula, frame, always, weights_name)
-  local response, used = formula.response, used_variables(formula)
-  if response.node and expression.is_factor(response.node) then
-    check.fail("the response %s is categorical, but linear regression needs numbers", response.name)
-  elseif not response.node then
-    variables.numbers(frame, response.name, "the response")
-  end
+  local in_terms = term_variables(formula)
+  local used = special_variables(formula)
+  tables.extend(used, in_terms)
   local ancestors = heredity.ancestors(formula)
   local always_note = design.heredity == "strong" and heredity.extend_always(formula, ancestors) or nil
 
@@ -138,14 +203,16 @@ local function from_formula(design, options, always)
   notes[#notes + 1] = always_note
 
   local values = {}
-  for _, variable in ipairs(used) do
+  for _, variable in ipairs(in_terms) do
     local value = variables.evaluate(variable, frame, kept)
     values[variable.key] = value.levels and variables.settle_levels(value, variable.name, notes) or value
   end
-  design.formula, design.response, design.rows_used = options.formula, response.name, kept.count
-  design.y = values[response.key].values
+  design.formula, design.rows_used = options.formula, kept.count
   design.weights = inputs.weights and rows.take(inputs.weights, kept)
-  design.recipe.response, design.recipe.weights = variables.recipe(response, values[response.key]), weights_name
+  design.recipe.weights = weights_name
+  add_offset(design, formula, frame, kept)
+  add_strata(design, formula, frame, kept)
+  response.read(design, evaluate_response(design, formula, frame, kept), options.family)
   terms.add(design, formula, ancestors, values, kept)
   design.notes = cut_short(notes)
   return kept

@@ -4,7 +4,9 @@ local check = require "varsel.check"
 local core = require "varsel.core"
 local limit = require "varsel.formula.limit"
 local matrix = require "varsel.matrix"
+local response = require "varsel.design.response"
 local rows = require "varsel.design.rows"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 ---@param given any
@@ -73,9 +75,11 @@ local function from_matrix(design, options, always)
   end
   local inputs = { count = count, blocks = { x, y, weights }, weights = weights, describe = describe }
   local kept = rows.keep(inputs, options.missing or "error", design.notes)
-  design.response, design.rows_used, design.recipe.response = "y", kept.count, { name = "y" }
-  design.y = rows.take(y, kept)
+  rows.require_enough(kept, #tables.unique(always or {}), design.notes)
+  design.rows_used = kept.count
+  design.recipe.response = { name = "y" }
   design.weights = weights and rows.take(weights, kept)
+  response.read(design, { name = "y", kept = kept, { name = "y", values = rows.take(y, kept) } }, options.family)
   place_columns(design, rows.take(x, kept), names, fixed)
   return kept
 end

@@ -8,7 +8,9 @@ local tables = require "varsel.tables"
 
 local design = {}
 
-design.OPTIONS = { "data", "formula", "x", "y", "names", "always", "weights", "heredity", "missing" }
+design.OPTIONS = { "data", "formula", "x", "y", "names", "always", "weights", "heredity", "missing", "family" }
+
+local BY_ROW = { "y", "weights", "trials", "time", "stratum", "offset" }
 
 local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error" }
 
@@ -19,8 +21,14 @@ local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error
 ---@field rows_used integer
 ---@field rows_dropped integer for missing values
 ---@field row_numbers? varsel.Vector in the source, of each row; nil if all were kept
----@field y varsel.Vector
----@field weights? varsel.Vector positive
+---@field family? varsel.Family nil for the gaussian
+---@field y varsel.Vector the response; or the successes; or 1 for an event
+---@field trials? varsel.Vector of each row, where the response is `cbind`
+---@field success? string the level that y = 1 stands for
+---@field time? varsel.Vector in a Cox model
+---@field stratum? varsel.Vector codes from 1
+---@field offset? varsel.Vector
+---@field weights? varsel.Vector positive: precisions in the gaussian family, and whole frequencies in the others
 ---@field weight_floor? number a power of 2, at most the least weight; it outlives the rows without telling of one
 ---@field always string[]
 ---@field fixed varsel.Matrix[] blocks of the `always` terms' columns, without the intercept
@@ -39,6 +47,9 @@ local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error
 ---How to make the same columns from new data.
 ---@class varsel.Recipe
 ---@field response varsel.VariableRecipe
+---@field second_response? varsel.VariableRecipe the failures of `cbind`, or the status of `Surv`
+---@field offsets? varsel.VariableRecipe[]
+---@field strata? varsel.VariableRecipe[]
 ---@field weights? string a column
 ---@field names? string[] of the columns of x, when there is no formula
 ---@field variables table<integer, varsel.VariableRecipe>
@@ -117,8 +128,9 @@ function design.subset(self, indices)
   local part = tables.copy(self)
   part.rows_used = core.shape(numbers)
   part.row_numbers = self.row_numbers and core.take_rows(self.row_numbers, numbers) or numbers
-  part.y = core.take_rows(self.y, numbers)
-  part.weights = self.weights and core.take_rows(self.weights, numbers)
+  for _, name in ipairs(BY_ROW) do
+    part[name] = self[name] and core.take_rows(self[name], numbers)
+  end
   part.fixed, part.columns = take_blocks(self.fixed, numbers), take_blocks(self.columns, numbers)
   return part
 end

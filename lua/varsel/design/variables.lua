@@ -112,13 +112,9 @@ local function near_twins(levels, name)
   end
 end
 
----A categorical column without the levels that no row has. The notes only count those, since a fit is
----passed on and their names may be those of rows that were withdrawn.
----@param source varsel.Column
----@param name string
----@param notes string[] added to
+---@param source varsel.Column categorical
 ---@return varsel.Column
-function variables.settle_levels(source, name, notes)
+function variables.without_empty_levels(source)
   local levels, codes = {}, {}
   for old, count in ipairs(core.tally(source.values, #source.levels)) do
     if count > 0 then
@@ -126,6 +122,18 @@ function variables.settle_levels(source, name, notes)
     end
     codes[old] = #levels
   end
+  return #levels == #source.levels and source or column.recode(source.values, codes, levels)
+end
+
+---A categorical column without the levels that no row has. The notes only count those, since a fit is
+---passed on and their names may be those of rows that were withdrawn.
+---@param source varsel.Column
+---@param name string
+---@param notes string[] added to
+---@return varsel.Column
+function variables.settle_levels(source, name, notes)
+  local settled = variables.without_empty_levels(source)
+  local levels = settled.levels --[[@as string[] ]]
   if not source.declared and looks_like_labels(#levels, column.rows(source)) then
     check.fail('column %s has %s in %s (such as %s), so it looks like names or dates; drop it, as in "y ~ . - %s", '
       .. "or name it in categorical", text.show(name), text.counted(#levels, "level"),
@@ -133,11 +141,10 @@ function variables.settle_levels(source, name, notes)
   end
   notes[#notes + 1] = near_twins(levels, name)
   local empty = #source.levels - #levels
-  if empty == 0 then
-    return source
+  if empty > 0 then
+    notes[#notes + 1] = ("Dropped %s of %s."):format(text.counted(empty, "empty level"), name)
   end
-  notes[#notes + 1] = ("Dropped %s of %s."):format(text.counted(empty, "empty level"), name)
-  return column.recode(source.values, codes, levels)
+  return settled
 end
 
 ---The codes of new data under the levels of a fit. 2 matches "2", and "2.0" too unless that is a level.

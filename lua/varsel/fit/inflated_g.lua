@@ -195,7 +195,7 @@ end
 return function(fit)
   local problem = fit.problem
   local best = core.top(fit.found, problem.log_prior, 1)[1]
-  if not abilities(problem.coef_prior).learns_g or not best then
+  if not abilities(problem.coef_prior).learns_g or problem.coef_prior.is_test_based or not best then
     return nil
   end
   local inclusion = core.values(fit.posterior.inclusion)

@@ -14,6 +14,7 @@ local Fit = fits.Fit
 ---@field terms string[]
 ---@field probability number
 ---@field log_bf number against the null model; -math.huge if the model is singular or too large
+---@field deviance? number outside the gaussian family: twice its gain in log likelihood over the null model
 ---@field r2 number the share of the null model's residual sum of squares that it explains
 
 local MOST_MODELS = 1000000
@@ -42,11 +43,14 @@ function models.describe(self, lists)
   local log_evidence = fits.posterior(self).log_evidence
   local described = {}
   for i, score in ipairs(core.score_models(self.problem, lists)) do
+    -- Cox and Snell's R2, which under normal errors is the usual one.
+    local unexplained = score.deviance and math.exp(-score.deviance / self.problem.reduction.n) or score.q
     described[i] = {
       terms = tables.pick(self.design.terms, lists[i]),
       probability = math.min(math.exp(score.log_prior + score.log_bf - log_evidence), 1.0),
       log_bf = score.log_bf,
-      r2 = 1 - score.q,
+      r2 = 1 - unexplained,
+      deviance = score.deviance,
     }
   end
   return described

@@ -104,7 +104,7 @@ return function(fit)
       text.counted(design.rows_used, "row"), text.counted(problem.coef_prior.max_columns, "column"))
   end
   local best = fit.posterior and core.top(fit.found, problem.log_prior, 1)
-  if best and core.score_models(problem, best)[1].q <= problem.reduction.q_floor then
+  if best and not design.family and core.score_models(problem, best)[1].q <= problem.reduction.q_floor then
     notes[#notes + 1] = ("The best model is a perfect fit, to rounding: 1 - R2 counts as %s."):format(
       text.number(problem.reduction.q_floor, 2))
   end

@@ -21,11 +21,12 @@ local options = {}
 ---@field x? varsel.Matrix|number[][] instead of data and formula
 ---@field y? varsel.Matrix|number[]
 ---@field names? string[] of the columns of x; x1, x2, ... by default
+---@field family? varsel.Family by default, the one that the response suggests
 ---@field model_prior? varsel.ModelPrior generalised_beta():hedged() by default, or by_order() under heredity
 ---@field coef_prior? varsel.CoefPrior robust() by default
 ---@field search? varsel.Search auto() by default
 ---@field always? string|string[] terms in every model
----@field weights? string|number[]|varsel.Matrix precisions: a column's name, or values
+---@field weights? string|number[]|varsel.Matrix precisions, or outside the gaussian family frequencies: a column's name, or values
 ---@field heredity? "strong"|"weak"|"none"
 ---@field missing? "drop"|"error"
 ---@field seed? integer

@@ -4,22 +4,32 @@ local check = require "varsel.check"
 local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
+local likelihood = require "varsel.fit.likelihood"
 local model_priors = require "varsel.model_prior.prior"
 local runs = require "varsel.search.run"
 local text = require "varsel.text"
 
 local problem = {}
 
+---@param design varsel.Design
+---@param run varsel.RunOptions
+---@return varsel.Reduction
+local function reduce_linear(design, run)
+  local y = design.offset and core.elementwise("-", design.y, design.offset) or design.y
+  return core.reduce({ y = y, weights = design.weights, fixed = design.fixed, columns = design.columns }, run)
+end
+
 ---What the likelihood needs of the data.
 ---@param fit varsel.Fit
 ---@return varsel.Reduction
 local function reduce(fit)
   -- A user's `progress` function could change the data while they are read.
-  local reduction = core.reduce(fit.design, runs.outside_search(fit.run))
-  local response_length = core.get(reduction.length, (core.shape(reduction.length)))
-  if response_length == 0 then
-    check.fail("the response %s is %s, so there is nothing to explain", text.show(fit.design.response),
-      reduction.k0 > 1 and "constant, or fitted exactly by the `always` terms" or "constant")
+  local run = runs.outside_search(fit.run)
+  local design = fit.design
+  local reduction = (design.family and likelihood.reduce or reduce_linear)(design, run)
+  if not reduction or core.get(reduction.length, (core.shape(reduction.length))) == 0 then
+    return check.fail("the response %s is %s, so there is nothing to explain", text.show(design.response),
+      #design.always > 0 and "constant, or fitted exactly by the `always` terms" or "constant")
   end
   return reduction
 end
@@ -30,6 +40,7 @@ end
 local function resolve_coef_prior(fit, reduction)
   local design = fit.design
   local dimensions = { n = reduction.n, k0 = reduction.k0, d = #design.terms, columns = #design.column_names }
+  dimensions.test_based_n = reduction.rows and reduction.rows.sample_size
   return coef_priors.resolve(fit.coef_prior, dimensions)
 end
 

@@ -36,7 +36,7 @@ local function inherit_from_design(given, design)
   elseif design.weights and given.weights == nil then
     check.fail("this fit has weights, so give weights for the new data too")
   end
-  local inherited = {}
+  local inherited = { family = design.family or "gaussian" }
   if #design.always > 0 then
     inherited.always = design.always
   end

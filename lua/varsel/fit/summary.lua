@@ -57,6 +57,10 @@ function summary.settings(fit)
   if #design.always > 0 then
     table.insert(rows, 2, { "In every model", text.list(design.always) })
   end
+  if design.family then
+    local success = design.success and ("; a success is %s"):format(text.show(design.success)) or ""
+    table.insert(rows, 2, { "Family", design.family:gsub("_", " ") .. success })
+  end
   if design.weights then
     rows[1][2] = rows[1][2] .. ", weighted"
   end

@@ -3,6 +3,7 @@
 local check = require "varsel.check"
 local core = require "varsel.core"
 local parser = require "varsel.formula.parser"
+local specials = require "varsel.formula.specials"
 local text = require "varsel.text"
 
 local expression = {}
@@ -30,8 +31,8 @@ function expression.names(node, source, names)
   if node.kind == "." or node.kind == "run" and node.operators[2] == ":" then
     parser.fail(source, node.at, '"." and ":" join terms, so they cannot be part of arithmetic')
   elseif node.kind == "call" and not IS_FUNCTION[node.name] then
-    parser.fail(source, node.at,
-      "unknown function " .. text.show(node.name) .. "; " .. check.suggest(node.name, FUNCTIONS))
+    parser.fail(source, node.at, specials.misplaced(node.name)
+      or "unknown function " .. text.show(node.name) .. "; " .. check.suggest(node.name, FUNCTIONS))
   elseif names and expression.is_factor(node) then
     parser.fail(source, node.at, "factor() is categorical, so it cannot be part of arithmetic")
   elseif node.value == math.huge then
@@ -65,7 +66,7 @@ function expression.spell(node, quoted)
     parts[i] = (kind == "run" and SPELLINGS[node.operators[i]] or "") .. expression.spell(operand, quoted)
   end
   if kind == "call" or kind == "(" then
-    return (node.name or "") .. "(" .. parts[1] .. ")"
+    return (node.name or "") .. "(" .. table.concat(parts, ", ") .. ")"
   end
   return (kind == "-" and "-" or "") .. table.concat(parts, kind == "^" and "^" or "")
 end

@@ -7,6 +7,8 @@ local expression = require "varsel.formula.expression"
 local frames = require "varsel.frame.class"
 local limit = require "varsel.formula.limit"
 local parser = require "varsel.formula.parser"
+local specials = require "varsel.formula.specials"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local formula = {}
@@ -18,7 +20,11 @@ local formula = {}
 ---@field inputs? string[] the columns that a call reads
 
 ---@class varsel.Formula
----@field response varsel.Variable
+---@field response string
+---@field response_parts varsel.Variable[]
+---@field response_pair? "cbind"|"Surv" the call that joins two parts
+---@field offsets varsel.Variable[]
+---@field strata varsel.Variable[]
 ---@field variables varsel.Variable[] in order of appearance, the response first
 ---@field terms varsel.Term[]
 ---@field always table<integer|string, boolean> by the terms' keys
@@ -135,6 +141,38 @@ local function mark_always(result, always, scope, frame)
   result.terms = algebra.by_order(result.terms)
 end
 
+---@param scope varsel.TermScope
+---@param nodes varsel.FormulaNode[]
+---@return varsel.Variable[]
+local function variables_of(scope, nodes)
+  local variables = {}
+  for i, node in ipairs(nodes) do
+    variables[i] = scope.variable(node)
+  end
+  return variables
+end
+
+---@param variables varsel.Variable[]
+---@param not_in_dot table<string, boolean>
+local function leave_out_of_dot(variables, not_in_dot)
+  for _, variable in ipairs(variables) do
+    for _, name in ipairs(variable.inputs or { variable.name }) do
+      not_in_dot[name] = true
+    end
+  end
+end
+
+---@param result varsel.Formula
+local function refuse_response_as_term(result)
+  for _, term in ipairs(result.terms) do
+    for _, part in ipairs(result.response_parts) do
+      if term[1] == part.key then
+        check.fail("%s is the response, so it cannot be a predictor too", text.show(part.name))
+      end
+    end
+  end
+end
+
 ---@param written string
 ---@param frame varsel.Frame
 ---@param always? string[]
@@ -146,21 +184,27 @@ function formula.read(written, frame, always, weights)
   local not_in_dot = { [weights or ""] = true }
   local empty = {}
   local scope = new_scope(frame, source, variables, not_in_dot, empty)
-  local response = scope.variable(left --[[@as varsel.FormulaNode]]) --[[@as varsel.Variable]]
-  for _, name in ipairs(response.inputs or { response.name }) do
-    not_in_dot[name] = true
-  end
-  local terms = algebra.terms(scope, tree)
-  local result = { response = response, variables = variables, terms = terms, always = {}, empty = empty }
+  ---@cast left varsel.FormulaNode
+  local parts, pair = specials.response_parts(left, source)
+  local added = specials.extract(tree)
+  local result = {
+    response_parts = variables_of(scope, parts),
+    response_pair = pair,
+    strata = variables_of(scope, added.strata),
+    variables = variables,
+    always = {},
+    empty = empty,
+  }
+  result.response = pair and expression.spell(left) or result.response_parts[1].name
+  leave_out_of_dot(result.response_parts, not_in_dot)
+  leave_out_of_dot(result.strata, not_in_dot)
+  result.terms = algebra.terms(scope, tree)
+  result.offsets = tables.unique(variables_of(scope, added.offset))
   if always then
     mark_always(result, always, scope, frame)
     limit.check_terms(#result.terms, "the formula with always")
   end
-  for _, term in ipairs(result.terms) do
-    if term[1] == response.key then
-      check.fail("%s is the response, so it cannot be a predictor too", text.show(response.name))
-    end
-  end
+  refuse_response_as_term(result)
   result.note = scope.note
   return result
 end

@@ -3,7 +3,7 @@
 --   formula = sum "~" sum              sum   = product { ("+" | "-") product }
 --   product = cross { ("*" | "/") cross }   cross = unary { ":" unary }
 --   unary   = ("-" | "+") unary | atom [ "^" unary ]
---   atom    = name | number | "." | name "(" sum ")" | "(" sum ")"
+--   atom    = name | number | "." | name "(" sum { "," sum } ")" | "(" sum ")"
 --
 -- A run of operators is one node, so a tree is only as deep as the text is nested.
 
@@ -17,6 +17,7 @@ local parser = {}
 local MAX_NESTING, MAX_TOKENS = 100, 500000
 local CONTEXT_BYTES, POLL_TOKENS = 36, 1 << 12
 local LEVELS = { ["+"] = 1, ["-"] = 1, ["*"] = 2, ["/"] = 2, [":"] = 3 }
+local TAKES_SEVERAL = { cbind = true, Surv = true, strata = true }
 local NO_COMPARISON = "; a formula makes no comparisons, so make such a column with frame:with"
 local HINTS = {
   [","] = "; a function takes one argument: for poly(a, 2) write a + I(a^2), and make other columns with frame:with",
@@ -124,18 +125,21 @@ end
 local read_run
 
 ---@param reader varsel.FormulaReader
----@return varsel.FormulaNode
-local function read_brackets(reader)
+---@param node varsel.FormulaNode gets what is inside as its operands
+---@return varsel.FormulaNode node
+local function read_brackets(reader, node)
   local opening = reader.at
-  advance(reader)
-  local inside = read_run(reader, 1)
+  repeat
+    advance(reader)
+    node[#node + 1] = read_run(reader, 1)
+  until reader.token ~= "," or not TAKES_SEVERAL[node.name]
   if reader.token == "end" then
     parser.fail(reader, opening, "this parenthesis is never closed")
   elseif reader.token ~= ")" then
     unexpected(reader, 'an operator or ")"')
   end
   advance(reader)
-  return inside
+  return node
 end
 
 ---@param reader varsel.FormulaReader
@@ -143,7 +147,7 @@ end
 local function read_atom(reader)
   local token, value, at = reader.token, reader.value, reader.at
   if token == "(" then
-    return { kind = "(", at = at, read_brackets(reader) }
+    return read_brackets(reader, { kind = "(", at = at })
   elseif token ~= "name" and token ~= "number" and token ~= "." then
     unexpected(reader, "a name")
   end
@@ -151,7 +155,7 @@ local function read_atom(reader)
   if token ~= "name" then
     return { kind = token, at = at, value = token == "number" and value or nil }
   elseif reader.token == "(" then
-    return { kind = "call", at = at, name = value, read_brackets(reader) }
+    return read_brackets(reader, { kind = "call", at = at, name = value })
   end
   return { kind = "name", at = at, name = value }
 end

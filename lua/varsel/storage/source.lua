@@ -151,6 +151,7 @@ function source.thaw(saved)
     weights = saved.weights,
     heredity = saved.heredity,
     missing = saved.missing,
+    family = "gaussian",
   }
 end
 
