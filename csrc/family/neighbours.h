@@ -5,6 +5,13 @@
 
 #include "model/problem.h"
 
+/* Some of the terms, the model's among them, each at a place of its own. */
+typedef struct {
+    size_t *terms; /* by place */
+    size_t *place; /* by term; VS_NO_TERM for one that is left out */
+    size_t count;
+} vs_subset;
+
 /* The model that is being followed. The arrays are by term, and padded for vectors. */
 typedef struct {
     vs_model model; /* its terms are in no order */
@@ -19,10 +26,14 @@ typedef struct {
 typedef struct {
     double look;
     double fetch; /* to add a term whose data are not at hand; 0 if all always are */
+    bool may_narrow;
 } vs_neighbour_costs;
 
 /* A fetch costs about the same for up to this many terms. */
 enum { VS_FETCHED_TERMS = 8 };
+
+/* The most terms that log_bf_after flips. */
+enum { VS_MOST_FLIPPED = 8 };
 
 typedef struct {
     /* Makes what the threads of one run share. */
@@ -43,6 +54,15 @@ typedef struct {
     /* What a term explains beside the model's others, as an F statistic: -infinity if it would add
      * less than its full rank, and NaN if that is not known. Far quicker than a look. */
     vs_status (*f_statistic)(void *scratch, const vs_neighbourhood *around, size_t term, double *f);
+
+    /* Optional. The log Bayes factor of the model with a few terms flipped, for much less than the
+     * family's log_bf takes; NaN if it cannot be had so. */
+    vs_status (*log_bf_after)(void *scratch, vs_model model, vs_model flipped, double *log_bf);
+
+    /* Only where costs.may_narrow. Forgets, and then follows the model within a subset, at a cost
+     * in proportion to its size. A look's `flip_prior` and `log_weight` are then by place, and no
+     * term takes a fetch. The subset must not change until the next call; NULL means all terms. */
+    vs_status (*narrow)(void *scratch, const vs_subset *subset);
 
     /* These two only where costs.fetch is above 0: whether adding a term would take a fetch, and
      * one fetch for the first few of several terms. */

@@ -5,7 +5,7 @@
 #include "family/gaussian/sweep.h"
 
 /* Vectors held in registers while the rows go by. */
-enum { CHUNK = 6 };
+enum { CHUNK = 6, STEP = CHUNK * VS_LANES };
 
 typedef struct {
     const double *source; /* cross products when adding; the swept row when dropping */
@@ -41,6 +41,7 @@ VS_INLINE void load_row(const vs_sweep *sweep, const pivot *on, bool adding, siz
     }
 }
 
+/* Fills the pivot's row, and the new diagonal and cross products from those in `last`. */
 VS_INLINE void flip_chunk(const vs_sweep *sweep, const pivot *on, bool adding, size_t start,
                           size_t vectors)
 {
@@ -52,42 +53,106 @@ VS_INLINE void flip_chunk(const vs_sweep *sweep, const pivot *on, bool adding, s
         const vs_vec unit = sign * unit_vector(j, on->column);
         const vs_vec scaled = r[v] * on->reciprocal;
         const vs_vec own = vs_splat(-on->reciprocal);
-        const vs_vec diagonal = vs_load(sweep->diagonal + j) - r[v] * scaled;
+        const vs_vec diagonal = vs_load(sweep->last.diagonal + j) - r[v] * scaled;
         vs_store(sweep->diagonal + j, vs_select(unit != 0, own, diagonal));
         r[v] -= unit;
-        vs_store(sweep->cross + j, vs_load(sweep->cross + j) - r[v] * on->slope);
+        vs_store(sweep->cross + j, vs_load(sweep->last.cross + j) - r[v] * on->slope);
         vs_store(sweep->inside + j, vs_load(sweep->inside + j) + unit);
         vs_store(sweep->pivot_row + j, r[v]);
         if (adding)
             vs_store(on->new_row + j, vs_select(unit != 0, own, scaled));
     }
-    for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++) {
+}
+
+VS_INLINE void settle_chunk(const vs_swept_row *rows, size_t count, const double *pivot_row,
+                            double reciprocal, size_t start, size_t vectors)
+{
+    vs_vec r[CHUNK];
+#pragma GCC unroll 8
+    for (size_t v = 0; v < vectors; v++)
+        r[v] = reciprocal * vs_load(pivot_row + start + v * VS_LANES);
+    for (const vs_swept_row *row = rows; row < rows + count; row++) {
         double *values = row->values + start;
-        const double multiple = row->multiple * on->reciprocal;
+        const double multiple = row->multiple;
 #pragma GCC unroll 8
         for (size_t v = 0; v < vectors; v++)
             vs_store(values + v * VS_LANES, vs_load(values + v * VS_LANES) - multiple * r[v]);
     }
 }
 
+void VS_PER_ISA(vs_sweep_settle)(vs_sweep *sweep)
+{
+    /* The row of a column that was just added is the last, and is up to date. */
+    const size_t count = sweep->count - (sweep->inside[sweep->last.column] != 0);
+    const vs_swept_row *rows = sweep->rows;
+    const double *pivot_row = sweep->pivot_row;
+    const double reciprocal = sweep->last.reciprocal;
+    const size_t stride = sweep->gram->stride;
+    size_t start = 0;
+    for (; start + STEP <= stride; start += STEP)
+        settle_chunk(rows, count, pivot_row, reciprocal, start, CHUNK);
+#pragma GCC unroll 8
+    for (size_t vectors = 1; vectors < CHUNK; vectors++)
+        if (start + vectors * VS_LANES == stride)
+            settle_chunk(rows, count, pivot_row, reciprocal, start, vectors);
+    sweep->last.is_pending = false;
+}
+
+VS_INLINE void swap_with_last(vs_sweep *sweep)
+{
+    double *const diagonal = sweep->diagonal;
+    double *const cross = sweep->cross;
+    sweep->diagonal = sweep->last.diagonal;
+    sweep->cross = sweep->last.cross;
+    sweep->last.diagonal = diagonal;
+    sweep->last.cross = cross;
+}
+
 VS_INLINE void flip(vs_sweep *sweep, pivot on, bool adding)
 {
-    /* The copy tells the compiler that storing vectors does not move the arrays. */
-    const vs_sweep fixed = *sweep;
-    const size_t stride = sweep->gram->stride;
-    const size_t step = (size_t)CHUNK * VS_LANES;
+    vs_last_flip *last = &sweep->last;
+    last->is_pending = true;
+    last->column = on.column;
+    last->reciprocal = on.reciprocal;
+    last->q = sweep->q;
+    last->inflation = sweep->inflation;
+    last->largest_q = sweep->largest_q;
     on.slope = sweep->cross[on.column] * on.reciprocal;
     sweep->q -= sweep->cross[on.column] * on.slope;
+    swap_with_last(sweep);
+
+    /* The copy tells the compiler that storing vectors does not move the arrays. */
+    const vs_sweep fixed = {.rows = sweep->rows,
+                            .count = sweep->count,
+                            .diagonal = sweep->diagonal,
+                            .cross = sweep->cross,
+                            .inside = sweep->inside,
+                            .pivot_row = sweep->pivot_row,
+                            .last = {.diagonal = last->diagonal, .cross = last->cross}};
+    const size_t stride = sweep->gram->stride;
     size_t start = 0;
-    for (; start + step <= stride; start += step)
+    for (; start + STEP <= stride; start += STEP)
         flip_chunk(&fixed, &on, adding, start, CHUNK);
 #pragma GCC unroll 8
     for (size_t vectors = 1; vectors < CHUNK; vectors++)
         if (start + vectors * VS_LANES == stride)
             flip_chunk(&fixed, &on, adding, start, vectors);
-    if (vs_has_wide_terms(sweep->gram->problem))
-        vs_sweep_update_blocks(sweep, on.reciprocal);
     sweep->flips++;
+}
+
+/* The row of a column that was just dropped still lies past the last. */
+static void undo(vs_sweep *sweep)
+{
+    vs_last_flip *last = &sweep->last;
+    const bool was_added = sweep->inside[last->column] != 0;
+    sweep->inside[last->column] = !was_added;
+    sweep->count = was_added ? sweep->count - 1 : sweep->count + 1;
+    swap_with_last(sweep);
+    sweep->q = last->q;
+    sweep->inflation = last->inflation;
+    sweep->largest_q = last->largest_q;
+    sweep->flips--;
+    last->is_pending = false;
 }
 
 static vs_status add(vs_sweep *sweep, size_t column)
@@ -97,7 +162,7 @@ static vs_status add(vs_sweep *sweep, size_t column)
         return VS_OK;
     if (sweep->count == sweep->made)
         VS_TRY(vs_sweep_make_row(sweep));
-    const double *products = vs_gram_column(&sweep->cache, column, sweep->count);
+    const double *products = vs_sweep_products(sweep, column);
     if (!products)
         return vs_job_status(gram->job);
     vs_swept_row *end = sweep->rows + sweep->count;
@@ -135,14 +200,30 @@ static void drop(vs_sweep *sweep, size_t column)
     hole->column = last->column;
     hole->multiple = last->multiple;
     last->values = values;
+    last->column = column;
     flip(sweep, (pivot){values, NULL, column, reciprocal, 0}, false);
     sweep->largest_q = sweep->q > sweep->largest_q ? sweep->q : sweep->largest_q;
 }
 
 vs_status VS_PER_ISA(vs_sweep_flip)(vs_sweep *sweep, size_t column)
 {
+    if (sweep->last.is_pending && sweep->last.column == column) {
+        undo(sweep);
+        return VS_OK;
+    }
+    if (sweep->last.is_pending)
+        VS_PER_ISA(vs_sweep_settle)(sweep);
     if (sweep->inside[column] == 0)
-        return add(sweep, column);
-    drop(sweep, column);
+        VS_TRY(add(sweep, column));
+    else
+        drop(sweep, column);
+
+    /* Terms of several columns, and those that overlap, are looked at through the rows and blocks.
+     */
+    const vs_problem *problem = sweep->gram->problem;
+    if (sweep->last.is_pending && (vs_has_wide_terms(problem) || problem->may_overlap)) {
+        VS_PER_ISA(vs_sweep_settle)(sweep);
+        vs_sweep_update_blocks(sweep, sweep->last.reciprocal);
+    }
     return VS_OK;
 }

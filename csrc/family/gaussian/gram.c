@@ -81,11 +81,17 @@ vs_status vs_gram_start(vs_job *job, const vs_problem *problem, vs_gram *gram)
         VS_TRY(vs_job_status(job));
         VS_TRY(vs_parallel(job, (columns + PANEL - 1) / PANEL, fill_panel, gram));
     }
+    VS_TRY(vs_find_copies(gram));
     return fill_blocks(gram);
 }
 
 void vs_gram_apply(const vs_gram *gram, const double *vector, double *products)
 {
+    if (gram->chosen) {
+        VS_DISPATCH(gram->job->isa, vs_chosen_products)
+        (gram->z, gram->chosen, gram->columns, vector, products);
+        return;
+    }
     VS_DISPATCH(gram->job->isa, vs_cross_products)
     (columns_of(gram, 0, gram->columns), vs_packed((double *)vector, gram->z.rows, 1), products, 0);
 }

@@ -15,6 +15,8 @@ typedef struct {
     double *pivot_floor;    /* by column: at or below it, only QR can say if a model is singular */
     double *blocks;         /* the products within each term of several columns */
     size_t *first_block;    /* by term, and one more */
+    double *original; /* by column, a number that its exact copies share; NULL if none has any */
+    const size_t *chosen; /* in a vs_gram_part, each candidate's column of z; otherwise NULL */
 } vs_gram;
 
 typedef struct {
@@ -31,6 +33,14 @@ typedef struct {
 } vs_gram_cache;
 
 vs_status vs_gram_start(vs_job *job, const vs_problem *problem, vs_gram *gram);
+
+/* Sets `original`. For vs_gram_start. */
+vs_status vs_find_copies(vs_gram *gram);
+
+static inline const double *vs_gram_values(const vs_gram *gram, size_t column)
+{
+    return vs_at(gram->z, 0, gram->chosen ? gram->chosen[column] : column);
+}
 
 /* Every candidate's product with `vector`. */
 void vs_gram_apply(const vs_gram *gram, const double *vector, double *products);
@@ -65,5 +75,10 @@ static inline const double *vs_gram_column(vs_gram_cache *cache, size_t column, 
 /* products[j * stride + i] is column i of a times column j of b. Both are packed. */
 VS_DECLARE_PER_ISA(void, vs_cross_products,
                    (vs_matrix a, vs_matrix b, double *products, size_t stride));
+
+/* products[i] is column chosen[i] of a times the vector. */
+VS_DECLARE_PER_ISA(void, vs_chosen_products,
+                   (vs_matrix a, const size_t *chosen, size_t count, const double *vector,
+                    double *products));
 
 #endif

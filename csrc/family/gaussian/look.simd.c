@@ -31,9 +31,12 @@ static size_t rank_after(const vs_gaussian *self, const vs_neighbourhood *around
 {
     if (self->flipped_rank)
         return self->flipped_rank[term];
-    if (!may_flip(self, around, term))
+    if (around->flip_prior[term] == -INFINITY)
         return SIZE_MAX;
-    return around->present[term] ? self->sweep.count - 1 : self->sweep.count + 1;
+    const size_t k = self->sweep.count;
+    if (self->sweep.inside[term] != 0)
+        return k - 1;
+    return k < self->problem->max_terms && k < self->problem->max_columns ? k + 1 : SIZE_MAX;
 }
 
 /* The table's rows for a vector of terms, from `first` on. */
@@ -112,7 +115,7 @@ static vs_status locate_columns(vs_gaussian *self, const vs_neighbourhood *aroun
     const double *cross = self->sweep.cross;
     const double *inside = self->sweep.inside;
     const double *flip_prior = around->flip_prior;
-    const double *pivot_floor = self->gram->pivot_floor;
+    const double *pivot_floor = self->sweep.gram->pivot_floor;
     const vs_vec q = vs_splat(self->sweep.q);
     const vs_vec may_add = vs_splat(is_full ? 0 : 1);
     const vs_vec tops[] = {vs_splat(fewer->top), vs_splat(more->top)};
@@ -140,18 +143,39 @@ static vs_status locate_columns(vs_gaussian *self, const vs_neighbourhood *aroun
     return VS_OK;
 }
 
+/* Gives no weight to adding an exact copy of one of the model's columns. */
+VS_INLINE vs_vec without_copies(const vs_sweep *sweep, size_t first, vs_vec log_weight)
+{
+    const double *original = sweep->gram->original;
+    const vs_vec own = vs_load(original + first);
+    vs_mask is_copy = own < 0;
+    for (size_t i = 0; i < sweep->count; i++)
+        is_copy |= own == original[sweep->rows[i].column];
+    is_copy &= vs_load(sweep->inside + first) == 0;
+    return vs_select(is_copy, vs_splat(-INFINITY), log_weight);
+}
+
 /* Builds the pieces of the table that were missing. Where Q is in doubt, NaN stays. */
 static vs_status look_up_again(vs_gaussian *self, const vs_neighbourhood *around, size_t stride,
-                               double *log_weight)
+                               double *log_weight, bool *complete)
 {
+    const bool has_copies = self->gram->original && !self->flipped_rank;
+    *complete = true;
     for (size_t j = 0; j < stride; j += VS_LANES) {
-        if (!vs_any_nan(vs_load(log_weight + j)))
-            continue;
-        vs_bf_lanes lanes = {0};
-        VS_TRY(rows_of(self, around, j, &lanes));
-        const vs_vec q = vs_load(self->flipped_q + j);
-        const vs_vec log_bf = vs_bf_lookup(&self->table, &lanes, q) + 0 * q;
-        vs_store(log_weight + j, log_bf + (vs_load(around->flip_prior + j) - around->term_costs));
+        vs_vec value = vs_load(log_weight + j);
+        if (has_copies && vs_any_nan(value))
+            value = without_copies(&self->sweep, j, value);
+        if (vs_any_nan(value)) {
+            vs_bf_lanes lanes = {0};
+            VS_TRY(rows_of(self, around, j, &lanes));
+            const vs_vec q = vs_load(self->flipped_q + j);
+            const vs_vec log_bf = vs_bf_lookup(&self->table, &lanes, q) + 0 * q;
+            value = log_bf + (vs_load(around->flip_prior + j) - around->term_costs);
+            if (has_copies)
+                value = without_copies(&self->sweep, j, value);
+            *complete &= !vs_any_nan(value);
+        }
+        vs_store(log_weight + j, value);
     }
     return VS_OK;
 }
@@ -160,7 +184,7 @@ vs_status VS_PER_ISA(vs_gaussian_look)(void *scratch, const vs_neighbourhood *ar
                                        double *log_weight, bool *complete)
 {
     vs_gaussian *self = scratch;
-    const size_t stride = vs_padded(self->problem->terms);
+    const size_t stride = self->subset ? self->sweep.gram->stride : vs_padded(self->problem->terms);
     VS_TRY(vs_catch_up(self, around->model));
     *complete = false;
     if (!self->swept) {
@@ -181,5 +205,5 @@ vs_status VS_PER_ISA(vs_gaussian_look)(void *scratch, const vs_neighbourhood *ar
         sum += value;
     }
     *complete = !vs_any_nan(sum);
-    return *complete ? VS_OK : look_up_again(self, around, stride, log_weight);
+    return *complete ? VS_OK : look_up_again(self, around, stride, log_weight, complete);
 }

@@ -24,6 +24,7 @@ static vs_status prepare(vs_job *job, const vs_problem *problem, const void **sh
     const double columns = (double)gram->columns;
     costs->look = 60 + (vs_has_wide_terms(problem) ? 15 : 2) * columns;
     costs->fetch = gram->whole ? 0 : columns * (double)problem->z.rows / 16;
+    costs->may_narrow = !vs_has_wide_terms(problem) && !problem->may_overlap;
     return VS_OK;
 }
 
@@ -43,12 +44,26 @@ static void forget(void *scratch)
     self->swept = false;
 }
 
+static vs_status narrow(void *scratch, const vs_subset *subset)
+{
+    vs_gaussian *self = scratch;
+    self->swept = false;
+    self->subset = subset;
+    return vs_sweep_narrow(&self->sweep, subset ? subset->terms : NULL, subset ? subset->count : 0);
+}
+
+/* What the sweep calls a term. */
+static size_t place_of(const vs_gaussian *self, size_t term)
+{
+    return self->subset ? self->subset->place[term] : term;
+}
+
 static vs_status flip(void *scratch, size_t term, bool adds)
 {
     vs_gaussian *self = scratch;
     if (!self->swept)
         return VS_OK;
-    VS_TRY(vs_sweep_term(&self->sweep, term, adds));
+    VS_TRY(vs_sweep_term(&self->sweep, place_of(self, term), adds));
     self->swept = !self->sweep.broken;
     return VS_OK;
 }
@@ -56,7 +71,7 @@ static vs_status flip(void *scratch, size_t term, bool adds)
 static bool lacks(void *scratch, size_t term)
 {
     vs_gaussian *self = scratch;
-    return !self->gram->whole &&
+    return !self->gram->whole && !self->subset &&
            !vs_gram_recall(&self->sweep.cache, self->problem->first_column[term]);
 }
 
@@ -79,7 +94,7 @@ static vs_status rebuild(vs_gaussian *self, vs_model model)
     for (size_t i = 0; i < model.size; i++) {
         if (lacks(self, model.terms[i]))
             VS_TRY(fetch(self, model.terms + i, model.size - i));
-        VS_TRY(vs_sweep_term(&self->sweep, model.terms[i], true));
+        VS_TRY(vs_sweep_term(&self->sweep, place_of(self, model.terms[i]), true));
         if (i % 16 == 15)
             VS_TRY(vs_poll(self->job));
     }
@@ -123,12 +138,42 @@ static vs_status f_statistic(void *scratch, const vs_neighbourhood *around, size
 
     const size_t width = vs_term_width(self->problem, term);
     const bool is_present = around->present[term];
-    const vs_fit_summary flipped = vs_sweep_flipped(sweep, term, is_present, SMALL_PIVOT);
+    const vs_fit_summary flipped =
+        vs_sweep_flipped(sweep, place_of(self, term), is_present, SMALL_PIVOT);
     const double degrees = (double)(self->problem->n - self->problem->k0 - sweep->count);
     if (!is_present && (isnan(flipped.q) || flipped.rank < sweep->count + width))
         *f = -INFINITY;
     else
         *f = fabs(flipped.q - sweep->q) / (double)width / (sweep->q / degrees);
+    return VS_OK;
+}
+
+static vs_status log_bf_after(void *scratch, vs_model model, vs_model flipped, double *log_bf)
+{
+    vs_gaussian *self = scratch;
+    vs_sweep *sweep = &self->sweep;
+    *log_bf = NAN;
+    if (self->flipped_rank || self->problem->may_overlap || !(self->gram->whole || self->subset))
+        return VS_OK;
+    VS_TRY(vs_catch_up(self, model));
+    if (!self->swept)
+        return VS_OK;
+
+    size_t columns[VS_MOST_FLIPPED];
+    size_t leaving = 0;
+    size_t first_entering = flipped.size;
+    for (size_t i = 0; i < flipped.size; i++) {
+        const size_t column = place_of(self, flipped.terms[i]);
+        columns[sweep->inside[column] != 0 ? leaving++ : --first_entering] = column;
+    }
+    const double least_pivot = fmax(SMALL_PIVOT, 1e-10 * sweep->inflation);
+    const vs_fit_summary fit = vs_sweep_flipped_columns(sweep, columns, flipped.size, least_pivot);
+    if (!(fit.q > vs_doubtful_q(self->problem, sweep->inflation) * sweep->largest_q))
+        return VS_OK;
+    const vs_bf_row *row = vs_bf_table_row(&self->table, fit.rank);
+    if (!row)
+        return vs_job_status(self->job);
+    *log_bf = vs_bf_table_at(&self->table, row, fit.q);
     return VS_OK;
 }
 
@@ -139,6 +184,8 @@ vs_neighbours vs_gaussian_neighbours(vs_isa isa)
                            .flip = flip,
                            .look = VS_DISPATCH(isa, vs_gaussian_look),
                            .f_statistic = f_statistic,
+                           .log_bf_after = log_bf_after,
+                           .narrow = narrow,
                            .lacks = lacks,
                            .fetch = fetch};
 }

@@ -50,3 +50,11 @@ void VS_PER_ISA(vs_cross_products)(vs_matrix a, vs_matrix b, double *products, s
     for (; i < a.columns; i++)
         multiply_strip(a, i, 1, b, products, stride);
 }
+
+void VS_PER_ISA(vs_chosen_products)(vs_matrix a, const size_t *chosen, size_t count,
+                                    const double *vector, double *products)
+{
+    const vs_matrix b = vs_packed((double *)vector, a.rows, 1);
+    for (size_t i = 0; i < count; i++)
+        multiply_tile(vs_packed(vs_at(a, 0, chosen[i]), a.rows, 1), 0, 1, b, 0, 1, products + i, 0);
+}

@@ -25,10 +25,11 @@ typedef struct {
     double *triangle;
     size_t room; /* in columns, of those two */
     vs_sweep sweep;
-    bool swept;           /* whether the sweep follows the model */
-    double *flipped_q;    /* by term; NaN where the sweep cannot be trusted */
-    size_t *flipped_rank; /* by term, if any has several columns */
-    void *places;         /* in the table */
+    const vs_subset *subset; /* that the sweep is narrowed to, or NULL */
+    bool swept;              /* whether the sweep follows the model */
+    double *flipped_q;       /* by term; NaN where the sweep cannot be trusted */
+    size_t *flipped_rank;    /* by term, if any has several columns */
+    void *places;            /* in the table */
 
     /* For least_multiple. */
     vs_shrinkage shrinkage;

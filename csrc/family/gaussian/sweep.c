@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "family/neighbours.h"
 #include "math/cholesky.h"
 #include "math/householder.h"
 
@@ -32,16 +33,19 @@ vs_status vs_sweep_start(const vs_gram *gram, vs_sweep *sweep)
 {
     vs_job *job = gram->job;
     const size_t stride = gram->stride;
-    *sweep = (vs_sweep){.gram = gram,
-                        .cache = {.gram = gram},
-                        .rows = VS_NEW(job, vs_swept_row, gram->problem->max_columns + 1),
-                        .diagonal = VS_NEW(job, double, stride),
-                        .cross = VS_NEW(job, double, stride),
-                        .blocks = VS_NEW(job, double, gram->first_block[gram->problem->terms]),
-                        .inside = VS_NEW(job, double, stride),
-                        .pivot_row = VS_NEW(job, double, stride),
-                        .residual = VS_NEW(job, double, gram->z.rows),
-                        .widest_term = widest_term(gram->problem)};
+    *sweep = (vs_sweep){
+        .gram = gram,
+        .cache = {.gram = gram},
+        .part = {.source = gram},
+        .rows = VS_NEW(job, vs_swept_row, gram->problem->max_columns + 1),
+        .diagonal = VS_NEW(job, double, stride),
+        .cross = VS_NEW(job, double, stride),
+        .blocks = VS_NEW(job, double, gram->first_block[gram->problem->terms]),
+        .inside = VS_NEW(job, double, stride),
+        .pivot_row = VS_NEW(job, double, stride),
+        .residual = VS_NEW(job, double, gram->z.rows),
+        .last = {.diagonal = VS_NEW(job, double, stride), .cross = VS_NEW(job, double, stride)},
+        .widest_term = widest_term(gram->problem)};
     if (gram->problem->may_overlap)
         sweep->aliased = VS_NEW(job, size_t, stride);
     return make_block_room(sweep, sweep->widest_term);
@@ -59,6 +63,17 @@ void vs_sweep_clear(vs_sweep *sweep)
     sweep->q = sweep->largest_q = sweep->inflation = 1;
     sweep->count = sweep->aliased_count = sweep->flips = 0;
     sweep->broken = false;
+    sweep->last.is_pending = false;
+}
+
+vs_status vs_sweep_narrow(vs_sweep *sweep, const size_t *columns, size_t count)
+{
+    sweep->gram = sweep->cache.gram;
+    if (!columns)
+        return VS_OK;
+    VS_TRY(vs_choose_part(&sweep->part, columns, count));
+    sweep->gram = &sweep->part.gram;
+    return VS_OK;
 }
 
 void vs_sweep_finish(vs_sweep *sweep)
@@ -70,7 +85,7 @@ void vs_sweep_finish(vs_sweep *sweep)
 
 vs_status vs_sweep_make_row(vs_sweep *sweep)
 {
-    const vs_gram *gram = sweep->gram;
+    const vs_gram *gram = sweep->cache.gram;
     sweep->rows[sweep->made++].values = VS_NEW(gram->job, double, gram->stride);
     return vs_job_status(gram->job);
 }
@@ -86,18 +101,28 @@ void vs_sweep_update_blocks(vs_sweep *sweep, double reciprocal)
                 *next++ -= row[a] * reciprocal * row[b];
 }
 
+static void settle(vs_sweep *sweep)
+{
+    if (sweep->last.is_pending)
+        VS_DISPATCH(sweep->gram->job->isa, vs_sweep_settle)(sweep);
+}
+
 /* The residuals of the present slopes are swept as if they were the response, which corrects the
  * slopes and gives all else. */
 void vs_sweep_polish(vs_sweep *sweep)
 {
+    settle(sweep);
     const vs_gram *gram = sweep->gram;
     double *residual = sweep->residual;
     double *products = sweep->pivot_row;
     double *cross = sweep->cross;
-    memcpy(residual, vs_at(gram->z, 0, gram->columns), gram->z.rows * sizeof *residual);
-    for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++)
+    const double *response = vs_at(gram->z, 0, vs_response_column(gram->problem));
+    memcpy(residual, response, gram->z.rows * sizeof *residual);
+    for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++) {
+        const double *values = vs_gram_values(gram, row->column);
         for (size_t i = 0; i < gram->z.rows; i++)
-            residual[i] -= cross[row->column] * *vs_at(gram->z, i, row->column);
+            residual[i] -= cross[row->column] * values[i];
+    }
     vs_gram_apply(gram, residual, products);
     sweep->q = vs_dot(residual, residual, gram->z.rows);
     for (size_t j = 0; j < gram->columns; j++)
@@ -256,5 +281,58 @@ vs_fit_summary vs_sweep_flipped(vs_sweep *sweep, size_t term, bool is_present, d
         try_dropping_overlap(&self, term, sweep->block_slots, cross);
     else
         try_whole_term(&self, term, cross);
+    return self.left;
+}
+
+/* Fills the swept matrix's elements for a column of the model and each of `others`. */
+static void products_inside(const vs_sweep *sweep, size_t column, const size_t *others,
+                            size_t count, double *products)
+{
+    const vs_swept_row *row = sweep->rows;
+    while (row->column != column)
+        row++;
+    for (size_t i = 0; i < count; i++)
+        products[i] = row->values[others[i]];
+}
+
+/* The same for a column outside it, and `others` that are outside too. */
+static void products_outside(vs_sweep *sweep, size_t column, const size_t *others, size_t count,
+                             double *products)
+{
+    const double *unswept = count > 0 ? vs_sweep_products(sweep, column) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        double product = unswept[others[i]];
+        for (const vs_swept_row *row = sweep->rows; row < sweep->rows + sweep->count; row++)
+            product -= unswept[row->column] * row->values[others[i]];
+        products[i] = product;
+    }
+}
+
+vs_fit_summary vs_sweep_flipped_columns(vs_sweep *sweep, const size_t *columns, size_t count,
+                                        double least_pivot)
+{
+    enum { MOST = VS_MOST_FLIPPED };
+    double later[MOST][MOST]; /* [i][j], for j above i */
+    settle(sweep);
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (sweep->inside[columns[i]] != 0)
+            products_inside(sweep, columns[i], columns + i + 1, count - i - 1, &later[i][i + 1]);
+        else
+            products_outside(sweep, columns[i], columns + i + 1, count - i - 1, &later[i][i + 1]);
+    }
+
+    double products[MOST];
+    double cross[MOST];
+    double triangle[MOST * (MOST + 1) / 2];
+    trial self = {.sweep = sweep,
+                  .products = products,
+                  .triangle = triangle,
+                  .least_pivot = least_pivot,
+                  .left = {sweep->q, sweep->count}};
+    for (size_t j = 0; j < count; j++) {
+        for (size_t i = 0; i < j; i++)
+            products[i] = later[i][j];
+        try_column(&self, columns[j], cross);
+    }
     return self.left;
 }

@@ -12,7 +12,7 @@
 #ifndef VS_FAMILY_GAUSSIAN_SWEEP_H
 #define VS_FAMILY_GAUSSIAN_SWEEP_H
 
-#include "family/gaussian/gram.h"
+#include "family/gaussian/part.h"
 #include "model/overlap.h"
 
 typedef struct {
@@ -21,9 +21,25 @@ typedef struct {
     double product, multiple; /* scratch, for the flip in hand */
 } vs_swept_row;
 
+/* The last flip, while the other rows have yet to follow it. A sampler undoes most flips at once,
+ * and those then never touch the rows. */
 typedef struct {
-    const vs_gram *gram;
+    bool is_pending;
+    size_t column;
+    double reciprocal; /* of the pivot */
+
+    /* As they were before it. */
+    double *diagonal;
+    double *cross;
+    double q;
+    double inflation;
+    double largest_q;
+} vs_last_flip;
+
+typedef struct {
+    const vs_gram *gram; /* the cache's, or the part's */
     vs_gram_cache cache;
+    vs_gram_part part;
     vs_swept_row *rows; /* `count` are in use, and `made` have their memory */
     size_t count, made;
     size_t *aliased, aliased_count;
@@ -36,11 +52,24 @@ typedef struct {
     double inflation; /* the largest element of the inverse's diagonal so far */
     double largest_q;
     size_t flips;
+    vs_last_flip last;
     bool broken; /* by a pivot too small to sweep on; only clearing mends it */
 } vs_sweep;
 
 vs_status vs_sweep_start(const vs_gram *gram, vs_sweep *sweep);
 void vs_sweep_clear(vs_sweep *sweep);
+
+/* Turns to a few columns alone, each known by its place in the list, or with NULL to all. The sweep
+ * must then be cleared. */
+vs_status vs_sweep_narrow(vs_sweep *sweep, const size_t *columns, size_t count);
+
+/* A column's cross products; NULL when the job has failed. */
+static inline const double *vs_sweep_products(vs_sweep *sweep, size_t column)
+{
+    if (sweep->gram->chosen)
+        return vs_part_products(&sweep->part, column);
+    return vs_gram_column(&sweep->cache, column, sweep->count);
+}
 
 /* Frees most of its memory. It cannot be used again. */
 void vs_sweep_finish(vs_sweep *sweep);
@@ -53,11 +82,19 @@ void vs_sweep_polish(vs_sweep *sweep);
  * counts as aliased; otherwise such a pivot makes Q NaN. */
 vs_fit_summary vs_sweep_flipped(vs_sweep *sweep, size_t term, bool is_present, double least_pivot);
 
+/* Likewise for up to VS_MOST_FLIPPED columns, where terms never overlap and cross products need no
+ * fetch. Those that leave must come first. */
+vs_fit_summary vs_sweep_flipped_columns(vs_sweep *sweep, const size_t *columns, size_t count,
+                                        double least_pivot);
+
 /* Adds a term to the sweep, or drops it. */
 vs_status vs_sweep_term(vs_sweep *sweep, size_t term, bool adds);
 
 /* For sweep.c: sweeps one column, or leaves it outside if its pivot is too small. */
 VS_DECLARE_PER_ISA(vs_status, vs_sweep_flip, (vs_sweep * sweep, size_t column));
+
+/* Brings the rows up to date with the last flip, as they must be before they are read. */
+VS_DECLARE_PER_ISA(void, vs_sweep_settle, (vs_sweep * sweep));
 
 /* For vs_sweep_flip: finds memory for one more row, and updates the blocks from the pivot row. */
 vs_status vs_sweep_make_row(vs_sweep *sweep);

@@ -42,6 +42,7 @@ void vs_chain_forget(vs_chain *chain)
     chain->sum_w = 0;
     chain->sum_ww = 0;
     chain->time = 0;
+    chain->moves_ahead = 0;
     chain->record.iterations = 0;
     vs_set_clear(&chain->record.draws);
     chain->draw_spacing = 0;
@@ -53,6 +54,21 @@ double *vs_chain_new_row(vs_chain *chain, size_t size)
     const vs_space *space = chain->shared->space;
     chain->record.held[size] = VS_NEW(space->job, double, space->stride);
     return chain->record.held[size];
+}
+
+vs_status vs_chain_take_held(vs_chain *chain, vs_walker *walker)
+{
+    const vs_subset *subset = &walker->narrow.subset;
+    for (size_t size = walker->first_held; size < walker->end_held; size++) {
+        double *by_place = vs_walker_row(walker, size);
+        double *by_term = vs_chain_row(chain, size);
+        if (!by_place || !by_term)
+            return vs_job_status(walker->space->job);
+        for (size_t place = 0; place < subset->count; place++)
+            by_term[subset->terms[place]] += by_place[place];
+        memset(by_place, 0, walker->narrow.stride * sizeof *by_place);
+    }
+    return VS_OK;
 }
 
 /* The variance of a ratio of sums of independent batches, which need not be equally long. */

@@ -8,6 +8,7 @@
 #include "search/sample/known.h"
 #include "search/sample/modes.h"
 #include "search/sample/record.h"
+#include "search/sample/tuning.h"
 
 /* What all the chains of a round read. */
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     vs_modes modes;
     double jump_share; /* of moves */
     double jump_rate;  /* the same, per unit of the tempered sampler's time */
-    double *exit_rate; /* by term, padded: at which the tempered sampler drops it */
+    vs_tuning tuning;
 } vs_shared;
 
 typedef struct {
@@ -33,6 +34,8 @@ typedef struct {
     double known_time;    /* in known models */
     double known_visits;
     double scored;
+    double moves_ahead; /* of its iterations, since it leaves a subset only at a pause */
+    bool is_paused;     /* whether its model is one that it paused in */
 
     /* Sums over batches of held time x and time w; those with x are by term. */
     double *sum_x;
@@ -46,6 +49,9 @@ vs_status vs_chain_start(const vs_shared *shared, vs_random random, vs_chain *ch
 
 /* Forgets all but the model and the random stream. */
 void vs_chain_forget(vs_chain *chain);
+
+/* Moves the held times that a narrowed walker has gathered into the record. */
+vs_status vs_chain_take_held(vs_chain *chain, vs_walker *walker);
 
 /* Ends a batch, and sets the record's variances. */
 void vs_chain_end_batch(vs_chain *chain);

@@ -31,27 +31,37 @@ VS_INLINE vs_vec vs_log_odds(vs_odds_offsets offsets, vs_mask inside, vs_vec log
     return vs_select(inside, offsets.kept - log_weight, log_weight + offsets.added);
 }
 
-/* Records a stay in the walker's model, whose chances are known. A term's chance belongs to the
- * size that the model has with that term in it. */
-VS_INLINE vs_status vs_tally_chances(vs_chain *chain, const vs_walker *walker, double time)
+/* Adds a stay to the held times of the scanned terms, whose chances are known. A term's chance
+ * belongs to the size that the model has with that term in it: the same, or one larger. */
+VS_INLINE void vs_add_chances(const vs_walker *walker, double time, double *same, double *larger)
 {
-    const vs_space *space = walker->space;
-    const size_t size = walker->state.model.size;
-    const size_t stride = space->stride;
-    double *same = vs_chain_row(chain, size);
-    double *larger = vs_chain_row(chain, vs_least(size + 1, space->sizes - 1));
-    if (!same || !larger)
-        return vs_job_status(space->job);
-    const double same_time = time * space->real_share[size];
-    const double larger_time = time * space->real_share[size + 1];
+    const double *real_share = walker->space->real_share + walker->state.model.size;
+    const double same_time = time * real_share[0];
+    const double larger_time = time * real_share[1];
     const double *chances = walker->chance;
-    const double *inside = walker->inside;
+    const double *inside = walker->scan->inside;
+    const size_t stride = walker->scan->stride;
     for (size_t j = 0; j < stride; j += VS_LANES) {
         const vs_vec chance = vs_load(chances + j);
         const vs_vec kept = chance * vs_load(inside + j);
         vs_store(same + j, vs_load(same + j) + same_time * kept);
         vs_store(larger + j, vs_load(larger + j) + larger_time * (chance - kept));
     }
+}
+
+/* Records a stay in the walker's model. While it is narrowed, the held times wait in the walker for
+ * vs_chain_take_held. */
+VS_INLINE vs_status vs_tally_chances(vs_chain *chain, vs_walker *walker, double time)
+{
+    const size_t size = walker->state.model.size;
+    const size_t next_size = vs_least(size + 1, walker->space->sizes - 1);
+    const bool is_narrowed = vs_walker_is_narrowed(walker);
+    double *same = is_narrowed ? vs_walker_row(walker, size) : vs_chain_row(chain, size);
+    double *larger =
+        is_narrowed ? vs_walker_row(walker, next_size) : vs_chain_row(chain, next_size);
+    if (!same || !larger)
+        return vs_job_status(walker->space->job);
+    vs_add_chances(walker, time, same, larger);
     return vs_chain_visit(chain, &walker->state, time);
 }
 

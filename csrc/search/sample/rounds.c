@@ -23,11 +23,10 @@ vs_status vs_rounds_start(vs_sampler *sampler, size_t count, uint64_t seed, size
                                   .inclusion = VS_NEW(job, double, space->terms),
                                   .error = VS_NEW(job, double, space->terms),
                                   .sizes = space->sizes};
-    sampler->shared = (vs_shared){.space = space, .exit_rate = VS_NEW(job, double, space->stride)};
+    sampler->shared = (vs_shared){.space = space};
     sampler->recaptures.log_expected = -INFINITY;
     VS_TRY(vs_known_start(space, keep, &sampler->shared.known));
-    for (size_t term = 0; term < space->terms; term++)
-        sampler->shared.exit_rate[term] = 1;
+    VS_TRY(vs_tuning_start(space, &sampler->shared.tuning));
     for (size_t i = 0; i < sampler->workers; i++)
         VS_TRY(vs_walker_start(space, &sampler->walkers[i]));
     for (size_t i = 0; i < count; i++) {
@@ -105,7 +104,10 @@ vs_status vs_run_round(vs_sampler *sampler, size_t length)
     memset(sampler->pooled.size_pmf, 0, space->sizes * sizeof(double));
     memset(sampler->pooled.inclusion, 0, space->terms * sizeof(double));
     const vs_records all = {sampler->records, sampler->count, space->terms, space->sizes};
-    return vs_pool_chains(space->job, &all, space->problem->log_prior, &sampler->pooled);
+    VS_TRY(vs_pool_chains(space->job, &all, space->problem->log_prior, &sampler->pooled));
+    if (sampler->moves != VS_DISPATCH(space->job->isa, vs_tempered_moves))
+        return VS_OK;
+    return vs_tune(space, &all, &sampler->pooled, length, &sampler->shared.tuning);
 }
 
 void vs_forget_rounds(vs_sampler *sampler)

@@ -26,11 +26,6 @@ static const double DISAGREEMENT = 6;
 /* The tempered sampler's slowest rate of events, which bounds the weight of a visit. */
 static const double LEAST_RATE = 1e-3;
 
-/* A term may only seem settled because its alternative has not come up yet, so it is slowed by
- * degrees, and never stopped. */
-static const double MOVES_TO_JUDGE = 2000;
-static const double LEAST_EXIT_RATE = 0.05;
-
 typedef struct {
     const vs_sample_settings *settings;
     vs_sampler *sampler;
@@ -109,22 +104,6 @@ static vs_status place_chains(const run *self)
     return VS_OK;
 }
 
-/* Flips of a term that is nearly always in are nearly always undone at once, so it is slowed. So is
- * one whose error is small for its variance, which shows that it already mixes well. */
-static void set_exit_rates(vs_sampler *sampler)
-{
-    const vs_pooled *pooled = &sampler->pooled;
-    const double moves = sampler->records->iterations * (double)sampler->count;
-    const double least = fmin(fmax(sqrt(MOVES_TO_JUDGE / moves), LEAST_EXIT_RATE), 1);
-    for (size_t term = 0; term < sampler->space.terms && pooled->largest_error > 0; term++) {
-        const double p = pooled->inclusion[term];
-        const double relative_error = pooled->error[term] / pooled->largest_error;
-        const double relative_sd = 2 * sqrt(p * (1 - p) + 1e-4);
-        const double need = fmin(relative_error / relative_sd, 4);
-        sampler->shared.exit_rate[term] = fmax(sqrt((1 - p) * need), least);
-    }
-}
-
 /* Runs a round, and learns from it. Changes of the exit rates and the working prior leave the
  * posterior as it is, and die away as the estimates settle. */
 static vs_status run_and_adapt(const run *self, size_t length, bool *unsettled)
@@ -139,7 +118,6 @@ static vs_status run_and_adapt(const run *self, size_t length, bool *unsettled)
         const double jumps = shared->jump_share * (double)length * (double)sampler->count;
         shared->jump_rate = LEAST_RATE + fmin(jumps / time, (double)sampler->space.sizes);
     }
-    set_exit_rates(sampler);
     *unsettled = vs_lower_bridges(&sampler->space, sampler->working_time);
     return VS_OK;
 }

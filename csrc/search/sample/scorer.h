@@ -27,6 +27,14 @@ typedef struct {
     size_t count;
 } vs_change;
 
+static inline size_t vs_size_after(const vs_state *state, vs_change change)
+{
+    size_t size = state->model.size;
+    for (size_t i = 0; i < change.count; i++)
+        size = state->present[change.terms[i]] ? size - 1 : size + 1;
+    return size;
+}
+
 vs_status vs_scorer_start(const vs_space *space, vs_scorer *scorer);
 
 /* The log weight that each of up to VS_MAX_LANES changes would lead to: -infinity for a model that

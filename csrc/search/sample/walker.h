@@ -6,6 +6,18 @@
 #include "search/sample/lineage.h"
 #include "search/sample/scorer.h"
 
+/* The terms that a walker looks at. The arrays are by place, and padded. */
+typedef struct {
+    vs_subset subset;
+    size_t stride;
+    double *inside; /* 1 or 0 */
+    /* What a flip adds to the log weight besides its Bayes factor; -infinity if it is not allowed.
+     */
+    double *flip_prior;
+    double *exit_rate; /* of the tempered sampler */
+    double *log_boost; /* what the choice of these terms adds to the log odds of each */
+} vs_scan;
+
 typedef struct {
     const vs_space *space;
     vs_state state;
@@ -13,20 +25,29 @@ typedef struct {
     vs_scorer scorer;
     size_t flips; /* so far */
 
+    vs_scan *scan; /* one of these two */
+    vs_scan wide;  /* all terms, each at the place of its own number */
+    vs_scan narrow;
+
     /* By term, and padded. */
-    bool *banned;       /* from being added; only while looking for modes */
-    double *inside;     /* 1 or 0 */
-    double *flip_prior; /* what a flip adds to the log weight besides its Bayes factor; -infinity
-                     if the flip is not allowed */
-    double *log_weight; /* of each neighbour, after vs_walker_look */
-    double *chance;     /* of the term being in, given the others */
-    double *rates;      /* running sums of the rates of flips, lane by lane */
+    bool *banned;      /* from being added; only while looking for modes */
+    double *own_prior; /* the part of flip_prior that owes nothing to other terms */
+    double *inside;    /* these two are the wide scan's */
+    double *flip_prior;
+
+    /* By place in the scan. */
+    double *log_weight;        /* of each neighbour, after vs_walker_look */
+    double *chance;            /* of the term being in, given the others */
+    double *rates;             /* running sums of the rates of flips, lane by lane */
     double *former_log_weight; /* these three, for the model before */
     double *former_chance;
     double *former_rates;
     double *clocks;      /* of the tempered sampler, when z is large; else NULL */
     bool clocks_started; /* since the walker was last placed */
-    double scored;       /* models so far */
+    double **held;       /* by size, then place: the time with it in, while narrowed; or NULL */
+    size_t first_held; /* the sizes in `held` that are in use, up to but not including `end_held` */
+    size_t end_held;
+    double scored; /* models so far */
 } vs_walker;
 
 vs_status vs_walker_start(const vs_space *space, vs_walker *walker);
@@ -34,14 +55,35 @@ vs_status vs_walker_start(const vs_space *space, vs_walker *walker);
 /* Moves to any model, and scores it. */
 vs_status vs_walker_place(vs_walker *walker, vs_model model);
 
+/* Looks at the terms of `narrow.subset` alone, which the caller has filled, or at all again. While
+ * narrowed, the walker may flip no others, and must not be placed. */
+vs_status vs_walker_narrow(vs_walker *walker);
+vs_status vs_walker_widen(vs_walker *walker);
+
+static inline bool vs_walker_is_narrowed(const vs_walker *walker)
+{
+    return walker->scan == &walker->narrow;
+}
+
+/* The row of `held` for a size; NULL when the job has failed. */
+static inline double *vs_walker_row(vs_walker *walker, size_t size)
+{
+    walker->first_held = vs_least(walker->first_held, size);
+    if (size >= walker->end_held)
+        walker->end_held = size + 1;
+    if (!walker->held[size])
+        walker->held[size] = VS_NEW(walker->space->job, double, walker->space->stride);
+    return walker->held[size];
+}
+
 /* Flips a term, and leaves the weight for the caller to set. */
 vs_status vs_walker_flip(vs_walker *walker, size_t term);
 
-/* Moves to a neighbour whose weight is known. */
-static inline vs_status vs_walker_step(vs_walker *walker, size_t term)
+/* Moves to a neighbour whose weight is known. Unless narrowed, a term's place is its number. */
+static inline vs_status vs_walker_step(vs_walker *walker, size_t place)
 {
-    walker->state.log_weight = walker->log_weight[term];
-    return vs_walker_flip(walker, term);
+    walker->state.log_weight = walker->log_weight[place];
+    return vs_walker_flip(walker, walker->scan->subset.terms[place]);
 }
 
 static inline void vs_swap_arrays(double **a, double **b)
@@ -57,6 +99,9 @@ static inline void vs_walker_swap_with_former(vs_walker *walker)
     vs_swap_arrays(&walker->chance, &walker->former_chance);
     vs_swap_arrays(&walker->rates, &walker->former_rates);
 }
+
+/* The log weight that a change would lead to, by the quickest way there is. */
+vs_status vs_walker_weigh(vs_walker *walker, vs_change change, double *log_weight);
 
 /* Makes a change that leads to a model of the given weight. */
 vs_status vs_walker_change(vs_walker *walker, vs_change change, double log_weight);

@@ -1,0 +1,116 @@
+#include "search/sample/tuning.h"
+
+#include <math.h>
+
+/* A term may only seem settled because its alternative has not come up yet, so it is slowed by
+ * degrees, and never stopped. */
+static const double MOVES_TO_JUDGE = 2000;
+static const double LEAST_EXIT_RATE = 0.05;
+
+/* A term's chance of being in a subset is this many times its inclusion probability, plus an equal
+ * share of a few more places, so that none goes long unseen. */
+static const double CHANCE_PER_INCLUSION = 8;
+static const double SPARE_PLACES = 32;
+
+/* Subsets are used if they hold less than this share of the terms, and only after so many
+ * nanoseconds of looks at them all. */
+static const double LARGEST_SUBSET_SHARE = 0.4;
+static const double WIDE_LOOKS_FIRST = 5e6;
+
+/* With subsets, an iteration has a move for every so many terms. A run that is long enough for its
+ * errors to be believed has then seen each term several times. */
+enum { TERMS_PER_MOVE = 512 };
+
+static const double MOVES_PER_BLOCK = 2;
+static const double LEAST_MOVES_PER_PAUSE = 32;
+static const double LEAST_MOVE_RATE = 1e-2;
+
+vs_status vs_tuning_start(const vs_space *space, vs_tuning *tuning)
+{
+    *tuning = (vs_tuning){.exit_rate = VS_NEW(space->job, double, space->stride),
+                          .inclusion = VS_NEW(space->job, double, space->terms),
+                          .chance = VS_NEW(space->job, double, space->terms)};
+    VS_TRY(vs_job_status(space->job));
+    for (size_t term = 0; term < space->terms; term++)
+        tuning->exit_rate[term] = 1;
+    return VS_OK;
+}
+
+/* Flips of a term that is nearly always in are nearly always undone at once, so it is slowed. So is
+ * one whose error is small for its variance, which shows that it already mixes well. */
+static void set_exit_rates(const vs_records *chains, const vs_pooled *pooled, vs_tuning *tuning)
+{
+    const double moves = chains->records->iterations * (double)chains->count;
+    const double least = fmin(fmax(sqrt(MOVES_TO_JUDGE / moves), LEAST_EXIT_RATE), 1);
+    for (size_t term = 0; term < chains->terms && pooled->largest_error > 0; term++) {
+        const double p = pooled->inclusion[term];
+        const double relative_error = pooled->error[term] / pooled->largest_error;
+        const double relative_sd = 2 * sqrt(p * (1 - p) + 1e-4);
+        const double need = fmin(relative_error / relative_sd, 4);
+        tuning->exit_rate[term] = fmax(sqrt((1 - p) * need), least);
+    }
+}
+
+/* Returns the mean size of a subset. A term that is hard to reach keeps the chance that it once
+ * earned for a while, and its error counts as inclusion. */
+static double set_chances(const vs_space *space, const vs_pooled *pooled, vs_tuning *tuning)
+{
+    double size = 0;
+    for (size_t term = 0; term < space->terms; term++) {
+        const double p = pooled->inclusion[term];
+        tuning->inclusion[term] = fmax(p, (tuning->inclusion[term] + p) / 2);
+        const double spare = SPARE_PLACES / (double)space->terms;
+        tuning->chance[term] = fmin(CHANCE_PER_INCLUSION * tuning->inclusion[term] + spare, 1);
+    }
+    for (size_t i = 0; i < tuning->blocks.count; i++) {
+        const vs_block *block = &tuning->blocks.blocks[i];
+        for (size_t j = 0; j < block->size; j++)
+            tuning->chance[block->terms[j]] = 1;
+    }
+    for (size_t term = 0; term < space->terms; term++)
+        size += tuning->chance[term];
+    return size;
+}
+
+static vs_status plan_subsets(const vs_space *space, const vs_pooled *pooled, vs_tuning *tuning)
+{
+    if (space->neighbours && !space->costs.may_narrow)
+        return VS_OK;
+    const double size = set_chances(space, pooled, tuning);
+    tuning->uses_subsets = size < LARGEST_SUBSET_SHARE * (double)space->terms &&
+                           tuning->moves * space->costs.look > WIDE_LOOKS_FIRST;
+    tuning->moves_per_iteration = space->terms > TERMS_PER_MOVE ? space->terms / TERMS_PER_MOVE : 1;
+    if (!tuning->uses_subsets)
+        return VS_OK;
+    return vs_set_subset_law(space, tuning->chance, &tuning->subsets);
+}
+
+/* A term leaves at its exit rate while it is in, and enters as often as it leaves. */
+static void plan_pauses(const vs_space *space, const vs_pooled *pooled, vs_tuning *tuning)
+{
+    double move_rate = LEAST_MOVE_RATE;
+    double mean_size = 0;
+    for (size_t term = 0; term < space->terms; term++) {
+        move_rate += 2 * tuning->exit_rate[term] * pooled->inclusion[term];
+        mean_size += pooled->inclusion[term];
+    }
+    tuning->moves_per_pause = MOVES_PER_BLOCK * (double)(tuning->blocks.count + 2);
+    if (tuning->uses_subsets)
+        tuning->moves_per_pause = fmax(LEAST_MOVES_PER_PAUSE, mean_size);
+    const bool has_pauses = tuning->uses_subsets || tuning->blocks.count > 0;
+    tuning->pause_rate = has_pauses ? move_rate / tuning->moves_per_pause : 0;
+}
+
+vs_status vs_tune(const vs_space *space, const vs_records *chains, const vs_pooled *pooled,
+                  size_t length, vs_tuning *tuning)
+{
+    set_exit_rates(chains, pooled, tuning);
+    tuning->moves += (double)length * (double)chains->count;
+    if (tuning->moves >= tuning->next_blocks) {
+        tuning->next_blocks = 2 * tuning->moves;
+        VS_TRY(vs_learn_blocks(space->job, chains, pooled, &tuning->blocks));
+    }
+    VS_TRY(plan_subsets(space, pooled, tuning));
+    plan_pauses(space, pooled, tuning);
+    return VS_OK;
+}

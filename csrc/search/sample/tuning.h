@@ -1,0 +1,37 @@
+/* What the tempered sampler learns from its rounds. None of it changes the posterior that the
+ * chains follow, and it settles as the estimates do. Memory belongs to the job. */
+#ifndef VS_SEARCH_SAMPLE_TUNING_H
+#define VS_SEARCH_SAMPLE_TUNING_H
+
+#include "search/sample/blocks.h"
+#include "search/sample/subsets.h"
+
+/* A chain keeps a subset until it has paused this often. */
+enum { VS_PAUSES_PER_SUBSET = 4 };
+
+typedef struct {
+    double *exit_rate; /* by term, padded: at which it is dropped */
+
+    /* At a pause a chain tries every block, and in time draws a new subset. Pauses come at a rate
+     * in the chain's own time, since after a set number of moves its model is not a fair draw. */
+    double pause_rate;
+    double moves_per_pause; /* on average */
+    vs_blocks blocks;
+
+    bool uses_subsets;
+    vs_subset_law subsets;
+    size_t moves_per_iteration; /* with subsets */
+
+    double *inclusion;  /* by term: smoothed over the rounds, those of the burn-in too */
+    double *chance;     /* by term, of being in a subset */
+    double moves;       /* of all chains, in all rounds */
+    double next_blocks; /* the moves at which blocks are learnt again */
+} vs_tuning;
+
+vs_status vs_tuning_start(const vs_space *space, vs_tuning *tuning);
+
+/* Learns from a round in which each chain made `length` iterations. */
+vs_status vs_tune(const vs_space *space, const vs_records *chains, const vs_pooled *pooled,
+                  size_t length, vs_tuning *tuning);
+
+#endif
