@@ -196,5 +196,6 @@ void vs_bind_spans(lua_State *L);
 void vs_bind_special(lua_State *L);
 void vs_bind_state(lua_State *L);
 void vs_bind_storage(lua_State *L);
+void vs_bind_summary(lua_State *L);
 
 #endif

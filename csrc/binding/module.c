@@ -37,6 +37,7 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_special,
     vs_bind_state,
     vs_bind_storage,
+    vs_bind_summary,
     vs_bind_simulate,
     vs_bind_exact,
     vs_bind_models,

@@ -52,6 +52,26 @@ static void set_rank(lua_State *L, const vs_rank *rank, size_t columns)
     lua_setfield(L, -2, "dependencies");
 }
 
+/* The matrix that holds z is on top of the stack. */
+static void push_reduction(lua_State *L, const vs_data *data, size_t n, const vs_reduction *result)
+{
+    const size_t k0 = result->k0;
+    const size_t p = data->candidates;
+    lua_newtable(L);
+    vs_lua_push_view(L, -2, result->z);
+    lua_setfield(L, -2, "z");
+    vs_lua_set_size(L, "n", n);
+    vs_lua_set_size(L, "k0", k0);
+    vs_lua_set_number(L, "q_floor", result->q_floor);
+    vs_lua_set_matrix(L, "length", result->length, p + 1, 1);
+    vs_lua_set_matrix(L, "centre", result->centre, data->fixed + p + 1, 1);
+    vs_lua_set_matrix(L, "null_factor", result->null_factor.data, k0, k0);
+    vs_lua_set_matrix(L, "projection", result->projection.data, k0, p + 1);
+    vs_lua_push_indices(L, result->kept_fixed, k0 - 1);
+    lua_setfield(L, -2, "kept_fixed");
+    set_rank(L, &result->rank, p);
+}
+
 /* core.reduce(design, run) */
 static int reduce(lua_State *L)
 {
@@ -63,21 +83,30 @@ static int reduce(lua_State *L)
     space.data = vs_lua_new_matrix(L, space.rows, space.columns);
     vs_reduction result;
     vs_lua_check(job, vs_reduce(job, &data, space, &result));
+    push_reduction(L, &data, data.rows, &result);
+    return 1;
+}
 
-    const size_t k0 = result.k0, p = data.candidates;
-    lua_newtable(L);
-    vs_lua_push_view(L, -2, result.z);
-    lua_setfield(L, -2, "z");
-    vs_lua_set_size(L, "n", data.rows);
-    vs_lua_set_size(L, "k0", k0);
-    vs_lua_set_number(L, "q_floor", result.q_floor);
-    vs_lua_set_matrix(L, "length", result.length, p + 1, 1);
-    vs_lua_set_matrix(L, "centre", result.centre, data.fixed + p + 1, 1);
-    vs_lua_set_matrix(L, "null_factor", result.null_factor.data, k0, k0);
-    vs_lua_set_matrix(L, "projection", result.projection.data, k0, p + 1);
-    vs_lua_push_indices(L, result.kept_fixed, k0 - 1);
-    lua_setfield(L, -2, "kept_fixed");
-    set_rank(L, &result.rank, p);
+/* core.reduce_root(data, run) */
+static int reduce_root(lua_State *L)
+{
+    static const char *const RANK_RULES[] = {"full", "listed", "unlisted", NULL};
+    luaL_checktype(L, 1, LUA_TTABLE);
+    vs_job *job = vs_lua_job(L, lua_istable(L, 2) ? 2 : 0);
+    vs_matrix weights;
+    const vs_data root = vs_lua_check_data(L, job, &weights);
+    const size_t columns = root.fixed + root.candidates + 1;
+    const vs_root_origin origin = {
+        .n = vs_lua_size_field(L, 1, "n", root.rows + 1, (size_t)1 << 48),
+        .centre = vs_lua_matrix_field(L, 1, "centre", columns, 1).data,
+        .rounding = vs_lua_number_field(L, 1, "rounding"),
+        .q_floor = vs_lua_number_field(L, 1, "q_floor"),
+        .rank = (vs_rank_rule)vs_lua_choice_field(L, 1, "rank", RANK_RULES)};
+    double *values = vs_lua_new_matrix(L, root.rows + 1, columns + 1);
+    const vs_matrix space = vs_packed(values, root.rows + 1, columns + 1);
+    vs_reduction result;
+    vs_lua_check(job, vs_reduce_root(job, &root, origin, space, &result));
+    push_reduction(L, &root, origin.n, &result);
     return 1;
 }
 
@@ -85,4 +114,6 @@ void vs_bind_reduce(lua_State *L)
 {
     lua_pushcfunction(L, reduce);
     lua_setfield(L, -2, "reduce");
+    lua_pushcfunction(L, reduce_root);
+    lua_setfield(L, -2, "reduce_root");
 }

@@ -160,7 +160,7 @@ static vs_status find_dependencies(vs_job *job, vs_matrix columns, const double 
     return link_dependencies(&qr, rank);
 }
 
-vs_status vs_settle_rank(vs_job *job, vs_matrix columns, const double *rounding, bool tall,
+vs_status vs_settle_rank(vs_job *job, vs_matrix columns, const double *rounding, vs_rank_rule rule,
                          vs_rank *rank)
 {
     *rank = (vs_rank){.min_pivot = VS_NEW(job, double, columns.columns)};
@@ -170,7 +170,8 @@ vs_status vs_settle_rank(vs_job *job, vs_matrix columns, const double *rounding,
         worst = fmax(worst, rounding[j]);
     const double wide_threshold =
         fmax(FIXED_THRESHOLD, fmin(vs_singular_below(2 * worst), SMALL_PIVOT));
+    const double threshold = rule == VS_RANK_UNLISTED ? wide_threshold : 0;
     for (size_t j = 0; j < columns.columns; j++)
-        rank->min_pivot[j] = rounding[j] == 0 ? 1 : tall ? 0 : wide_threshold;
-    return tall ? find_dependencies(job, columns, rounding, rank) : VS_OK;
+        rank->min_pivot[j] = rounding[j] == 0 ? 1 : threshold;
+    return rule == VS_RANK_LISTED ? find_dependencies(job, columns, rounding, rank) : VS_OK;
 }

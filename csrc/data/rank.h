@@ -23,9 +23,14 @@ typedef struct {
 /* The pivot at or below which a column is dependent, given its squared rounding error. */
 double vs_singular_below(double rounding);
 
-/* `columns` have length 1 or 0, and the given squared rounding errors. If `tall`, their
- * dependencies are found; otherwise there are too many, and a fixed threshold serves. */
-vs_status vs_settle_rank(vs_job *job, vs_matrix columns, const double *rounding, bool tall,
+typedef enum {
+    VS_RANK_FULL,    /* the columns are known to be independent */
+    VS_RANK_LISTED,  /* their dependencies are to be found */
+    VS_RANK_UNLISTED /* there are too many, and a fixed threshold serves */
+} vs_rank_rule;
+
+/* `columns` have length 1 or 0, and the given squared rounding errors. */
+vs_status vs_settle_rank(vs_job *job, vs_matrix columns, const double *rounding, vs_rank_rule rule,
                          vs_rank *rank);
 
 #endif

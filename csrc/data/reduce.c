@@ -25,6 +25,7 @@ typedef struct {
     const vs_data *data;
     size_t width;
     double *centre, *scale; /* by the data's column; a scale is a power of 2 */
+    double *raw;            /* by working column: its squared length before centring */
     double weight_scale, weight_sum;
     size_t parts;
     double *triangles, *blocks; /* one for each part, and for each worker */
@@ -238,35 +239,75 @@ static vs_status split(const reducer *self, vs_matrix space, const double *raw, 
     return VS_OK;
 }
 
-vs_status vs_reduce(vs_job *job, const vs_data *data, vs_matrix space, vs_reduction *result)
+static vs_status start(vs_job *job, const vs_data *data, vs_matrix space, reducer *self)
 {
-    const size_t width = space.columns, p = data->candidates;
+    const size_t width = space.columns;
+    *self = (reducer){.job = job,
+                      .data = data,
+                      .width = width,
+                      .centre = VS_NEW(job, double, width),
+                      .scale = VS_NEW(job, double, width),
+                      .raw = VS_NEW(job, double, width),
+                      .parts = vs_least(MAX_PARTS, 1 + data->rows * width / PART_DOUBLES)};
+    VS_TRY(vs_job_status(job));
     if (data->rows == 0 || space.rows > INT_MAX || width > INT_MAX)
         return vs_fail(job, "the data must have from 1 to %d rows and columns", INT_MAX);
-    reducer self = {.job = job,
-                    .data = data,
-                    .width = width,
-                    .centre = VS_NEW(job, double, width),
-                    .scale = VS_NEW(job, double, width),
-                    .parts = vs_least(MAX_PARTS, 1 + data->rows * width / PART_DOUBLES)};
-    *result = (vs_reduction){.centre = self.centre,
-                             .length = VS_NEW(job, double, p + 1),
-                             .kept_fixed = VS_NEW(job, size_t, data->fixed)};
-    double *raw = VS_NEW(job, double, width), *beta = VS_NEW(job, double, width),
-           *rounding = VS_NEW(job, double, p + 1);
-    VS_TRY(vs_job_status(job));
+    return VS_OK;
+}
 
+/* From the filled working matrix to the result. */
+static vs_status finish(const reducer *self, vs_matrix space, vs_rank_rule rule,
+                        vs_reduction *result)
+{
+    vs_job *job = self->job;
+    const size_t p = self->data->candidates;
+    *result = (vs_reduction){.centre = self->centre,
+                             .length = VS_NEW(job, double, p + 1),
+                             .kept_fixed = VS_NEW(job, size_t, self->data->fixed)};
+    double *beta = VS_NEW(job, double, self->width);
+    double *rounding = VS_NEW(job, double, p + 1);
+    VS_TRY(vs_job_status(job));
+    VS_TRY(project_null_model(self, space, self->raw, beta, result));
+    VS_TRY(split(self, space, self->raw, beta, rounding, result));
+    result->q_floor = fmax(LEAST_Q, 16 * rounding[p]);
+    const vs_matrix candidates = vs_packed(result->z.data, result->z.rows, p);
+    return vs_settle_rank(job, candidates, rounding, rule, &result->rank);
+}
+
+vs_status vs_reduce(vs_job *job, const vs_data *data, vs_matrix space, vs_reduction *result)
+{
+    reducer self;
+    VS_TRY(start(job, data, space, &self));
     VS_TRY(scan_weights(&self));
     VS_TRY(vs_parallel(job, self.parts, scan_part, &self));
     VS_TRY(compresses(data) ? compress(&self, space) : load_block(&self, 0, space));
-    for (size_t j = 1; j < width; j++) {
+    for (size_t j = 1; j < self.width; j++) {
         const double offset = self.centre[j - 1] * self.scale[j - 1];
-        raw[j] = vs_square_below(space, 0, j) + self.weight_sum * offset * offset;
+        self.raw[j] = vs_square_below(space, 0, j) + self.weight_sum * offset * offset;
         VS_TRY(vs_poll(job));
     }
-    VS_TRY(project_null_model(&self, space, raw, beta, result));
-    VS_TRY(split(&self, space, raw, beta, rounding, result));
-    result->q_floor = fmax(LEAST_Q, 16 * rounding[p]);
-    return vs_settle_rank(job, vs_packed(result->z.data, result->z.rows, p), rounding,
-                          compresses(data), &result->rank);
+    return finish(&self, space, compresses(data) ? VS_RANK_LISTED : VS_RANK_UNLISTED, result);
+}
+
+/* The intercept has the first row to itself, since a root is centred already. */
+vs_status vs_reduce_root(vs_job *job, const vs_data *root, vs_root_origin origin, vs_matrix space,
+                         vs_reduction *result)
+{
+    reducer self;
+    VS_TRY(start(job, root, space, &self));
+    VS_TRY(scan_weights(&self));
+    VS_TRY(vs_parallel(job, self.parts, scan_part, &self));
+    memset(space.data, 0, space.rows * sizeof(double));
+    space.data[0] = sqrt((double)origin.n);
+    for (size_t j = 1; j < self.width; j++) {
+        self.centre[j - 1] = origin.centre[j - 1];
+        *vs_at(space, 0, j) = 0;
+        for (size_t i = 0; i < root->rows; i++)
+            *vs_at(space, i + 1, j) = *vs_at(root->columns[j - 1], i, 0) * self.scale[j - 1];
+        self.raw[j] = vs_square_below(space, 0, j) * origin.rounding / (DBL_EPSILON * DBL_EPSILON);
+        VS_TRY(vs_poll(job));
+    }
+    VS_TRY(finish(&self, space, origin.rank, result));
+    result->q_floor = fmax(result->q_floor, origin.q_floor);
+    return VS_OK;
 }

@@ -37,4 +37,17 @@ vs_matrix vs_reduction_space(const vs_data *data);
 
 vs_status vs_reduce(vs_job *job, const vs_data *data, vs_matrix space, vs_reduction *result);
 
+/* A *root* has the centred cross products of some data, but not their rows. */
+typedef struct {
+    size_t n;             /* the rows that it stands for, which outnumber its own */
+    const double *centre; /* their means */
+    double rounding;      /* the squared error in a column of length 1 */
+    double q_floor;
+    vs_rank_rule rank;
+} vs_root_origin;
+
+/* The same for a root, which has no weights. `space` has a row more than it, and a column more. */
+vs_status vs_reduce_root(vs_job *job, const vs_data *root, vs_root_origin origin, vs_matrix space,
+                         vs_reduction *result);
+
 #endif

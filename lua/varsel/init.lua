@@ -16,6 +16,7 @@ varsel.parse_csv = require("varsel.frame.csv").parse
 
 varsel.coef_prior = object.publish("varsel.coef_prior", require "varsel.coef_prior")
 
+varsel.summary = object.publish("varsel.summary", require "varsel.summary")
 varsel.select = require "varsel.fit"
 varsel.search = object.publish("varsel.search", require "varsel.search")
 varsel.model_prior = require "varsel.model_prior"

@@ -314,6 +314,25 @@ feature("loading a fit", function()
   return varsel.load_bytes(saved_bytes):inclusion()
 end)
 
+feature("z-scores", function()
+  local correlation = { { 1, 0.5, 1 }, { 0.5, 1, 0.5 }, { 1, 0.5, 1 } }
+  local summary = varsel.summary.z_scores {
+    z = { 4.25, 1.5, 4.25 }, correlation = correlation, n = 50, names = { "a", "b", "c" }, trust_signs = false,
+  }
+  return { summary:names(), tostring(summary), varsel.select { summary = summary, always = "b" }:inclusion() }
+end)
+
+feature("cross products", function()
+  local xtx = varsel.parse_csv ",a,b\na,4,1\nb,1,9\n"
+  return tostring(varsel.summary.cross_products {
+    xtx = xtx, xty = { b = 2, a = 3 }, yty = 8, n = 9, x_means = { 1, 2 }, y_mean = 3,
+  })
+end)
+
+feature("estimates", function()
+  return tostring(varsel.summary.estimates { estimate = { 3, 1 }, covariance = { { 2, 1 }, { 1, 3 } }, n = 9, df = 5 })
+end)
+
 feature("merging shards", function()
   local function shard(index)
     return small_fit { search = search.exact { shard = { index = index, count = 2 }, average = true } }

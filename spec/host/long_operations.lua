@@ -47,6 +47,15 @@ operation("solve", function(a) return a:solve(a:column(1)) end, noise(3000, 3000
 operation("singular values", "singular_values", noise(2500, 2500))
 operation("matrix to table", "to_table", noise(200000, 20))
 
+operation("z-scores", varsel.summary.z_scores, function()
+  local correlation, z = varsel.matrix(3000, 3000), {}
+  for j = 1, 3000 do
+    correlation:set(j, j, 1)
+    z[j] = math.sin(j)
+  end
+  return { z = z, correlation = correlation, n = 10000 }
+end)
+
 operation("permutation", "permutation", varsel.rng, 4000000)
 operation("hierarchical prior", "size_pmf", given(model_prior.hierarchical { shape = 2, rate = 1 }), 100000)
 operation("generalised beta prior", "size_pmf", given(model_prior.generalised_beta { p = 2.5, q = 1.5 }), 1000000)

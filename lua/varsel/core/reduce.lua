@@ -24,3 +24,19 @@ local core = {}
 ---@param run? varsel.RunOptions
 ---@return varsel.Reduction
 function core.reduce(data, run) end
+
+---The columns of a root, split as a design's are, and a `vs_root_origin` (csrc/data/reduce.h).
+---@class varsel.RootData
+---@field y varsel.Vector
+---@field fixed varsel.Matrix[]
+---@field columns varsel.Matrix[]
+---@field n integer
+---@field centre varsel.Vector
+---@field rounding number
+---@field q_floor number
+---@field rank "full"|"listed"|"unlisted"
+
+---@param data varsel.RootData
+---@param run? varsel.RunOptions
+---@return varsel.Reduction
+function core.reduce_root(data, run) end

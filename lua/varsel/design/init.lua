@@ -8,11 +8,14 @@ local tables = require "varsel.tables"
 
 local design = {}
 
-design.OPTIONS = { "data", "formula", "x", "y", "names", "always", "weights", "heredity", "missing", "family" }
+design.OPTIONS = {
+  "data", "formula", "x", "y", "names", "summary", "always", "weights", "heredity", "missing", "family",
+}
 
 local BY_ROW = { "y", "weights", "trials", "time", "stratum", "offset" }
 
 local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error" }
+local FOR_SUMMARIES = tables.set_of { "summary", "always", "heredity" }
 
 ---Plain data. Nothing changes it once it is built, so its parts may be shared.
 ---@class varsel.Design
@@ -43,6 +46,10 @@ local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error
 ---@field relations? varsel.Relation[] that explain the dropped columns; a fit of format 1 has no such list
 ---@field notes string[] sentences for the printed fit
 ---@field recipe varsel.Recipe
+---@field summary_kind? varsel.SummaryKind what it was made from, in place of rows
+---@field lacks_means? boolean its summary tells nothing of the intercept
+---@field summary? varsel.Summary sealed; a loaded fit has neither this nor `root`
+---@field root? varsel.RootData
 
 ---How to make the same columns from new data.
 ---@class varsel.Recipe
@@ -65,6 +72,14 @@ local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error
 ---@param options table<string, any>
 ---@return string module that builds the design
 local function form_of(options)
+  if options.summary ~= nil then
+    for _, name in ipairs(design.OPTIONS) do
+      if options[name] ~= nil and not FOR_SUMMARIES[name] and options[name] ~= "gaussian" then
+        check.fail("a summary takes the place of the rows, so %s cannot go with it", name)
+      end
+    end
+    return "varsel.design.from_summary"
+  end
   local has_formula = options.data ~= nil or options.formula ~= nil
   local has_matrix = options.x ~= nil or options.y ~= nil or options.names ~= nil
   if has_formula == has_matrix then
@@ -89,7 +104,9 @@ function design.build(options)
   }
   local kept = fill(result, options, options.always ~= nil and check.names(options.always, "always") or nil)
   rows.require_enough(kept, #result.fixed_names, result.notes)
-  relations.record(result)
+  if result.y then
+    relations.record(result)
+  end
   if result.weights then
     result.weight_floor = 2 ^ math.floor(math.log((core.extremes(result.weights)), 2))
   end
@@ -104,6 +121,10 @@ end
 ---@param options? { unseen?: "error"|"missing", response?: boolean, unchecked?: boolean }
 ---@return varsel.Replay
 function design.replay(self, new, options)
+  if self.lacks_means then
+    check.fail("a prediction needs the rows or their means, but this fit was made from a summary without them; "
+      .. "cross_products takes x_means and y_mean")
+  end
   return require "varsel.design.replay"(self, new, options)
 end
 

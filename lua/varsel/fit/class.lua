@@ -36,8 +36,8 @@ function fit.posterior(self)
       self.search.shard, self.search.shards)
 end
 
----False after saving with `data = false`. The design then has no `y`, `fixed`, `columns` or
----`row_numbers`, its `weights` are empty, and the source has no `data`.
+---False for a summary, and after saving with `data = false`. The design then has no `y`, `fixed`,
+---`columns` or `row_numbers`, its `weights` are empty, and the source has no `data`.
 ---@param self varsel.Fit
 ---@return boolean
 function fit.has_rows(self)
@@ -47,7 +47,9 @@ end
 ---@param self varsel.Fit
 ---@param purpose string what needs them
 function fit.require_rows(self, purpose)
-  if not fit.has_rows(self) then
+  if self.design.summary_kind then
+    check.fail("%s needs the rows, but this fit was made from a summary", purpose)
+  elseif not fit.has_rows(self) then
     check.fail("%s needs the rows, but this fit was saved with data = false; give them again, as in "
       .. "fit:with{ data = ... }", purpose)
   end

@@ -87,6 +87,12 @@ function Fit:coef(options)
     names[#names + 1] = name
     columns[#columns + 1] = found[name]
   end
+  if self.design.lacks_means then
+    for j, column in ipairs(columns) do
+      columns[j] = type(column) == "table" and column or core.values(column)
+      table.remove(columns[j], 1)
+    end
+  end
   return frames.from_columns(names, columns, { formats = { inclusion = 4, p_positive = 4 } })
 end
 
@@ -94,6 +100,9 @@ end
 ---@param name string of a column, or of a term that has just one
 ---@return integer
 local function coefficient_index(design, name)
+  if name == INTERCEPT and design.lacks_means then
+    check.fail "the intercept needs the rows or their means, but this fit was made from a summary without them"
+  end
   local terms, columns = coefficient_names(design)
   local own, last = {}, nil
   for index, column in ipairs(columns) do
@@ -162,7 +171,8 @@ function Fit:draws(count, options)
   local names = { "model", "size", "variance" }
   local columns = { labels, counts, variances } ---@type any[]
   local taken = tables.set_of(names)
-  for j, name in ipairs(coefficients) do
+  for j = self.design.lacks_means and 2 or 1, #coefficients do
+    local name = coefficients[j]
     while taken[name] do
       name = "`" .. name .. "`"
     end

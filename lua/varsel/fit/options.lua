@@ -22,6 +22,7 @@ local options = {}
 ---@field y? varsel.Matrix|number[]
 ---@field names? string[] of the columns of x; x1, x2, ... by default
 ---@field family? varsel.Family by default, the one that the response suggests
+---@field summary? varsel.Summary instead of any rows
 ---@field model_prior? varsel.ModelPrior generalised_beta():hedged() by default, or by_order() under heredity
 ---@field coef_prior? varsel.CoefPrior robust() by default
 ---@field search? varsel.Search auto() by default

@@ -15,6 +15,9 @@ local problem = {}
 ---@param run varsel.RunOptions
 ---@return varsel.Reduction
 local function reduce_linear(design, run)
+  if design.root then
+    return core.reduce_root(design.root, run)
+  end
   local y = design.offset and core.elementwise("-", design.y, design.offset) or design.y
   return core.reduce({ y = y, weights = design.weights, fixed = design.fixed, columns = design.columns }, run)
 end

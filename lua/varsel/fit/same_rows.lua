@@ -10,7 +10,7 @@ local text = require "varsel.text"
 ---@field source_rows integer with those dropped for missing values
 ---@field row_numbers? varsel.Vector
 ---@field y? varsel.Vector unless the fit was saved without its rows
----@field mean number of the response
+---@field mean? number of the response, unless a summary lacks it
 ---@field labels string[]
 
 local same_rows = {}
@@ -32,6 +32,8 @@ end
 local function same(a, b)
   if a.rows ~= b.rows then
     return false
+  elseif not a.mean or not b.mean then
+    return true
   elseif not a.y or not b.y then
     return math.abs(a.mean - b.mean) <= ROUNDING * math.abs(a.mean)
   elseif not equal(a.y, b.y) then
@@ -55,7 +57,7 @@ function same_rows.place(seen, fit, label)
     source_rows = design.rows_used + design.rows_dropped,
     row_numbers = design.row_numbers,
     y = design.y,
-    mean = core.get(centres, (core.shape(centres))),
+    mean = not design.lacks_means and core.get(centres, (core.shape(centres))) or nil,
     labels = {},
   }
   local place = 1

@@ -52,6 +52,8 @@ end
 local function inheritance(given, old)
   if not old then
     return {}
+  elseif given.summary ~= nil or old.design.summary and given.x == nil and given.data == nil then
+    return { summary = old.design.summary, always = old.design.always }
   elseif old.source and given.x == nil then
     return inherit_source(given, old.source)
   end
@@ -76,8 +78,9 @@ function source.design_options(given, old)
   end
   if not is_changed then
     return nil
-  elseif old and options.data == nil and options.x == nil then
-    check.fail("to change the terms or rows of a loaded fit, or of one made from x and y, give its data again")
+  elseif old and options.data == nil and options.x == nil and options.summary == nil then
+    check.fail("to change the terms or rows of a loaded fit, or of one made from x and y, give its %s again",
+      old.design.summary_kind and "summary" or "data")
   end
   if type(options.data) == "table" then -- which its owner may change later, unlike a frame
     options.data = frames.class.seal(frame.open(options.data, "data"))

@@ -4,6 +4,7 @@ local fits = require "varsel.fit.class"
 local notes_on = require "varsel.fit.notes"
 local remarks = require "varsel.remarks"
 local searches = require "varsel.search.class"
+local summaries = require "varsel.summary.class"
 local text = require "varsel.text"
 local width = require "varsel.width"
 
@@ -63,6 +64,9 @@ function summary.settings(fit)
   end
   if design.weights then
     rows[1][2] = rows[1][2] .. ", weighted"
+  end
+  if design.summary_kind then
+    rows[1][2] = rows[1][2] .. ", from " .. summaries.WORDS[design.summary_kind]
   end
   return rows
 end

@@ -153,7 +153,9 @@ local function page_of(fit, options)
     parts[#parts + 1] = section_of(fit, name, with_rows)
   end
   if given.sections == nil and fit.posterior and not fits.has_rows(fit) then
-    parts[#parts + 1] = html.section(SECTIONS.residuals[1], { html.paragraph "This fit was saved without its rows." })
+    local reason = fit.design.summary_kind and "This fit was made from a summary, and has no rows."
+      or "This fit was saved without its rows."
+    parts[#parts + 1] = html.section(SECTIONS.residuals[1], { html.paragraph(reason) })
   end
   for i, note in ipairs(notes) do
     notes[i] = html.paragraph(note)

@@ -38,6 +38,7 @@ fields.design = record {
   "always", "fixed_names", "fixed_terms",
   "terms", "widths", "column_names",
   "heredity", "parents", "weight_floor",
+  "summary_kind", "lacks_means",
   recipe = fields.recipe,
   relations = each(fields.relation),
   y = rows(),

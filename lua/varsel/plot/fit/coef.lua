@@ -50,7 +50,7 @@ function kind.choose_rows(fit, coefficients, options)
   local most = options.terms == nil and options.count == nil and MOST_ROWS or terms.MOST
   if #rows > most then
     return table.move(rows, 1, most, 1, {}), ("Not shown: %s."):format(
-      text.counted(coefficients:rows() - 1 - most, "more column"))
+      text.counted(#fit.design.fixed_names + #fit.design.column_names - most, "more column"))
   end
   return rows, hidden
 end

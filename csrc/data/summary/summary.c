@@ -1,0 +1,219 @@
+#include "data/summary/summary.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "math/householder.h"
+#include "math/linear.h"
+
+/* The error of a correlation that was computed in doubles. */
+static const double ARITHMETIC_ERROR = 16 * DBL_EPSILON;
+
+/* Short numbers may be exact, as 0.5 is in a textbook. They are taken to have this many decimals
+ * unless that makes them impossible; then they may have one fewer. */
+enum { CORRELATION_DECIMALS = 3, Z_DECIMALS = 2 };
+
+/* Errors that no digits show, as after arithmetic in floats, are allowed for in steps. */
+static const double ERROR_STEP = 1000;
+
+/* A direction is kept only if errors move its score by less than its SD over this. */
+static const double SCORE_MARGIN = 3;
+
+typedef struct {
+    vs_symmetric matrix;
+    const double *scores; /* data/summary/scores.h */
+    size_t n;
+    bool trusts_signs;
+    double entry_error, score_error; /* as their digits show */
+} summary;
+
+static double largest_magnitude(const double *values, size_t count)
+{
+    double largest = 0;
+    for (size_t j = 0; j < count; j++)
+        largest = fmax(largest, fabs(values[j]));
+    return largest;
+}
+
+static vs_status attempt(vs_job *job, const summary *given, double entry_error, double score_error,
+                         vs_root *root)
+{
+    const size_t order = given->matrix.order;
+    const double strongest = largest_magnitude(given->scores, order);
+    const double error = SCORE_MARGIN * hypot(score_error, entry_error * strongest);
+    vs_factor_rule rule = {
+        .entry_error = entry_error, .least_noise = error * error, .most_rank = given->n - 1};
+    const bool is_exact = entry_error == ARITHMETIC_ERROR && score_error == 0;
+    root->entry_error = is_exact ? 0 : entry_error;
+    root->verdict.count = 0;
+
+    /* The basis keeps its correlations as they are given, so the strong variables belong in it. */
+    double *priority = is_exact ? NULL : VS_NEW(job, double, order);
+    VS_TRY(vs_job_status(job));
+    for (size_t j = 0; priority && j < order; j++)
+        priority[j] = 1 + given->scores[j] * given->scores[j];
+    rule.priority = priority;
+
+    vs_free_factor(job, &root->factor);
+    VS_TRY(vs_factor_correlations(job, &given->matrix, rule, &root->factor, &root->fault));
+    if (root->fault.kind != VS_SUMMARY_SOUND)
+        return VS_OK;
+    VS_TRY(vs_judge_scores(job, &root->factor, given->scores, (double)given->n, given->trusts_signs,
+                           root->response, &root->verdict));
+    root->fault.kind = root->verdict.kind;
+    return VS_OK;
+}
+
+static bool is_settled(const vs_root *root)
+{
+    return root->fault.kind == VS_SUMMARY_SOUND || root->fault.kind == VS_SUMMARY_FLIPPED;
+}
+
+/* Allows the least error under which the summary is possible. */
+static vs_status factorise(vs_job *job, const summary *given, vs_root *root)
+{
+    const double most_error = vs_decimal_error(CORRELATION_DECIMALS);
+    const double score_error = fmin(given->score_error, vs_decimal_error(Z_DECIMALS));
+    double error = fmin(fmax(given->entry_error, ARITHMETIC_ERROR), most_error);
+    VS_TRY(attempt(job, given, error, score_error, root));
+    while (!is_settled(root) && error < most_error) {
+        error = fmin(error * ERROR_STEP, most_error);
+        VS_TRY(attempt(job, given, error, score_error, root));
+    }
+    const double coarse_entries = fmin(given->entry_error, 10 * most_error);
+    const double coarse_scores = fmin(given->score_error, 10 * score_error);
+    if (!is_settled(root) && (coarse_entries > error || coarse_scores > score_error))
+        VS_TRY(attempt(job, given, fmax(coarse_entries, error), coarse_scores, root));
+    return VS_OK;
+}
+
+/* Brings the response to length 1. If errors make the basis explain more than all of it, the last
+ * coordinates give way, since they are the least sure. */
+static void finish_response(vs_root *root, size_t n)
+{
+    const size_t rank = root->factor.r.rows;
+    double left = 1;
+    for (size_t i = 0; i < rank; i++) {
+        const double size = fmin(fabs(root->response[i]) / sqrt((double)n), sqrt(left));
+        root->response[i] = copysign(size, root->response[i]);
+        left = fmax(left - size * size, 0);
+    }
+    root->response[rank] = sqrt(left);
+    root->rows = vs_least(rank + 1, n - 1);
+}
+
+static vs_status find_root(vs_job *job, const summary *given, vs_root *root)
+{
+    root->response = VS_NEW(job, double, given->matrix.order + 1);
+    VS_TRY(vs_job_status(job));
+    VS_TRY(factorise(job, given, root));
+    if (root->fault.kind != VS_SUMMARY_SOUND)
+        return VS_OK;
+    finish_response(root, given->n);
+    root->rounding = DBL_EPSILON * DBL_EPSILON * (1 + root->factor.inverse_trace);
+    root->q_floor = 4 * fmax(root->entry_error, ARITHMETIC_ERROR);
+    return VS_OK;
+}
+
+/* Also allocates the root's lengths and the `scores`. */
+static vs_status inspect(vs_job *job, summary *given, double **scores, vs_root *root)
+{
+    *root = (vs_root){.length = VS_NEW(job, double, given->matrix.order + 1)};
+    given->scores = *scores = VS_NEW(job, double, given->matrix.order);
+    return vs_inspect_symmetric(job, &given->matrix, &given->entry_error, &root->fault);
+}
+
+/* From scores back to z-scores. A score that no z-score gives is left as it is. */
+static void predict_z_scores(vs_score_verdict *verdict, double n)
+{
+    for (size_t i = 0; i < verdict->count; i++) {
+        double *predicted = &verdict->suspects[i].predicted;
+        if (*predicted * *predicted < n)
+            *predicted *= sqrt((n - 2) / (n - *predicted * *predicted));
+    }
+}
+
+vs_status vs_root_of_z_scores(vs_job *job, vs_symmetric correlation, const double *z, size_t n,
+                              bool trusts_signs, vs_root *root)
+{
+    summary given = {.matrix = correlation, .n = n, .trusts_signs = trusts_signs};
+    double *scores = NULL;
+    VS_TRY(inspect(job, &given, &scores, root));
+    if (root->fault.kind != VS_SUMMARY_SOUND)
+        return VS_OK;
+    const size_t order = correlation.order;
+    for (size_t j = 0; j < order; j++)
+        scores[j] = sqrt((double)n) * (z[j] / hypot(z[j], sqrt((double)n - 2)));
+    for (size_t j = 0; j <= order; j++)
+        root->length[j] = sqrt((double)n - 1);
+    given.entry_error = fmax(given.entry_error, vs_matrix_rounding_error(&given.matrix));
+    given.score_error = vs_rounding_error(z, order);
+    VS_TRY(find_root(job, &given, root));
+    predict_z_scores(&root->verdict, (double)n);
+    return VS_OK;
+}
+
+vs_status vs_root_of_cross_products(vs_job *job, vs_symmetric xtx, const double *xty, double yty,
+                                    size_t n, vs_root *root)
+{
+    summary given = {.matrix = xtx, .n = n, .trusts_signs = true};
+    double *scores = NULL;
+    VS_TRY(inspect(job, &given, &scores, root));
+    if (root->fault.kind != VS_SUMMARY_SOUND)
+        return VS_OK;
+    for (size_t j = 0; j < xtx.order; j++) {
+        scores[j] = sqrt((double)n) * (xty[j] * given.matrix.scale[j] / sqrt(yty));
+        root->length[j] = given.matrix.length[j];
+    }
+    root->length[xtx.order] = sqrt(yty);
+    return find_root(job, &given, root);
+}
+
+vs_status vs_write_root(vs_job *job, const vs_root *root, vs_matrix values)
+{
+    const vs_matrix r = root->factor.r;
+    for (size_t place = 0; place < r.columns; place++) {
+        const size_t j = root->factor.variable[place];
+        for (size_t i = 0; i < values.rows; i++)
+            *vs_at(values, i, j) = i < r.rows ? *vs_at(r, i, place) * root->length[j] : 0;
+        VS_TRY(vs_poll(job));
+    }
+    for (size_t i = 0; i < values.rows; i++)
+        *vs_at(values, i, r.columns) = root->response[i] * root->length[r.columns];
+    return VS_OK;
+}
+
+/* With V = U'U, the variables' part of the root is the inverse of U'. */
+vs_status vs_root_of_estimates(vs_job *job, vs_symmetric covariance, const double *estimates,
+                               double df, vs_matrix values, vs_summary_fault *fault)
+{
+    const size_t order = covariance.order;
+    double asymmetry = 0;
+    VS_TRY(vs_inspect_symmetric(job, &covariance, &asymmetry, fault));
+    if (fault->kind != VS_SUMMARY_SOUND)
+        return VS_OK;
+    const vs_factor_rule rule = {.entry_error = ARITHMETIC_ERROR, .most_rank = order};
+    vs_factor factor;
+    VS_TRY(vs_factor_correlations(job, &covariance, rule, &factor, fault));
+    if (fault->kind == VS_SUMMARY_SOUND && factor.r.rows < order)
+        *fault = (vs_summary_fault){VS_SUMMARY_SINGULAR, .column = factor.variable[factor.r.rows]};
+    if (fault->kind != VS_SUMMARY_SOUND)
+        return VS_OK;
+
+    const vs_matrix triangle = vs_packed(VS_NEW(job, double, order *order), order, order);
+    const vs_matrix solved = vs_packed(VS_NEW(job, double, order *(order + 1)), order, order + 1);
+    VS_TRY(vs_job_status(job));
+    for (size_t place = 0; place < order; place++) {
+        const size_t j = factor.variable[place];
+        memcpy(vs_at(triangle, 0, place), vs_at(factor.r, 0, place), order * sizeof(double));
+        *vs_at(solved, place, j) = covariance.scale[j];
+        *vs_at(solved, place, order) = estimates[j] * covariance.scale[j];
+    }
+    VS_TRY(vs_solve_triangle(job, triangle, true, solved));
+    for (size_t j = 0; j <= order; j++) {
+        memcpy(vs_at(values, 0, j), vs_at(solved, 0, j), order * sizeof(double));
+        *vs_at(values, order, j) = j == order ? sqrt(df) : 0;
+    }
+    return VS_OK;
+}
