@@ -11,6 +11,9 @@
 static const double RARE = 0.01;
 enum { PROBES = 32 };
 
+/* Sets this pure are found first, and a looser set may not take their members. */
+static const double TIGHT = 0.9;
+
 /* Probabilities or correlations this close are equal. */
 static const double ROUNDING = 1e-10;
 
@@ -27,11 +30,14 @@ typedef struct {
     /* The models that hold term t are holders[first_holder[t]] up to the first of term t + 1. */
     size_t *first_holder;
     size_t *holders;
-    bool *taken; /* by term: it is in a finished set */
+    bool *probed;  /* by term: it is in one of the probes */
+    bool *taken;   /* by term: it is in a finished set */
+    size_t *owner; /* by term: 1 + the lead of its tight set, or 0 */
 
     /* The set that is growing. */
     vs_model members;
     double purity;
+    double least_purity;
     bool *covered;       /* by model: it holds a member */
     double *gain;        /* by term: the weight of the uncovered models that hold it */
     double *to_lead;     /* by term: its correlation with the lead, if `measured` for this lead */
@@ -77,7 +83,13 @@ static void mark_probed_terms(const vs_credible_request *request, bool *probed)
 
 static bool is_pure(const finder *self, double correlation)
 {
-    return correlation >= self->request->purity - ROUNDING;
+    return correlation >= self->least_purity - ROUNDING;
+}
+
+static bool is_free(const finder *self, size_t term, size_t lead)
+{
+    const size_t owner = self->owner[term];
+    return !self->taken[term] && (owner == 0 || owner == lead + 1 || self->taken[owner - 1]);
 }
 
 /* Whether a term is free, and correlated enough with the lead. */
@@ -85,7 +97,7 @@ static vs_status is_near_lead(finder *self, size_t term, bool *near)
 {
     const size_t lead = self->members.terms[0];
     *near = false;
-    if (self->taken[term])
+    if (!is_free(self, term, lead))
         return VS_OK;
     if (self->measured[term] != lead + 1) {
         VS_TRY(vs_term_correlation(&self->correlations, lead, term, &self->to_lead[term]));
@@ -234,12 +246,13 @@ static double coverage_of(const finder *self, double missed)
 }
 
 /* Grows a set as far as it needs to go, or can. */
-static vs_status grow_set(finder *self, size_t lead, double *coverage)
+static vs_status grow_set(finder *self, size_t lead, double least_purity, double *coverage)
 {
     const double wanted = self->request->coverage - ROUNDING;
     self->members.terms[0] = lead;
     self->members.size = 1;
     self->purity = 1;
+    self->least_purity = least_purity;
     *coverage = self->request->inclusion[lead];
     if (*coverage >= wanted)
         return VS_OK;
@@ -267,6 +280,8 @@ static vs_status grow_set(finder *self, size_t lead, double *coverage)
 static vs_status start_finder(finder *self, const vs_problem *problem)
 {
     vs_job *job = self->job;
+    self->probed = VS_NEW(job, bool, self->terms);
+    self->owner = VS_NEW(job, size_t, self->terms);
     self->taken = VS_NEW(job, bool, self->terms);
     self->members.terms = VS_NEW(job, size_t, self->terms);
     self->covered = VS_NEW(job, bool, self->request->sample.count);
@@ -278,27 +293,60 @@ static vs_status start_finder(finder *self, const vs_problem *problem)
     return index_holders(self);
 }
 
+static bool may_lead(const finder *self, size_t term)
+{
+    const bool is_likely = self->request->inclusion[term] >= RARE || self->probed[term];
+    return is_likely && is_free(self, term, term);
+}
+
+static bool is_enough(const finder *self, double coverage)
+{
+    return coverage >= self->request->coverage - ROUNDING;
+}
+
+static vs_status reserve_tight_sets(finder *self)
+{
+    const vs_model ranked = self->request->ranked;
+    for (size_t rank = 0; rank < ranked.size; rank++) {
+        const size_t lead = ranked.terms[rank];
+        if (!may_lead(self, lead))
+            continue;
+        double coverage = 0;
+        VS_TRY(grow_set(self, lead, TIGHT, &coverage));
+        if (!is_enough(self, coverage))
+            continue;
+        for (size_t i = 0; i < self->members.size; i++)
+            self->owner[self->members.terms[i]] = lead + 1;
+    }
+    return VS_OK;
+}
+
+static vs_status try_lead(finder *self, size_t lead, vs_credible_sets *sets)
+{
+    double coverage = 0;
+    VS_TRY(grow_set(self, lead, self->request->purity, &coverage));
+    /* A loose member can bar the very terms that made the lead's tight set. */
+    if (!is_enough(self, coverage) && self->owner[lead] == lead + 1)
+        VS_TRY(grow_set(self, lead, TIGHT, &coverage));
+    if (!is_enough(self, coverage))
+        return VS_OK;
+    for (size_t i = 0; i < self->members.size; i++)
+        self->taken[self->members.terms[i]] = true;
+    sets->purity[sets->members.count] = self->purity;
+    return vs_set_add(self->job, &sets->members, self->members, coverage);
+}
+
 vs_status vs_find_credible_sets(vs_job *job, const vs_problem *problem,
                                 const vs_credible_request *request, vs_credible_sets *sets)
 {
     finder self = {.job = job, .request = request, .terms = problem->terms};
-    bool *probed = VS_NEW(job, bool, self.terms);
     *sets = (vs_credible_sets){.purity = VS_NEW(job, double, self.terms)};
     VS_TRY(start_finder(&self, problem));
-    mark_probed_terms(request, probed);
-
-    for (size_t rank = 0; rank < request->ranked.size; rank++) {
-        const size_t lead = request->ranked.terms[rank];
-        if (self.taken[lead] || (request->inclusion[lead] < RARE && !probed[lead]))
-            continue;
-        double coverage = 0;
-        VS_TRY(grow_set(&self, lead, &coverage));
-        if (coverage < request->coverage - ROUNDING)
-            continue;
-        sets->purity[sets->members.count] = self.purity;
-        VS_TRY(vs_set_add(job, &sets->members, self.members, coverage));
-        for (size_t i = 0; i < self.members.size; i++)
-            self.taken[self.members.terms[i]] = true;
-    }
+    mark_probed_terms(request, self.probed);
+    if (request->purity < TIGHT)
+        VS_TRY(reserve_tight_sets(&self));
+    for (size_t rank = 0; rank < request->ranked.size; rank++)
+        if (may_lead(&self, request->ranked.terms[rank]))
+            VS_TRY(try_lead(&self, request->ranked.terms[rank], sets));
     return VS_OK;
 }

@@ -2,7 +2,8 @@
  * of which very probably holds a term of the model.
  *
  * A set grows from a *lead*, the most probable term left. Each step adds the term that covers most
- * of the posterior not yet covered, among those that keep the purity. No term is in two sets. */
+ * of the posterior not yet covered, among those that keep the purity. No term is in two sets,
+ * and near copies that make a set by themselves are kept for it. */
 #ifndef VS_MODEL_CREDIBLE_H
 #define VS_MODEL_CREDIBLE_H
 

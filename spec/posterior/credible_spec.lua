@@ -149,6 +149,21 @@ describe("credible sets", function()
     end
   end)
 
+  it("keep near copies together, though a likelier term could use one of them", function()
+    local fit = varsel.select {
+      data = support.example "uscrime", formula = "log(y) ~ log(Ed) + log(Po1) + log(Po2) + log(Ineq) + log(Prob)",
+    }
+    local models = fit:top(32)
+    local coverage = coverage_of(models, { "log(Ed)", "log(Po1)" }) - 1e-6
+    assert.is_true(fit:inclusion()["log(Ed)"] > fit:inclusion()["log(Po1)"])
+    assert.is_true(fit:inclusion()["log(Ed)"] < coverage)
+    local found = {}
+    for _, set in ipairs(sets_of(fit:credible_sets { coverage = coverage })) do
+      found[sorted(set.terms)] = true
+    end
+    assert.is_true(found["log(Po1) log(Po2)"])
+  end)
+
   it("hold every exact copy, though fewer would reach the coverage", function()
     local fit = varsel.select { data = blocks(1, 50, { 10, 1 }, 0, { 2 }), formula = "y ~ ." }
     local frame = fit:credible_sets { coverage = 0.75 }
