@@ -5,6 +5,8 @@ local core = require "varsel.core"
 
 local text = {}
 
+local REPLACEMENT = "\u{FFFD}"
+
 ---`string.format` for one number, with a decimal point whatever the locale.
 ---@param pattern string
 ---@param x number
@@ -35,6 +37,41 @@ function text.fixed(x, decimals)
   return (format("%." .. decimals .. "f", x):gsub("^%-([0.]+)$", "%1"))
 end
 
+---The decimals that show a number to that many significant digits, and all of its whole part.
+---@param x number finite
+---@param digits integer
+---@return integer
+function text.decimals_for(x, digits)
+  local power = tonumber(("%." .. digits - 1 .. "e"):format(x):match "e(.*)$") --[[@as integer]]
+  return math.max(digits - 1 - power, 0)
+end
+
+---Whether a number reads better without a power of ten.
+---@param x number
+---@return boolean
+function text.is_plain(x)
+  return math.abs(x) >= 1e-4 and math.abs(x) < 1e15
+end
+
+---To that many significant digits, zeros at the end included.
+---@param x number
+---@param digits integer
+---@return string
+function text.rounded(x, digits)
+  if text.is_plain(x) then
+    return text.fixed(x, text.decimals_for(x, digits))
+  end
+  return x == 0 and "0" or text.number(x, digits)
+end
+
+---How many decimals it takes to write a finite number in full, to 15 digits; below 0 for 1e20.
+---@param x number
+---@return integer
+function text.exact_decimals(x)
+  local fraction, power = text.number(math.abs(x), 15):match "^%d+%.?(%d*)e?(.*)$"
+  return #fraction - (tonumber(power) or 0) --[[@as integer]]
+end
+
 ---A count with its thousands set apart, or in powers of ten once it is too long to read.
 ---@param count number
 ---@return string
@@ -51,6 +88,25 @@ end
 ---@return string
 function text.counted(count, noun)
   return text.count(count) .. " " .. noun .. (count == 1 and "" or "s")
+end
+
+---The text on one line, with U+FFFD for each byte or character that XML cannot hold, and
+---without controls of direction that would reach past their own name.
+---@param value string
+---@return string
+function text.clean(value)
+  if not value:find "[^ -~]" then
+    return value
+  end
+  local parts, from = {}, 1
+  repeat
+    local _, bad = utf8.len(value, from)
+    parts[#parts + 1] = value:sub(from, (bad or 0) - 1)
+    from = (bad or 0) + 1
+  until not bad
+  local valid = table.concat(parts, REPLACEMENT):gsub("[\t\n\r]", " "):gsub("[\0-\31\127]", REPLACEMENT)
+    :gsub("\194[\128-\159]", REPLACEMENT):gsub("\239\191[\190\191]", REPLACEMENT)
+  return bidi.confine(valid)
 end
 
 ---Any value as an error message shows it. Runs none of the value's own code.

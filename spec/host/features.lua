@@ -254,6 +254,11 @@ feature("credible sets", function()
   return small_fit():credible_sets { coverage = 0.5, purity = 0 }
 end)
 
+feature("tables for a paper", function()
+  local coefficients = small_fit():with { labels = { x1 = "A & B" } }:coef()
+  return { coefficients:to_markdown(), coefficients:to_latex() }
+end)
+
 feature("comparing priors", function()
   local fit = small_fit()
   return { fit:with { model_prior = model_prior.uniform() }:inclusion(), fit:compare { model_prior.loss() },
@@ -270,6 +275,7 @@ end)
 
 for _, case in ipairs {
   { "inclusion", { title = "A & B" } },
+  { "credible_sets", { coverage = 0.5, purity = 0 } },
   { "size" },
   { "models", { models = 2 } },
   { "coef", { level = 0.9 } },

@@ -157,7 +157,7 @@ describe("fit:report", function()
     local cells, values = svg.words(page, "td"), svg.words(page, "dd")
     assert.is_true(cells[("%.3f"):format(fit:inclusion().x2)] >= 1)
     assert.same({ 1, 1, 1 }, { cells["(intercept)"], values["8675309"], values["varsel " .. varsel.version] })
-    assert.equal(2 * 7, #svg.named(page, "figure"))
+    assert.equal(2 * 8, #svg.named(page, "figure"))
     for _, element in ipairs(svg.elements(page)) do
       assert.is_nil(element.attributes.src or element.attributes.href or element.attributes.id)
     end

@@ -14,6 +14,7 @@ local variables = require "varsel.design.variables"
 
 ---@class varsel.Replay
 ---@field rows integer
+---@field labels? varsel.Column of the rows
 ---@field fixed varsel.Matrix[]
 ---@field columns varsel.Matrix[]
 ---@field dropped? varsel.Matrix[] the columns of `recipe.dropped`
@@ -184,6 +185,7 @@ local function replay(design, new, options)
 
   local result = {
     rows = frame.count,
+    labels = frame.labels,
     unseen = unseen,
     describe = describe,
     fixed = replay_terms(recipe.fixed, frame, value_of, options and options.unchecked),

@@ -37,7 +37,6 @@ end
 ---@param draws? integer the least that the sample should stand for
 ---@return varsel.Average
 return function(self, draws)
-  fits.require_linear(self, "estimation")
   local engine = searches.engine(self.found.method)
   if draws and draws > usual_draws(self) then
     return engine.average(self, draws)

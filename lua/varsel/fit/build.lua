@@ -4,6 +4,7 @@ local core = require "varsel.core"
 local default_prior = require "varsel.model_prior.default"
 local designs = require "varsel.design"
 local fits = require "varsel.fit.class"
+local labels = require "varsel.fit.labels"
 local options = require "varsel.fit.options"
 local problem = require "varsel.fit.problem"
 local searching = require "varsel.fit.searching"
@@ -39,6 +40,9 @@ function build.fit(written, old, design)
   fit.design = design
   if not design then
     choose_design(fit, given, old)
+  end
+  if given.labels ~= nil then
+    labels.refuse_unknown(fit)
   end
 
   local known = {}

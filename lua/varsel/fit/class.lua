@@ -14,16 +14,24 @@ local tables = require "varsel.tables"
 ---@field seconds number
 ---@field coef_prior? varsel.CoefPrior nil after loading one that a user wrote
 ---@field source? table<string, any> the options that built the design from a frame
+---@field labels? table<string, string> words to show in place of names
 ---@field cache table what methods have worked out; not saved
 local Fit = {}
 
 local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit") }
 
+---The frame that the fit was made from, if it has one.
+---@param self varsel.Fit
+---@return varsel.Frame?
+function fit.data(self)
+  return self.source and frames.class.test(self.source.data)
+end
+
 ---The CSV file that the fit's data were read from.
 ---@param self varsel.Fit
 ---@return string?
 function fit.data_file(self)
-  local data = self.source and frames.class.test(self.source.data)
+  local data = fit.data(self)
   return data and data.file
 end
 
@@ -56,9 +64,15 @@ function fit.require_rows(self, purpose)
 end
 
 ---@param self varsel.Fit
+---@return boolean
+function fit.is_linear(self)
+  return not self.design.family and not self.design.offset
+end
+
+---@param self varsel.Fit
 ---@param purpose string what is known only for a linear model without an offset
 function fit.require_linear(self, purpose)
-  if self.design.family or self.design.offset then
+  if not fit.is_linear(self) then
     check.fail("%s needs a fit of the gaussian family, without an offset", purpose)
   end
 end

@@ -165,6 +165,7 @@ function Fit:draws(count, options)
   local seed = check.options(options, { "seed" }).seed
   local request = { count = count, seed = seed == nil and self.seed or check.integer(seed, "seed") }
   fits.posterior(self)
+  fits.require_linear(self, "estimation")
   local average = model_average(self, math.min(count, MOST_DRAWN_MODELS))
   local values, variances, drawn = core.draw_posterior(self.problem, average, request, fits.later_run(self))
   local labels, counts = describe_draws(self.design, core.list_models(average.sample), drawn)

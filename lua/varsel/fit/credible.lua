@@ -23,16 +23,17 @@ local function sample_of(self)
 end
 
 ---@param self varsel.Fit
+---@param sample varsel.ModelSet
 ---@param coverage number
 ---@param purity number
 ---@return varsel.CredibleSet[]
-local function find(self, coverage, purity)
+function credible.find(self, sample, coverage, purity)
   local ranked, inclusion = fits.ranked_terms(self)
   if #ranked == 0 then
     return {}
   end
   local sets = core.credible_sets(self.problem, {
-    sample = sample_of(self),
+    sample = sample,
     inclusion = fits.posterior(self).inclusion,
     ranked = ranked,
     coverage = coverage,
@@ -59,11 +60,11 @@ function credible.sets(self, options)
   if options and options.purity ~= nil then
     purity = check.number(options.purity, "purity", { at_least = 0, at_most = 1 })
   end
-  if coverage ~= credible.COVERAGE or purity ~= credible.PURITY then
-    return find(self, coverage, purity)
+  local function find()
+    return credible.find(self, sample_of(self), coverage, purity)
   end
-  self.cache.credible_sets = self.cache.credible_sets or find(self, coverage, purity)
-  return self.cache.credible_sets
+  local is_usual = coverage == credible.COVERAGE and purity == credible.PURITY
+  return is_usual and fits.cached(self, "credible sets", find) or find()
 end
 
 ---Whether the sets say more than the inclusion probabilities do.

@@ -3,6 +3,7 @@
 local build = require "varsel.fit.build"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
+local labels = require "varsel.fit.labels"
 local object = require "varsel.object"
 
 object.load_on_use(fits.Fit, {
@@ -18,13 +19,14 @@ object.load_on_use(fits.Fit, {
   ["varsel.fit.summary"] = { "__tostring" },
 })
 
----Every frame that a method returns carries the fit's doubts, and spares the file of its data.
+---Every frame that a method returns carries the fit's doubts and labels, and spares the file of its data.
 ---@param self varsel.Fit
 ---@param result any
 function fits.class.finish(self, result)
   local frame = frames.class.test(result)
   if frame then
     frame.spared_file = fits.data_file(self)
+    labels.attach(self, frame)
     require("varsel.fit.doubts").attach(self, result)
   end
 end

@@ -7,6 +7,7 @@ local check = require "varsel.check"
 local coef_prior = require "varsel.coef_prior"
 local coef_priors = require "varsel.coef_prior.prior"
 local designs = require "varsel.design"
+local labels = require "varsel.fit.labels"
 local model_priors = require "varsel.model_prior.prior"
 local runs = require "varsel.search.run"
 local search = require "varsel.search"
@@ -30,6 +31,7 @@ local options = {}
 ---@field weights? string|number[]|varsel.Matrix precisions, or outside the gaussian family frequencies: a column's name, or values
 ---@field heredity? "strong"|"weak"|"none"
 ---@field missing? "drop"|"error"
+---@field labels? table<string, string> words to show for terms, in print, plots and the report
 ---@field seed? integer
 ---@field threads? integer all processors by default; never changes the answer
 ---@field progress? boolean|fun(share: number) by default, a bar for long work on a terminal
@@ -41,6 +43,7 @@ local SETTINGS = {
   { name = "coef_prior", check = coef_priors.class.open },
   { name = "search", check = searches.class.open },
   { name = "seed", check = check.integer },
+  { name = "labels", check = labels.check },
 }
 
 ---The settings of those who name none. The default model prior depends on the design, so it is chosen later.

@@ -1,6 +1,7 @@
 -- Predictions for new rows, and for the fit's own.
 
 local check = require "varsel.check"
+local column = require "varsel.frame.column"
 local core = require "varsel.core"
 local designs = require "varsel.design"
 local estimators = require "varsel.fit.estimators"
@@ -30,6 +31,16 @@ function predictions.own_rows(design)
   return {
     rows = design.rows_used, fixed = design.fixed, columns = design.columns, y = design.y, weights = design.weights,
   }
+end
+
+---The labels of the rows that the fit used, if its frame has any.
+---@param fit varsel.Fit
+---@return varsel.Column?
+function predictions.own_labels(fit)
+  local data = fits.data(fit)
+  local labels = data and data.labels
+  local used = fit.design.row_numbers
+  return labels and used and column.take(labels, used) or labels
 end
 
 ---@param count integer
@@ -77,10 +88,12 @@ function Fit:predict(new, options)
   if core.find_value({ found.mean }, "not finite") then
     designs.replay(self.design, new, { unseen = unseen })
   end
+  local look = { labels = request.rows.labels }
   if request.wanted == "none" then
-    return frames.from_columns({ "mean" }, { found.mean })
+    return frames.from_columns({ "mean" }, { found.mean }, look)
   end
-  return frames.from_columns({ "mean", "sd", "lower", "upper" }, { found.mean, found.sd, found.lower, found.upper })
+  return frames.from_columns({ "mean", "sd", "lower", "upper" }, { found.mean, found.sd, found.lower, found.upper },
+    look)
 end
 
 ---For each row that the fit used: its `row` in the data, `observed`, `fitted` and `residual`.
@@ -93,7 +106,8 @@ function Fit:residuals(options)
   local fitted = predictions.compute(self, estimator, { rows = predictions.own_rows(design), wanted = "none" }).mean
   local numbers = design.row_numbers or predictions.numbers(design.rows_used)
   return frames.from_columns({ "row", "observed", "fitted", "residual" },
-    { numbers, core.copy(design.y), fitted, core.elementwise("-", design.y, fitted) }, { formats = { row = 0 } })
+    { numbers, core.copy(design.y), fitted, core.elementwise("-", design.y, fitted) },
+    { formats = { row = 0 }, labels = predictions.own_labels(self) })
 end
 
 return predictions

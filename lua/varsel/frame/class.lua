@@ -63,7 +63,7 @@ end
 ---A sealed frame, for results.
 ---@param names string[]
 ---@param columns (varsel.Vector|number[]|string[])[]
----@param options? { formats?: table<string, integer> } decimals to print, by name
+---@param options? { formats?: table<string, integer>, labels?: varsel.Column } decimals to print, by name; of the rows
 ---@return varsel.Frame
 local function from_columns(names, columns, options)
   local built = {}
@@ -72,7 +72,9 @@ local function from_columns(names, columns, options)
     built[j] = column.new(columns[j], name, true)
     built[j].decimals = formats[name]
   end
-  return class.seal(assemble(names, built))
+  local frame = assemble(names, built)
+  frame.labels = options and options.labels
+  return class.seal(frame)
 end
 
 ---Seals a frame made from `self`, which comes from the same file or fit.
@@ -303,6 +305,20 @@ end
 ---@return string
 function Frame:to_csv()
   return require "varsel.frame.to_csv"(self)
+end
+
+---A pipe table, with its numbers rounded for a paper.
+---@param options? varsel.PaperOptions
+---@return string
+function Frame:to_markdown(options)
+  return require "varsel.frame.to_markdown"(self, options)
+end
+
+---A tabular for the package booktabs, with its numbers rounded for a paper.
+---@param options? varsel.PaperOptions
+---@return string
+function Frame:to_latex(options)
+  return require "varsel.frame.to_latex"(self, options)
 end
 
 ---@param path string

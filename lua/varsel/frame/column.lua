@@ -17,6 +17,7 @@ column.LOGICALS = { TRUE = true, True = true, ["true"] = true, FALSE = false, Fa
 ---@field levels? string[]
 ---@field declared? boolean the user said that it is categorical
 ---@field decimals? integer to print
+---@field shown_as? table<string, string> words that readers see in place of levels
 ---@field strays? varsel.Strays
 
 ---The cells of a numeric column that are not numbers. Its values are NaN there.
@@ -57,6 +58,13 @@ function column.cells(self)
     end
   end
   return cells
+end
+
+---@param self varsel.Column
+---@param level string
+---@return string
+function column.shown(self, level)
+  return self.shown_as and self.shown_as[level] or level
 end
 
 ---The column under other levels. `codes` gives the new code of each old one.
@@ -217,6 +225,7 @@ function column.take(self, numbers)
     levels = self.levels,
     declared = self.declared,
     decimals = self.decimals,
+    shown_as = self.shown_as,
     strays = strays,
   }
 end

@@ -40,8 +40,7 @@ local function common_decimals(cells)
   for _, cell in ipairs(cells) do
     local size = type(cell) == "number" and math.abs(cell) or 0
     if size > 0 and size < math.huge then
-      local fraction, power = text.number(size, 15):match "^%d+%.?(%d*)e?(.*)$"
-      needed = math.max(needed, #fraction - (tonumber(power) or 0))
+      needed = math.max(needed, text.exact_decimals(size))
       largest, smallest = math.max(largest, size), math.min(smallest, size)
     end
   end
@@ -66,7 +65,7 @@ local function lay_out_column(name, source, rows)
   local decimals = source.decimals or common_decimals(cells)
   local lines, widest = { name }, 0
   for i, cell in ipairs(cells) do
-    lines[i + 1] = type(cell) == "string" and cell
+    lines[i + 1] = type(cell) == "string" and column.shown(source, cell)
       or cell ~= cell and "NA"
       or decimals and text.fixed(cell, decimals)
       or text.number(cell, DIGITS)

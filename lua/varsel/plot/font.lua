@@ -1,7 +1,7 @@
 -- How much room text takes in a figure. SVG cannot measure text, so widths are estimates that err
 -- on the wide side.
 
-local markup = require "varsel.plot.markup"
+local text = require "varsel.text"
 local width = require "varsel.width"
 
 local font = { FAMILY = "Helvetica, Arial, 'Liberation Sans', sans-serif", SIZE = 12, LINE = 15 }
@@ -44,7 +44,7 @@ local function characters_of(value)
     value = value:sub(1, MOST_BYTES) .. value:sub(-MOST_BYTES)
   end
   local characters = {}
-  for character in markup.clean(value):gmatch(utf8.charpattern) do
+  for character in text.clean(value):gmatch(utf8.charpattern) do
     characters[#characters + 1] = character
   end
   return characters

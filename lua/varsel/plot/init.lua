@@ -5,6 +5,7 @@ local chart = require "varsel.plot.chart"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local figure = require "varsel.plot.figure"
+local frame_column = require "varsel.frame.column"
 local frames = require "varsel.frame.class"
 local palette = require "varsel.plot.palette"
 local text = require "varsel.text"
@@ -41,7 +42,8 @@ local function distinct(data, name)
   local places, labels, known = {}, {}, {}
   for row, value in ipairs(name and data:column(name) or {}) do
     if value == value and not known[value] then
-      labels[#labels + 1] = type(value) == "string" and value or name .. " = " .. text.show(value)
+      labels[#labels + 1] = type(value) == "string" and frame_column.shown(data.columns[name], value)
+        or name .. " = " .. text.show(value)
       known[value] = #labels
     end
     places[row] = known[value]

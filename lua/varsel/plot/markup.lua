@@ -1,36 +1,15 @@
 -- Text and elements that are well formed as XML and as HTML, whatever bytes users' names hold.
 
-local bidi = require "varsel.bidi"
 local text = require "varsel.text"
 
 local markup = {}
 
-local REPLACEMENT = "\u{FFFD}"
 local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;", ["'"] = "&#39;" }
-
----The text on one line, with U+FFFD for each byte or character that XML cannot hold, and
----without controls of direction that would reach past their own name.
----@param value string
----@return string
-function markup.clean(value)
-  if not value:find "[^ -~]" then
-    return value
-  end
-  local parts, from = {}, 1
-  repeat
-    local _, bad = utf8.len(value, from)
-    parts[#parts + 1] = value:sub(from, (bad or 0) - 1)
-    from = (bad or 0) + 1
-  until not bad
-  local valid = table.concat(parts, REPLACEMENT):gsub("[\t\n\r]", " "):gsub("[\0-\31\127]", REPLACEMENT)
-    :gsub("\194[\128-\159]", REPLACEMENT):gsub("\239\191[\190\191]", REPLACEMENT)
-  return bidi.confine(valid)
-end
 
 ---@param value string
 ---@return string
 function markup.escape(value)
-  return (markup.clean(value):gsub("[&<>\"']", ENTITIES))
+  return (text.clean(value):gsub("[&<>\"']", ENTITIES))
 end
 
 ---A length to two decimals. It goes through integers, which no locale changes.

@@ -23,6 +23,7 @@ p { margin: .5em 0; }
 dl { display: grid; grid-template-columns: fit-content(40%) minmax(0, 1fr); gap: .2em 1.2em; margin: .8em 0; }
 dt { color: #595959; }
 dd { margin: 0; }
+dd > code { display: block; color: #595959; font-size: .9em; }
 figure { margin: 1em 0; }
 figure > svg { display: block; max-width: 100%; height: auto; }
 .narrow { display: none; }
@@ -33,6 +34,7 @@ thead th { border-bottom: 1px solid #222; vertical-align: bottom; }
 td { white-space: nowrap; }
 tbody tr:nth-child(even) { background: #0000000b; }
 .text { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 6em; }
+.part { padding-left: 1.2em; display: block; color: #595959; }
 @media screen and (max-width: 560px) {
   body { padding: 16px 10px; }
   table { font-size: 12px; }
@@ -84,17 +86,32 @@ function html.remarks(remarks)
   return #items == 0 and "" or element("ul", { class = "remarks" }, table.concat(items, "\n"))
 end
 
----@param rows string[][] a heading and a value each
+---@param rows string[][] a heading and a value each, and sometimes the code for it
 ---@return string markup
 function html.definitions(rows)
   local items = {}
   for i, row in ipairs(rows) do
-    items[i] = element("dt", {}, escape(row[1])) .. element("dd", {}, escape(row[2]))
+    local code = row[3] and element("code", {}, escape(row[3])) or ""
+    items[i] = element("dt", {}, escape(row[1])) .. element("dd", {}, escape(row[2]) .. code)
   end
   return element("dl", {}, table.concat(items, "\n"))
 end
 
----@param rows (string|string[])[][] the headings first; a list in a cell is a sum of terms
+---Text, or a list of names with a `separator` (" + " by default), or the name of a `part` of the row above.
+---@alias varsel.ReportCell string|{ [integer]: string, separator?: string, part?: string }
+
+---@param cell varsel.ReportCell
+---@return string markup
+local function content_of(cell)
+  if type(cell) == "string" then
+    return escape(cell)
+  elseif cell.part then
+    return element("span", { class = "part" }, escape(cell.part))
+  end
+  return names_of(cell, cell.separator or " + ")
+end
+
+---@param rows varsel.ReportCell[][] the headings first
 ---@param classes table<integer, string> of the columns that are not numbers
 ---@return string markup
 function html.table(rows, classes)
@@ -102,8 +119,7 @@ function html.table(rows, classes)
   for i, row in ipairs(rows) do
     local cells = {}
     for j, cell in ipairs(row) do
-      local content = type(cell) == "table" and names_of(cell, " + ") or escape(cell --[[@as string]])
-      cells[j] = element(i == 1 and "th" or "td", { class = classes[j], scope = i == 1 and "col" }, content)
+      cells[j] = element(i == 1 and "th" or "td", { class = classes[j], scope = i == 1 and "col" }, content_of(cell))
     end
     lines[i] = element("tr", {}, table.concat(cells))
   end

@@ -4,10 +4,16 @@ local abilities = require "varsel.coef_prior.abilities"
 local bidi = require "varsel.bidi"
 local check = require "varsel.check"
 local core = require "varsel.core"
+local credible = require "varsel.fit.credible"
+local factors_of = require "varsel.fit.factors"
 local fits = require "varsel.fit.class"
 local html = require "varsel.report.html"
 local kinds = require "varsel.plot.fit"
+local labels = require "varsel.fit.labels"
+local lists = require "varsel.tables"
 local notes_on = require "varsel.fit.notes"
+local overview = require "varsel.fit.overview"
+local sets_plot = require "varsel.plot.fit.credible_sets"
 local summary = require "varsel.fit.summary"
 local tables = require "varsel.report.tables"
 local text = require "varsel.text"
@@ -15,9 +21,16 @@ local text = require "varsel.text"
 ---@class varsel.Fit
 local Fit = fits.Fit
 
--- A heading and an introduction for each kind of plot.
+-- Each kind of plot makes a section, and one more has only a table.
+local NAMES = lists.joined(kinds.NAMES, { "factors" })
+
+-- A heading and an introduction for each.
 local SECTIONS = {
   inclusion = { "Terms", "Each term's probability of being in the model. Those of 1/2 or more make the median model." },
+  credible_sets = { "Terms that stand in for each other", "Terms that are much alike share their probability, so that "
+    .. "each can look weak. Coverage is the probability that the model holds at least one term of a set, and purity "
+    .. "the least correlation of two of them." },
+  factors = { "Factors", "A factor's coefficients compare each level with its reference level." },
   size = { "Number of terms", "What the model prior expected, and what the data made of it." },
   models = { "Models", "In the map each column is a model, as wide as it is probable, with the best on the left. "
     .. "BF is the Bayes factor against the model with no candidate terms." },
@@ -61,9 +74,11 @@ local function usual_sections(fit)
   local d, names, notes = #fit.design.terms, {}, {}
   local empty = {
     inclusion = d == 0, size = d == 0, models = d == 0, sensitivity = d == 0, jointness = d < 2,
-    convergence = fit.found.method == "exact", residuals = not fits.has_rows(fit),
+    convergence = fit.found.method == "exact", coef = not fits.is_linear(fit),
+    residuals = not fits.has_rows(fit) or not fits.is_linear(fit),
+    credible_sets = not credible.has_stand_ins(overview.of(fit).sets), factors = #factors_of(fit) == 0,
   }
-  for _, name in ipairs(kinds.NAMES) do
+  for _, name in ipairs(NAMES) do
     local reason = not empty[name] and obstacle(fit, name)
     if reason then
       notes[#notes + 1] = ('%s: %s. To have it, name "%s" in the option sections.'):format(
@@ -80,9 +95,15 @@ end
 ---@param with_rows boolean whether a plot may show single rows
 ---@return string markup
 local function section_of(fit, name, with_rows)
+  local figure = ""
+  if name == "credible_sets" then
+    figure = html.figure(sets_plot.draw_sets(fit, overview.of(fit).sets))
+  elseif name ~= "factors" then
+    figure = html.figure(kinds.get(name).prepare(fit, { data = with_rows }))
+  end
   return html.section(SECTIONS[name][1], {
     html.paragraph(SECTIONS[name][2]),
-    html.figure(kinds.get(name).prepare(fit, { data = with_rows })),
+    figure,
     tables[name] and tables[name](fit) or nil,
   })
 end
@@ -91,10 +112,24 @@ end
 ---@return string
 local function findings(fit)
   local best, median, size = fit:best(), fit:median_model(), fit:size()
+  local terms = labels.of_each(fit, median.terms)
   return ("The median model has %s%s. The best model has %s and probability %s. With probability at least 0.95, "
     .. "the number of terms is from %d to %d."):format(
-    text.counted(#median.terms, "term"), #median.terms > 0 and ": " .. text.list(median.terms) or "",
+    text.counted(#median.terms, "term"), #median.terms > 0 and ": " .. text.list(terms) or "",
     text.counted(#best.terms, "term"), text.number(best.probability, 2), size.lower, size.upper)
+end
+
+---@param fit varsel.Fit
+---@return string sentence with a space before it, or nothing
+local function stand_ins(fit)
+  local shared = lists.filter(overview.of(fit).sets, function(set)
+    return #set.terms > 1
+  end)
+  if #shared == 0 then
+    return ""
+  end
+  return (" In %s of similar terms, at least one very probably belongs, but the data do not say which."):format(
+    text.counted(#shared, "set"))
 end
 
 ---@param fit varsel.Fit
@@ -126,7 +161,7 @@ local function sections_of(fit, given)
   end
   local names = check.names(given, "sections")
   for i, name in ipairs(names) do
-    check.choice(name, "sections[" .. i .. "]", kinds.NAMES)
+    check.choice(name, "sections[" .. i .. "]", NAMES)
     fits.posterior(fit)
   end
   return names, {}
@@ -141,11 +176,12 @@ local function page_of(fit, options)
   if with_rows then
     fits.require_rows(fit, "data = true")
   end
-  local title = given.title == nil and "Bayesian variable selection for " .. bidi.isolate(fit.design.response)
+  local response = bidi.isolate(labels.of(fit, fit.design.response))
+  local title = given.title == nil and "Bayesian variable selection for " .. response
     or check.type(given.title, "title", "string")
   local names, notes = sections_of(fit, given.sections)
   local parts = {
-    fit.posterior and #fit.design.terms > 0 and html.paragraph(findings(fit)) or "",
+    fit.posterior and #fit.design.terms > 0 and html.paragraph(findings(fit) .. stand_ins(fit)) or "",
     html.definitions(summary.settings(fit)),
     html.remarks(notes_on(fit)),
   }
@@ -169,7 +205,7 @@ end
 
 ---@class varsel.ReportOptions
 ---@field title? string
----@field sections? varsel.PlotName[] by default, all that are quick
+---@field sections? (varsel.PlotName|"factors")[] by default, all that are quick
 ---@field data? boolean true plots each row's residual; by default the page holds no single row's values
 
 ---One self-contained HTML page. It is written to the path or, without one, returned.

@@ -21,6 +21,9 @@ local LEAST_DRAWS = 256
 -- A search this short is passed over again when more draws are wanted than were stored.
 local QUICK_SECONDS = 5
 
+-- And one this short, just to print it.
+local UNNOTICED_SECONDS = 0.1
+
 ---@class varsel.StoredAverage: varsel.Average
 ---@field log_prior varsel.Vector the prior on size under which it holds
 
@@ -129,6 +132,13 @@ local function stored_average(fit)
     rows = core.shape(log_prior), a = { log_prior }, b = { stored.log_prior }, tolerance = 1e-12,
   }
   return not differs and stored or nil
+end
+
+---Whether a model average would keep someone waiting who only prints the fit.
+---@param fit varsel.Searched
+---@return boolean
+function exact.is_slow_to_average(fit)
+  return fit.found.estimated_seconds > UNNOTICED_SECONDS and not stored_average(fit)
 end
 
 function exact.average(fit, draws)

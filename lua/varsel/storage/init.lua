@@ -41,6 +41,7 @@ local function freeze(fit, with_rows)
   return {
     written_by = require "varsel.version",
     seed = fit.seed,
+    labels = fit.labels,
     seconds = fit.seconds,
     design = fields.design.save(fit.design, with_rows),
     source = fit.source and sources.freeze(fit.source, fit.design, with_rows),
@@ -92,6 +93,7 @@ local function thaw(saved)
     coef_prior = call and coef_priors.class.test(require("varsel.coef_prior")[call.name](call.options)),
     search = searches.class.new(saved.search),
     seed = saved.seed,
+    labels = saved.labels,
     seconds = saved.seconds,
     run = { progress = true },
     cache = {},

@@ -4,6 +4,7 @@ local axes = require "varsel.plot.axes"
 local check = require "varsel.check"
 local figure = require "varsel.plot.figure"
 local fits = require "varsel.fit.class"
+local labels = require "varsel.fit.labels"
 local legend = require "varsel.plot.legend"
 local palette = require "varsel.plot.palette"
 local scale = require "varsel.plot.scale"
@@ -91,6 +92,7 @@ function kind.prepare(fit, options)
   local x, names, records = { title = title, low = 0, high = 0 }, {}, {}
   for place, row in ipairs(rows) do
     local record = coefficients:row(row) --[[@as table<string, any>]]
+    record.column = labels.of(fit, record.column)
     records[place], names[place] = record, record.column
     for _, value in ipairs { record.lower, record.mean, record.upper } do
       scale.include(x, value)

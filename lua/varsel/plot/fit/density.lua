@@ -2,6 +2,7 @@
 
 local axes = require "varsel.plot.axes"
 local check = require "varsel.check"
+local labels = require "varsel.fit.labels"
 local legend = require "varsel.plot.legend"
 local marks = require "varsel.plot.marks"
 local palette = require "varsel.plot.palette"
@@ -80,14 +81,14 @@ return function(fit, options)
   local settings = { points = POINTS, estimator = options.estimator, standardise = options.standardise }
   for i = 1, math.min(#columns, MOST_PANELS) do
     local posterior = fit:density(columns[i], settings)
-    panels[i], zero = panel_of(posterior, prefix .. columns[i]), posterior.zero
+    panels[i], zero = panel_of(posterior, prefix .. labels.of(fit, columns[i])), posterior.zero
   end
   local keys = {
     { label = "Density, of mass " .. text.fixed(1 - zero, 3), style = CURVE, line = true },
     zero > 0 and { label = "Mass at 0: " .. text.fixed(zero, 3), style = STEM, marker = true } or nil,
   }
   return {
-    description = "Posterior of the coefficient of " .. term,
+    description = "Posterior of the coefficient of " .. labels.of(fit, term),
     caption = #columns > #panels and ("Not shown: %s."):format(text.counted(#columns - #panels, "more column")) or nil,
     draw = function(canvas)
       legend.draw(canvas, keys)

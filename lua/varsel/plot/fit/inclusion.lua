@@ -4,6 +4,7 @@ local axes = require "varsel.plot.axes"
 local bidi = require "varsel.bidi"
 local check = require "varsel.check"
 local figure = require "varsel.plot.figure"
+local labels = require "varsel.fit.labels"
 local legend = require "varsel.plot.legend"
 local median = require "varsel.fit.median"
 local palette = require "varsel.plot.palette"
@@ -52,11 +53,12 @@ function kind.prepare(fit, options)
   end
   local names, posterior, prior = terms.names(fit, indices), fit:inclusion(), fit:prior().inclusion
   local errors = fit.found.method ~= "exact" and fit:inclusion_error() or nil
-  local panel = { x = { title = "Inclusion probability", low = 0, high = 1, tight = true }, y = { names = names } }
+  local shown = labels.of_each(fit, names)
+  local panel = { x = { title = "Inclusion probability", low = 0, high = 1, tight = true }, y = { names = shown } }
   function panel.draw(area)
     for row, name in ipairs(names) do
       draw_row(area, row, {
-        name = name, posterior = posterior[name], prior = prior[name], error = errors and errors[name],
+        name = shown[row], posterior = posterior[name], prior = prior[name], error = errors and errors[name],
       })
     end
     axes.reference(area, { x = 0.5 })

@@ -6,10 +6,13 @@ local kinds = {}
 ---@field OPTIONS string[] beside those of every figure
 ---@field prepare fun(fit: varsel.Fit, options: table<string, any>): varsel.Drawing
 
-kinds.NAMES = { "inclusion", "size", "models", "coef", "jointness", "sensitivity", "residuals", "convergence" }
+kinds.NAMES = {
+  "inclusion", "credible_sets", "size", "models", "coef", "jointness", "sensitivity", "residuals", "convergence",
+}
 
 local MODULES = {
   inclusion = "varsel.plot.fit.inclusion",
+  credible_sets = "varsel.plot.fit.credible_sets",
   size = "varsel.plot.fit.size",
   models = "varsel.plot.fit.models",
   coef = "varsel.plot.fit.coef",

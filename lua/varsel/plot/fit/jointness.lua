@@ -4,6 +4,7 @@ local axes = require "varsel.plot.axes"
 local check = require "varsel.check"
 local figure = require "varsel.plot.figure"
 local font = require "varsel.plot.font"
+local labels = require "varsel.fit.labels"
 local legend = require "varsel.plot.legend"
 local palette = require "varsel.plot.palette"
 local scale = require "varsel.plot.scale"
@@ -80,7 +81,8 @@ local function cells_of(fit, names, measure)
     local a, b = place[first], place[seconds[i]]
     cells[i] = {
       row = math.max(a, b) - 1, column = math.min(a, b), value = values[i],
-      hint = ("%s and %s: %s"):format(first, seconds[i], text.number(values[i] --[[@as number]], 3)),
+      hint = ("%s and %s: %s"):format(labels.of(fit, first), labels.of(fit, seconds[i] --[[@as string]]),
+        text.number(values[i] --[[@as number]], 3)),
     }
     undefined = undefined or values[i] ~= values[i]
   end
@@ -102,8 +104,10 @@ function kind.prepare(fit, options)
   end
   local names, measure = terms.names(fit, indices), MEASURES[name]
   local cells, remarks = cells_of(fit, names, name)
+  local shown = labels.of_each(fit, names)
   local panel = {
-    x = { names = table.move(names, 1, #names - 1, 1, {}) }, y = { names = table.move(names, 2, #names, 1, {}) },
+    x = { names = table.move(shown, 1, #shown - 1, 1, {}) },
+    y = { names = table.move(shown, 2, #shown, 1, {}) },
     bare = true,
     draw = function(area)
       for _, pair in ipairs(cells) do

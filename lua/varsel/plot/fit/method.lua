@@ -9,12 +9,15 @@ local kinds = require "varsel.plot.fit"
 ---@class varsel.Fit
 local Fit = fits.Fit
 
----@alias varsel.PlotName "inclusion"|"size"|"models"|"coef"|"jointness"|"sensitivity"|"residuals"|"convergence"
+---@alias varsel.PlotName
+---| "inclusion"|"credible_sets"|"size"|"models"|"coef"|"jointness"|"sensitivity"|"residuals"|"convergence"
 
 ---@class varsel.FitPlotOptions: varsel.FigureOptions
 ---@field terms? string|string[] the terms to show
 ---@field count? integer or how many of the most probable ones
 ---@field sort? boolean "inclusion": false keeps the order of the formula
+---@field coverage? number "credible_sets"
+---@field purity? number "credible_sets"
 ---@field max_size? integer "size"
 ---@field models? integer "models": how many
 ---@field term? string "coef": the density of this term, in place of intervals

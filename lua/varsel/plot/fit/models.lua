@@ -6,6 +6,7 @@ local check = require "varsel.check"
 local core = require "varsel.core"
 local figure = require "varsel.plot.figure"
 local fits = require "varsel.fit.class"
+local labels = require "varsel.fit.labels"
 local legend = require "varsel.plot.legend"
 local models = require "varsel.fit.models"
 local palette = require "varsel.plot.palette"
@@ -136,7 +137,7 @@ function kind.prepare(fit, options)
       title = relative and "Cumulative probability, as a multiple of the best model's" or "Cumulative probability",
       low = 0, high = edges[#edges], tight = true,
     },
-    y = { names = terms.names(fit, rows) },
+    y = { names = labels.of_each(fit, terms.names(fit, rows)) },
     bare = true,
     draw = function(area)
       draw_cells(area, rows, edges, signs)

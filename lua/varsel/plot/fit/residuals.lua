@@ -6,6 +6,7 @@ local check = require "varsel.check"
 local core = require "varsel.core"
 local frames = require "varsel.frame.class"
 local groups = require "varsel.plot.fit.residual_groups"
+local labels = require "varsel.fit.labels"
 local marks = require "varsel.plot.marks"
 local palette = require "varsel.plot.palette"
 local scale = require "varsel.plot.scale"
@@ -49,7 +50,7 @@ local function residual_data(fit, estimator)
   return {
     fitted = columns.fitted.values,
     residuals = residuals,
-    fitted_title = "Fitted " .. bidi.isolate(fit.design.response),
+    fitted_title = "Fitted " .. bidi.isolate(labels.of(fit, fit.design.response)),
     residual_title = weights and "Residual × √weight" or "Residual",
     normal_score = function(rank)
       return normal_quantile((rank - 0.5) / n)

@@ -4,6 +4,7 @@ local chart = require "varsel.plot.chart"
 local check = require "varsel.check"
 local figure = require "varsel.plot.figure"
 local fits = require "varsel.fit.class"
+local labels = require "varsel.fit.labels"
 local model_priors = require "varsel.model_prior.prior"
 local palette = require "varsel.plot.palette"
 local terms = require "varsel.plot.fit.terms"
@@ -40,7 +41,8 @@ function kind.prepare(fit, options)
   frame = frame:sort(c_name)
   local c, keys, series, is_named = frame:column(c_name), {}, {}, {}
   for i, name in ipairs(terms.names(fit, named)) do
-    keys[i], is_named[named[i]] = { x = c, y = frame:column(name), label = name, style = palette.series(i) }, true
+    keys[i] = { x = c, y = frame:column(name), label = labels.of(fit, name), style = palette.series(i) }
+    is_named[named[i]] = true
   end
   for _, index in ipairs((fits.ranked_terms(fit))) do
     if not is_named[index] and #series < MOST_OTHERS then

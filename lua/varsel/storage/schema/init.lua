@@ -79,6 +79,7 @@ local STAGES = {
     return {
       written_by = shape.text,
       seed = shape.integer(),
+      labels = optional(shape.map(shape.text, shape.text)),
       seconds = shape.number(0),
       design = designs.design,
       coef_call = optional(priors.coef_call),

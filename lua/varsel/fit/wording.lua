@@ -1,0 +1,71 @@
+-- A fit's model and priors in words, for readers who do not know the code that makes them.
+
+local core = require "varsel.core"
+local fits = require "varsel.fit.class"
+local text = require "varsel.text"
+
+local wording = {}
+
+local MODELS = {
+  gaussian = "Linear regression with normal errors",
+  binomial = "Logistic regression; coefficients are log odds ratios",
+  poisson = "Poisson regression; coefficients are log rate ratios",
+  negative_binomial = "Negative binomial regression; coefficients are log rate ratios",
+  cox = "Cox regression; coefficients are log hazard ratios",
+}
+
+---@param fit varsel.Fit
+---@return string
+function wording.model(fit)
+  if fit.design.summary_kind == "estimates" then
+    return "Another model's estimates, taken as normal with their covariance"
+  end
+  return MODELS[fit.design.family or "gaussian"]
+end
+
+---@param value number
+---@return string
+local function rounded(value)
+  return value >= 10 and text.count(value) or text.number(value, 2)
+end
+
+---What the prior amounts to on these terms, after heredity, costs and truncation.
+---@param fit varsel.Fit
+---@return string
+function wording.model_prior(fit)
+  local d = #fit.design.terms
+  if d == 0 then
+    return "There is only one model"
+  end
+  local least, most = core.extremes(fits.effective_prior(fit).inclusion)
+  local chance = rounded(least)
+  if rounded(most) ~= chance then
+    chance = chance .. " to " .. rounded(most)
+  end
+  return ("Expects %s of %s, each with probability %s"):format(rounded(fit:prior().size.mean),
+    text.counted(d, "term"), chance)
+end
+
+local COEF_PRIORS = {
+  robust = "Centred on 0, with heavy tails that leave large effects alone",
+  hyper = "Centred on 0, with a spread that the data help to set",
+  zellner_siow = "Centred on 0, with the heavy tails of a Cauchy distribution",
+  intrinsic = "Centred on 0, with the spread that the fewest rows would give",
+  tabulated = "Centred on 0, with a spread drawn from the density given for g",
+  empirical_bayes = "Centred on 0, with the spread that suits each model best",
+  fbf = "Centred on 0, and shrinks most where the data say least",
+}
+
+---@param fit varsel.Fit
+---@return string
+function wording.coef_prior(fit)
+  local prior = fit.problem.coef_prior --[[@as table<string, any>]]
+  if prior.g then
+    return ("Normal about 0, with 1/%s of the information in the data"):format(text.number(prior.g, 4))
+  elseif prior.penalty then
+    return ("Flat; each column costs %s in deviance"):format(text.number(prior.penalty, 3))
+  end
+  return COEF_PRIORS[prior.kind]
+end
+
+return wording
