@@ -177,7 +177,8 @@ describe("credible sets", function()
 
   it("find a signal that 150 copies share, each below 0.01", function()
     local fit = varsel.select {
-      data = blocks(2, 40, { 150, 3 }, 0, { 2 }), formula = "y ~ .", search = varsel.search.tempered { iterations = 2000 },
+      data = blocks(2, 40, { 150, 3 }, 0, { 2 }), formula = "y ~ .",
+      search = varsel.search.tempered { iterations = 2000 },
     }
     local sets = sets_of(fit:credible_sets())
     assert.equal(1, #sets)
@@ -196,7 +197,8 @@ describe("credible sets", function()
     end
     -- Against one column, the canonical correlation is the root of a one-way analysis' R2.
     local r2 = varsel.select { data = columns, formula = "x ~ f" }:model { "f" }.r2
-    local sets = sets_of(varsel.select { data = columns, formula = "y ~ f + g + x" }:credible_sets { coverage = 0.9999 })
+    local fit = varsel.select { data = columns, formula = "y ~ f + g + x" }
+    local sets = sets_of(fit:credible_sets { coverage = 0.9999 })
     assert.equal("f g x", sorted(sets[1].terms))
     near(math.sqrt(r2), sets[1].purity, 1e-10)
     near(1, varsel.select { data = columns, formula = "y ~ f + g" }:credible_sets():row(2).purity, 1e-10)

@@ -122,7 +122,7 @@ end
 ---@return table<string, string>
 local function label_all(fit)
   local design = fit.design
-  local shown = tables.copy(fit.labels)
+  local shown = tables.copy(fit.labels --[[@as table<string, string>]])
   local fixed_columns = {}
   for j, term in ipairs(design.fixed_terms) do
     fixed_columns[term] = fixed_columns[term] or {}

@@ -134,7 +134,8 @@ local function add_terms(lines, fit)
   local terms = fit:terms()
   local shown = shown_terms(terms, inclusion)
   local found = overview.of(fit)
-  local rows = { tables.joined({ "Term", "Inclusion" }, errors and { "MC error", "" } or { "" }, overview.headings(fit)) }
+  local headings = errors and { "Term", "Inclusion", "MC error", "" } or { "Term", "Inclusion", "" }
+  local rows = { tables.joined(headings, overview.headings(fit)) }
   for _, term in ipairs(shown) do
     local cells = { text.fixed(inclusion[term], 3) }
     if errors then

@@ -81,7 +81,7 @@ local function cells_of(fit, names, measure)
     local a, b = place[first], place[seconds[i]]
     cells[i] = {
       row = math.max(a, b) - 1, column = math.min(a, b), value = values[i],
-      hint = ("%s and %s: %s"):format(labels.of(fit, first), labels.of(fit, seconds[i] --[[@as string]]),
+      hint = ("%s and %s: %s"):format(labels.of(fit, names[a]), labels.of(fit, names[b]),
         text.number(values[i] --[[@as number]], 3)),
     }
     undefined = undefined or values[i] ~= values[i]
