@@ -95,6 +95,8 @@ void VS_PER_ISA(vs_sweep_settle)(vs_sweep *sweep)
     for (size_t vectors = 1; vectors < CHUNK; vectors++)
         if (start + vectors * VS_LANES == stride)
             settle_chunk(rows, count, pivot_row, reciprocal, start, vectors);
+    if (-1 / reciprocal > sweep->dropped_inflation)
+        sweep->dropped_inflation = -1 / reciprocal;
     sweep->last.is_pending = false;
 }
 

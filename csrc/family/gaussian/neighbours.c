@@ -7,8 +7,8 @@
 /* The sweep is rebuilt after this many flips for each of its columns. */
 enum { FLIPS_PER_COLUMN = 128 };
 
-/* A fresh sweep has errors in proportion to its inflation, but flips to and fro can square that.
- * Where the square times n passes this, the sweep is rebuilt after every flip. */
+/* A fresh sweep has errors in proportion to its inflation. They stay when a column that caused it
+ * leaves, so flips to and fro can square them. That matters once the square times n passes this. */
 static const double LARGE_ERROR = 1e11;
 
 static const double SMALL_PIVOT = 1e-6;
@@ -102,10 +102,17 @@ static vs_status rebuild(vs_gaussian *self, vs_model model)
     return VS_OK;
 }
 
+static bool is_large(double inflation, const vs_problem *problem)
+{
+    return inflation * inflation * (double)problem->n > LARGE_ERROR;
+}
+
 static bool is_worn(const vs_sweep *sweep, const vs_problem *problem)
 {
-    const bool is_fragile = sweep->inflation * sweep->inflation * (double)problem->n > LARGE_ERROR;
-    return sweep->flips > (is_fragile ? sweep->count : FLIPS_PER_COLUMN * (sweep->count + 1));
+    if (is_large(sweep->dropped_inflation, problem))
+        return true;
+    const size_t lifetime = is_large(sweep->inflation, problem) ? 2 : FLIPS_PER_COLUMN;
+    return sweep->flips > lifetime * (sweep->count + 1);
 }
 
 vs_status vs_catch_up(vs_gaussian *self, vs_model model)

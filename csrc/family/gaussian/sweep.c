@@ -62,6 +62,7 @@ void vs_sweep_clear(vs_sweep *sweep)
     memcpy(sweep->blocks, gram->blocks, gram->first_block[gram->problem->terms] * sizeof(double));
     sweep->q = sweep->largest_q = sweep->inflation = 1;
     sweep->count = sweep->aliased_count = sweep->flips = 0;
+    sweep->dropped_inflation = 0;
     sweep->broken = false;
     sweep->last.is_pending = false;
 }

@@ -50,6 +50,7 @@ typedef struct {
     double *block;     /* scratch, for the columns that a flip would sweep */
     size_t *block_slots, block_room, widest_term;
     double inflation; /* the largest element of the inverse's diagonal so far */
+    double dropped_inflation; /* the largest of a column that has left for good */
     double largest_q;
     size_t flips;
     vs_last_flip last;

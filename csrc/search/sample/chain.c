@@ -149,15 +149,11 @@ vs_status vs_chain_jump(vs_chain *chain, vs_walker *walker, bool *moved)
         return VS_OK;
     const vs_model flips = jumps->models[vs_random_below(&chain->random, jumps->count)];
     const vs_change change = {flips.terms, flips.size};
-    size_t size = walker->state.model.size;
-    for (size_t i = 0; i < change.count; i++)
-        size = walker->state.present[change.terms[i]] ? size - 1 : size + 1;
-    if (size >= space->sizes)
-        return VS_OK;
-
     double log_weight = 0;
-    VS_TRY(vs_score_changes(&walker->scorer, &walker->state, 1, &change, &log_weight));
-    walker->scored++;
+    VS_TRY(vs_walker_weigh(walker, change, &log_weight));
+    if (log_weight == -INFINITY)
+        return VS_OK;
+    const size_t size = vs_size_after(&walker->state, change);
     const double log_ratio = log_weight + space->log_prior[size] - vs_walker_log_posterior(walker);
     *moved = vs_random_uniform(&chain->random) < exp(log_ratio);
     return *moved ? vs_walker_change(walker, change, log_weight) : VS_OK;

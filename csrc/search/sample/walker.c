@@ -112,6 +112,7 @@ static vs_status turn_to(vs_walker *walker, vs_scan *scan)
     const vs_space *space = walker->space;
     walker->scan = scan;
     walker->clocks_started = false;
+    walker->has_looked = false;
     if (!space->neighbours)
         return VS_OK;
     const vs_subset *subset = vs_walker_is_narrowed(walker) ? &scan->subset : NULL;
@@ -150,6 +151,7 @@ vs_status vs_walker_place(vs_walker *walker, vs_model model)
 {
     const vs_model *old = &walker->state.model;
     walker->clocks_started = false;
+    walker->has_looked = false;
     if (walker->space->neighbours)
         walker->space->neighbours->forget(walker->scorer.scratch);
     while (old->size > 0)
@@ -227,7 +229,7 @@ vs_status vs_walker_weigh(vs_walker *walker, vs_change change, double *log_weigh
     *log_weight = -INFINITY;
     if (vs_size_after(&walker->state, change) >= space->sizes)
         return VS_OK;
-    if (neighbours && neighbours->log_bf_after && change.count <= VS_MOST_FLIPPED) {
+    if (walker->has_looked && neighbours->log_bf_after && change.count <= VS_MOST_FLIPPED) {
         const double prior = prior_after(walker, change);
         if (prior == -INFINITY)
             return VS_OK;
@@ -293,6 +295,7 @@ vs_status vs_walker_look(vs_walker *walker)
         return score_the_rest(walker);
     }
     const vs_neighbourhood around = neighbourhood_of(walker);
+    walker->has_looked = true;
     bool complete = false;
     VS_TRY(space->neighbours->look(walker->scorer.scratch, &around, walker->log_weight, &complete));
     return complete ? VS_OK : score_the_rest(walker);

@@ -44,6 +44,7 @@ typedef struct {
     double *former_rates;
     double *clocks;      /* of the tempered sampler, when z is large; else NULL */
     bool clocks_started; /* since the walker was last placed */
+    bool has_looked;     /* likewise, through the family's neighbours, which then follow it */
     double **held;       /* by size, then place: the time with it in, while narrowed; or NULL */
     size_t first_held; /* the sizes in `held` that are in use, up to but not including `end_held` */
     size_t end_held;
