@@ -49,7 +49,7 @@ typedef struct {
     double *residual;  /* scratch, as long as a column of z */
     double *block;     /* scratch, for the columns that a flip would sweep */
     size_t *block_slots, block_room, widest_term;
-    double inflation; /* the largest element of the inverse's diagonal so far */
+    double inflation;         /* the largest element of the inverse's diagonal so far */
     double dropped_inflation; /* the largest of a column that has left for good */
     double largest_q;
     size_t flips;

@@ -1,35 +1,37 @@
 #include "search/sample/blocks.h"
 
 #include <math.h>
-#include <string.h>
 
-/* Blocks are made of this many terms, those with the largest errors: a draw's are one word. */
+/* Blocks are made of this many terms, those that get most effort: a draw's are one word. */
 enum { CANDIDATES = 64, FEWEST_DRAWS = 256 };
 
-/* A leader's error is at least this share of the largest. */
-static const double LEAST_ERROR_SHARE = 0.3;
+/* A term with less leads no block. */
+static const double LEAST_EFFORT = 0.1;
+
+/* What the draws never showed may yet happen. */
+static const double LEAST_CHANCE = 0.005;
 
 /* With its leader, for a term to join a block. */
 static const double LEAST_CORRELATION = 0.12;
 
 /* The candidates, and which of them each draw held. */
 typedef struct {
-    size_t terms[CANDIDATES]; /* the largest error first */
+    size_t terms[CANDIDATES]; /* the most effort first */
     size_t count;
     uint64_t *draws;
     size_t draw_count;
     double share[CANDIDATES]; /* of the draws */
 } evidence;
 
-static void choose_candidates(const double *error, size_t terms, evidence *seen)
+static void choose_candidates(const double *effort, size_t terms, evidence *seen)
 {
     for (size_t term = 0; term < terms; term++) {
         const bool is_full = seen->count == CANDIDATES;
-        if (is_full && error[term] <= error[seen->terms[CANDIDATES - 1]])
+        if (is_full && effort[term] <= effort[seen->terms[CANDIDATES - 1]])
             continue;
         seen->count += !is_full;
         size_t place = seen->count - 1;
-        for (; place > 0 && error[seen->terms[place - 1]] < error[term]; place--)
+        for (; place > 0 && effort[seen->terms[place - 1]] < effort[term]; place--)
             seen->terms[place] = seen->terms[place - 1];
         seen->terms[place] = term;
     }
@@ -102,84 +104,93 @@ static size_t choose_members(const evidence *seen, size_t leader, size_t *member
 
 static void tabulate(const evidence *seen, const size_t *members, size_t size, vs_block *block)
 {
-    memset(block, 0, sizeof *block);
-    block->size = size;
-    for (size_t i = 0; i < size; i++)
-        block->terms[i] = seen->terms[members[i]];
-    double totals[2] = {0};
+    double visits[2 << VS_BLOCK_TERMS] = {0}; /* by node */
     for (size_t draw = 0; draw < seen->draw_count; draw++) {
-        size_t pattern = 0;
-        for (size_t i = 0; i < size; i++)
-            pattern |= (seen->draws[draw] >> members[i] & 1) << i;
-        block->share[pattern & 1][pattern >> 1]++;
-        totals[pattern & 1]++;
+        size_t node = 1;
+        for (size_t i = 0; i < size; i++) {
+            node = 2 * node + (seen->draws[draw] >> members[i] & 1);
+            visits[node]++;
+        }
     }
-    for (size_t lead = 0; lead < 2; lead++) {
-        double sum = 0;
-        for (size_t rest = 0; rest < (size_t)1 << (size - 1); rest++) {
-            block->share[lead][rest] /= totals[lead];
-            sum += block->share[lead][rest];
-            block->sums[lead][rest] = sum;
+
+    /* One draw's worth of the term's overall share stands in where a node has few. */
+    block->size = size;
+    for (size_t i = 0; i < size; i++) {
+        block->terms[i] = seen->terms[members[i]];
+        for (size_t node = (size_t)1 << i; node < (size_t)2 << i; node++) {
+            const double in = visits[2 * node + 1];
+            const double chance = (in + seen->share[members[i]]) / (in + visits[2 * node] + 1);
+            block->chance[node] = fmin(fmax(chance, LEAST_CHANCE), 1 - LEAST_CHANCE);
         }
     }
 }
 
-vs_status vs_learn_blocks(vs_job *job, const vs_records *chains, const vs_pooled *pooled,
+vs_status vs_learn_blocks(vs_job *job, const vs_records *chains, const double *effort,
                           vs_blocks *blocks)
 {
     if (!blocks->blocks)
         blocks->blocks = VS_NEW(job, vs_block, VS_MOST_BLOCKS);
     evidence seen = {0};
-    choose_candidates(pooled->error, chains->terms, &seen);
+    choose_candidates(effort, chains->terms, &seen);
     VS_TRY(read_draws(job, chains, &seen));
     if (seen.draw_count >= FEWEST_DRAWS) {
         share_with(&seen, 0, seen.share);
         blocks->count = 0;
         for (size_t leader = 0; leader < vs_least(seen.count, VS_MOST_BLOCKS); leader++) {
-            if (pooled->error[seen.terms[leader]] < LEAST_ERROR_SHARE * pooled->largest_error)
+            const double own_effort = effort[seen.terms[leader]];
+            if (own_effort < LEAST_EFFORT)
                 break;
             size_t members[VS_BLOCK_TERMS];
             const size_t size = choose_members(&seen, leader, members);
-            if (size > 1)
-                tabulate(&seen, members, size, &blocks->blocks[blocks->count++]);
+            if (size < 2)
+                continue;
+            vs_block *block = &blocks->blocks[blocks->count++];
+            tabulate(&seen, members, size, block);
+            block->effort = own_effort;
         }
     }
     vs_free(job, seen.draws);
     return vs_poll(job);
 }
 
-static size_t pattern_of(const vs_block *block, const bool *present)
+static double chance_at(const vs_block *block, size_t node, bool is_in)
 {
-    size_t pattern = 0;
-    for (size_t i = 0; i < block->size; i++)
-        pattern |= (size_t)present[block->terms[i]] << i;
-    return pattern;
+    return is_in ? block->chance[node] : 1 - block->chance[node];
 }
 
-/* The first pattern of the others whose running sum passes `point`. */
-static size_t rest_at(const vs_block *block, size_t lead, double point)
+/* Lists the terms to flip, and returns the chance of the way back over that of the way there. Each
+ * term's old and new values are a maximal coupling of its old and new chances. */
+static double propose(const vs_block *block, const bool *present, vs_random *random, size_t *terms,
+                      size_t *count)
 {
-    size_t rest = 0;
-    for (size_t half = (size_t)1 << (block->size - 2); half > 0; half /= 2)
-        rest += block->sums[lead][rest + half - 1] <= point ? half : 0;
-    return rest;
+    size_t old_node = 2 + present[block->terms[0]];
+    size_t new_node = old_node ^ 1;
+    terms[(*count)++] = block->terms[0];
+    double back = 1;
+    double forth = 1;
+    for (size_t i = 1; i < block->size; i++) {
+        const bool was_in = present[block->terms[i]];
+        const double old_chance = chance_at(block, old_node, was_in);
+        const double new_chance = chance_at(block, new_node, was_in);
+        const bool flips = vs_random_uniform(random) * old_chance > new_chance;
+        terms[*count] = block->terms[i];
+        *count += flips;
+        back *= old_chance;
+        forth *= flips ? 1 - new_chance : new_chance;
+        old_node = 2 * old_node + was_in;
+        new_node = 2 * new_node + (was_in != flips);
+    }
+    return back / forth;
 }
 
 vs_status vs_redraw_block(const vs_block *block, vs_walker *walker, vs_random *random, bool *moved)
 {
-    const vs_state *state = &walker->state;
-    const size_t old = pattern_of(block, state->present);
-    const size_t lead = ~old & 1;
-    const size_t rest = rest_at(block, lead, vs_random_uniform(random));
-    const double forth = block->share[lead][rest];
-    const double back = block->share[old & 1][old >> 1];
-    if (forth == 0 || back == 0)
+    if (vs_random_uniform(random) > block->effort)
         return VS_OK;
-
+    const vs_state *state = &walker->state;
     size_t terms[VS_BLOCK_TERMS];
     vs_change change = {terms, 0};
-    for (size_t flips = old ^ (rest << 1 | lead); flips != 0; flips &= flips - 1)
-        terms[change.count++] = block->terms[__builtin_ctzll(flips)];
+    const double way_back = propose(block, state->present, random, terms, &change.count);
     double log_weight = 0;
     VS_TRY(vs_walker_weigh(walker, change, &log_weight));
     if (log_weight == -INFINITY)
@@ -187,7 +198,7 @@ vs_status vs_redraw_block(const vs_block *block, vs_walker *walker, vs_random *r
 
     const double log_prior = walker->space->log_prior[vs_size_after(state, change)];
     const double log_ratio = log_weight + log_prior - vs_walker_log_posterior(walker);
-    if (!(vs_random_uniform(random) * forth < back * exp(log_ratio)))
+    if (!(vs_random_uniform(random) < way_back * exp(log_ratio)))
         return VS_OK;
     *moved = true;
     return vs_walker_change(walker, change, log_weight);

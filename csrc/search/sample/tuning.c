@@ -21,6 +21,9 @@ static const double WIDE_LOOKS_FIRST = 5e6;
  * errors to be believed has then seen each term several times. */
 enum { TERMS_PER_MOVE = 512 };
 
+/* The power of its old effort that a term keeps at each shift. */
+static const double EFFORT_KEPT = 0.75;
+
 static const double MOVES_PER_BLOCK = 2;
 static const double LEAST_MOVES_PER_PAUSE = 32;
 static const double LEAST_MOVE_RATE = 1e-2;
@@ -29,10 +32,13 @@ vs_status vs_tuning_start(const vs_space *space, vs_tuning *tuning)
 {
     *tuning = (vs_tuning){.exit_rate = VS_NEW(space->job, double, space->stride),
                           .inclusion = VS_NEW(space->job, double, space->terms),
+                          .effort = VS_NEW(space->job, double, space->terms),
                           .chance = VS_NEW(space->job, double, space->terms)};
     VS_TRY(vs_job_status(space->job));
-    for (size_t term = 0; term < space->terms; term++)
+    for (size_t term = 0; term < space->terms; term++) {
         tuning->exit_rate[term] = 1;
+        tuning->effort[term] = 1;
+    }
     return VS_OK;
 }
 
@@ -49,6 +55,21 @@ static void set_exit_rates(const vs_records *chains, const vs_pooled *pooled, vs
         const double need = fmin(relative_error / relative_sd, 4);
         tuning->exit_rate[term] = fmax(sqrt((1 - p) * need), least);
     }
+}
+
+/* Shifts effort towards the terms with the largest errors. A term whose error is only as small as
+ * the others' because of the effort that it gets must keep that, so each shift builds on the last.
+ */
+static void shift_effort(const vs_pooled *pooled, size_t terms, double *effort)
+{
+    double most = 0;
+    for (size_t term = 0; term < terms; term++) {
+        const double relative_error = pooled->error[term] / pooled->largest_error;
+        effort[term] = pow(effort[term], EFFORT_KEPT) * relative_error * relative_error;
+        most = fmax(most, effort[term]);
+    }
+    for (size_t term = 0; term < terms; term++)
+        effort[term] = fmax(effort[term] / most, 1e-9);
 }
 
 /* Returns the mean size of a subset. A term that is hard to reach keeps the chance that it once
@@ -94,7 +115,10 @@ static void plan_pauses(const vs_space *space, const vs_pooled *pooled, vs_tunin
         move_rate += 2 * tuning->exit_rate[term] * pooled->inclusion[term];
         mean_size += pooled->inclusion[term];
     }
-    tuning->moves_per_pause = MOVES_PER_BLOCK * (double)(tuning->blocks.count + 2);
+    double tries = 0;
+    for (size_t i = 0; i < tuning->blocks.count; i++)
+        tries += tuning->blocks.blocks[i].effort;
+    tuning->moves_per_pause = MOVES_PER_BLOCK * (tries + 1);
     if (tuning->uses_subsets)
         tuning->moves_per_pause = fmax(LEAST_MOVES_PER_PAUSE, mean_size);
     const bool has_pauses = tuning->uses_subsets || tuning->blocks.count > 0;
@@ -106,9 +130,10 @@ vs_status vs_tune(const vs_space *space, const vs_records *chains, const vs_pool
 {
     set_exit_rates(chains, pooled, tuning);
     tuning->moves += (double)length * (double)chains->count;
-    if (tuning->moves >= tuning->next_blocks) {
+    if (tuning->moves >= tuning->next_blocks && pooled->largest_error > 0) {
         tuning->next_blocks = 2 * tuning->moves;
-        VS_TRY(vs_learn_blocks(space->job, chains, pooled, &tuning->blocks));
+        shift_effort(pooled, space->terms, tuning->effort);
+        VS_TRY(vs_learn_blocks(space->job, chains, tuning->effort, &tuning->blocks));
     }
     VS_TRY(plan_subsets(space, pooled, tuning));
     plan_pauses(space, pooled, tuning);

@@ -4,6 +4,7 @@
 #define VS_SEARCH_SAMPLE_TUNING_H
 
 #include "search/sample/blocks.h"
+#include "search/sample/estimates.h"
 #include "search/sample/subsets.h"
 
 /* A chain keeps a subset until it has paused this often. */
@@ -23,6 +24,7 @@ typedef struct {
     size_t moves_per_iteration; /* with subsets */
 
     double *inclusion;  /* by term: smoothed over the rounds, those of the burn-in too */
+    double *effort;     /* by term, up to 1: how much it needs help to mix */
     double *chance;     /* by term, of being in a subset */
     double moves;       /* of all chains, in all rounds */
     double next_blocks; /* the moves at which blocks are learnt again */
