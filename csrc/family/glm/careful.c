@@ -6,7 +6,11 @@
 #include "family/glm/products.h"
 #include "math/cholesky.h"
 
-enum { MOST_ROUNDS = 40 };
+enum { MOST_ROUNDS = 300, MOST_IDLE_ROUNDS = 6 };
+
+/* What rounding may leave of twice the loss, where coefficients have run far out or it is huge. */
+static const double ROUNDED_GAIN = 1e-5;
+static const double ROUNDED_SHARE = 1e-13;
 
 static vs_status fail_to_converge(vs_job *job)
 {
@@ -22,7 +26,7 @@ static vs_status copy_start(vs_job *job, size_t rows, const vs_iterate *start, v
         vs_free(job, fit->transform.data);
         fit->room = count + count / 4 + 2;
         fit->columns.data = vs_alloc(job, fit->room, rows * sizeof(double));
-        fit->transform.data = vs_alloc(job, fit->room, fit->room * sizeof(double));
+        fit->transform.data = vs_alloc(job, 2 * fit->room, fit->room * sizeof(double));
     }
     VS_TRY(vs_iterate_reserve(job, &fit->iterate, count));
     VS_TRY(vs_job_status(job));
@@ -43,43 +47,136 @@ static vs_status copy_start(vs_job *job, size_t rows, const vs_iterate *start, v
     return VS_OK;
 }
 
-/* With the information as L D L', the columns X become X L'^-1 and the coefficients b become L' b.
- */
+/* Elimination in the information, which the columns and their coefficients follow. */
+typedef struct {
+    vs_careful_fit *fit;
+    vs_matrix information; /* square */
+    double *least_pivot;   /* by column: below this, its pivot is rounding */
+} elimination;
+
+static void swap_values(double *a, double *b, size_t count, ptrdiff_t step)
+{
+    for (size_t i = 0; i < count; i++, a += step, b += step) {
+        const double kept = *a;
+        *a = *b;
+        *b = kept;
+    }
+}
+
+static void swap_columns(const elimination *self, size_t a, size_t b)
+{
+    const vs_careful_fit *fit = self->fit;
+    const vs_matrix information = self->information;
+    const size_t count = information.rows;
+    swap_values(vs_at(fit->columns, 0, a), vs_at(fit->columns, 0, b), fit->columns.rows, 1);
+    swap_values(vs_at(fit->transform, 0, a), vs_at(fit->transform, 0, b), count, 1);
+    swap_values(vs_at(information, 0, a), vs_at(information, 0, b), count, 1);
+    swap_values(vs_at(information, a, 0), vs_at(information, b, 0), count, information.column_step);
+    swap_values(fit->iterate.coefficients + a, fit->iterate.coefficients + b, 1, 1);
+    swap_values(fit->iterate.extent + a, fit->iterate.extent + b, 1, 1);
+    swap_values(self->least_pivot + a, self->least_pivot + b, 1, 1);
+}
+
+/* The column from `first` on with the most information for its extent, or the count if none has
+ * any. Taking that one first keeps every multiplier small. */
+static size_t choose_pivot(const elimination *self, size_t first)
+{
+    const double *extent = self->fit->iterate.extent;
+    size_t best = self->information.rows;
+    double most = 0;
+    for (size_t j = first; j < self->information.rows; j++) {
+        const double pivot = *vs_at(self->information, j, j);
+        if (pivot > self->least_pivot[j] && pivot / extent[j] / extent[j] > most) {
+            most = pivot / extent[j] / extent[j];
+            best = j;
+        }
+    }
+    return best;
+}
+
+/* Projects the pivot's column out of a later one, and leaves the predictor as it is. */
+static void eliminate(const elimination *self, vs_isa isa, size_t pivot, size_t later)
+{
+    const vs_careful_fit *fit = self->fit;
+    const vs_matrix information = self->information;
+    const double multiplier = -*vs_at(information, pivot, later) / *vs_at(information, pivot, pivot);
+    double *column = vs_at(fit->columns, 0, later);
+    const vs_column_list pivot_column = {fit->iterate.columns + pivot, 1};
+    VS_DISPATCH(isa, vs_combine_columns)
+    (pivot_column, &multiplier, column, fit->columns.rows, column);
+    fit->iterate.extent[later] = vs_extent_of(column, fit->columns.rows);
+    fit->iterate.coefficients[pivot] -= multiplier * fit->iterate.coefficients[later];
+    for (size_t i = 0; i < information.rows; i++) {
+        *vs_at(fit->transform, i, later) += multiplier * *vs_at(fit->transform, i, pivot);
+        if (i > pivot)
+            *vs_at(information, i, later) += multiplier * *vs_at(information, i, pivot);
+    }
+}
+
 static vs_status orthogonalise(vs_job *job, vs_careful_fit *fit)
 {
     vs_iterate *iterate = &fit->iterate;
-    const size_t rows = fit->columns.rows;
-    double *negated = iterate->work;
-    VS_DISPATCH(job->isa, vs_factorise)(iterate);
-    for (size_t j = 0; j < iterate->count; j++) {
-        const double *multipliers = iterate->factor + vs_cholesky_start(j);
-        for (size_t i = 0; i < j; i++) {
-            negated[i] = -multipliers[i];
-            iterate->coefficients[i] += multipliers[i] * iterate->coefficients[j];
-            for (size_t row = 0; row <= i; row++)
-                *vs_at(fit->transform, row, j) -= multipliers[i] * *vs_at(fit->transform, row, i);
-        }
+    const size_t count = iterate->count;
+    const elimination self = {fit, vs_packed(fit->transform.data + count * count, count, count),
+                              iterate->work};
+    for (size_t j = 0; j < count; j++) {
         double *column = vs_at(fit->columns, 0, j);
-        const vs_column_list earlier = {iterate->columns, j};
-        VS_DISPATCH(job->isa, vs_combine_columns)
-        (earlier, negated, iterate->columns[j], rows, column);
+        memmove(column, iterate->columns[j], fit->columns.rows * sizeof *column);
         iterate->columns[j] = column;
-        iterate->extent[j] = vs_extent_of(column, rows);
+        const double *row = iterate->information + vs_cholesky_start(j);
+        for (size_t i = 0; i <= j; i++) {
+            *vs_at(self.information, i, j) = row[i];
+            *vs_at(self.information, j, i) = row[i];
+        }
+        self.least_pivot[j] = VS_LEAST_PIVOT_SHARE * row[j] + 1e-200;
+    }
+
+    for (size_t pivot = 0; pivot < count; pivot++) {
+        const size_t chosen = choose_pivot(&self, pivot);
+        if (chosen == count)
+            break;
+        swap_columns(&self, pivot, chosen);
+        for (size_t later = pivot + 1; later < count; later++)
+            eliminate(&self, job->isa, pivot, later);
         VS_TRY(vs_poll(job));
     }
     return VS_OK;
 }
 
+/* Whether a fit that has stopped improving is as near its limit as rounding lets it come. */
+static bool is_at_rounding(const vs_iterate *iterate)
+{
+    const double gain = 2 * (iterate->loss - iterate->least_loss);
+    return gain <= ROUNDED_GAIN + ROUNDED_SHARE * iterate->loss;
+}
+
 vs_status vs_fit_carefully(vs_solver *solver, const vs_iterate *start, vs_careful_fit *fit)
 {
     vs_job *job = solver->at.job;
+    vs_iterate *iterate = &fit->iterate;
     VS_TRY(copy_start(job, solver->at.rows->count, start, fit));
+    size_t idle_rounds = 0;
     for (size_t round = 0; round < MOST_ROUNDS; round++) {
+        VS_TRY(VS_DISPATCH(job->isa, vs_survey)(solver, iterate));
+        const double loss = iterate->loss;
+
+        /* A pivot that is still small after two passes belongs to no row with any curvature, and
+         * the solver may as well be given it raised. */
+        if (idle_rounds >= 2)
+            VS_DISPATCH(job->isa, vs_factorise)(iterate);
         vs_newton_outcome outcome = VS_STALLED;
-        VS_TRY(VS_DISPATCH(job->isa, vs_survey)(solver, &fit->iterate));
-        VS_TRY(VS_DISPATCH(job->isa, vs_maximise)(solver, &fit->iterate, &outcome));
+        VS_TRY(VS_DISPATCH(job->isa, vs_maximise)(solver, iterate, &outcome));
         if (outcome == VS_CONVERGED)
             return VS_OK;
+
+        const bool is_idle = !(loss - iterate->loss > 1e-10 + ROUNDED_SHARE * loss);
+        idle_rounds = is_idle ? idle_rounds + 1 : 0;
+        if (idle_rounds >= MOST_IDLE_ROUNDS && is_at_rounding(iterate)) {
+            iterate->is_separated = true;
+            iterate->dispersion_step = 0;
+            memset(iterate->step, 0, iterate->count * sizeof(double));
+            return VS_OK;
+        }
         VS_TRY(orthogonalise(job, fit));
     }
     return fail_to_converge(job);
@@ -90,7 +187,7 @@ void vs_careful_coefficients(const vs_careful_fit *fit, double *coefficients)
     const vs_iterate *iterate = &fit->iterate;
     for (size_t i = 0; i < iterate->count; i++) {
         coefficients[i] = 0;
-        for (size_t j = i; j < iterate->count; j++)
+        for (size_t j = 0; j < iterate->count; j++)
             coefficients[i] +=
                 *vs_at(fit->transform, i, j) * (iterate->coefficients[j] + iterate->step[j]);
     }

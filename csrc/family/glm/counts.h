@@ -5,7 +5,7 @@
 
 #include "base/vector.h"
 
-/* No fit has a predictor above this, and sums of such exponentials' squares stay finite. */
+/* No Poisson fit has a predictor above this, and such exponentials' squares stay finite. */
 #define VS_LARGEST_LOG_RATIO 230.0
 
 /* e^x - 1 - x, given e^x. A count multiplies it, so near 0 it must keep its relative accuracy. */

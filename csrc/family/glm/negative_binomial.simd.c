@@ -129,12 +129,20 @@ static vs_status evaluate(vs_evaluation *at)
     const double alpha_slope = alpha + 1 / table->typical_count; /* and its bend, too */
 
     curve loss = saturated_loss(table, alpha);
-    vs_vec farthest = {0};
     for (size_t i = 0; i < rows->count; i += VS_LANES) {
         const vs_vec weight = vs_load(rows->weight + i);
-        fitted row = {.y = vs_load(rows->y + i), .log_ratio = vs_load(at->predictor + i)};
+        const vs_vec predictor = vs_load(at->predictor + i);
+        fitted row = {.y = vs_load(rows->y + i),
+                      .log_ratio = vs_max(vs_splat(-VS_LARGEST_LOG_RATIO),
+                                          vs_min(vs_splat(VS_LARGEST_LOG_RATIO), predictor))};
         const vs_mask is_positive = row.y > 0;
-        farthest = vs_max(farthest, vs_select(is_positive, vs_abs(row.log_ratio), row.log_ratio));
+
+        /* Out there the loss is linear. */
+        const vs_vec beyond = predictor - row.log_ratio;
+        const vs_vec above = weight * vs_max(beyond, vs_splat(0)) * theta;
+        loss.value += above - weight * vs_min(beyond, vs_splat(0)) * row.y;
+        loss.slope -= above * theta;
+        loss.bend += above * (2 * theta * theta);
 
         row.ratio = vs_exp(row.log_ratio);
         row.growth = vs_exp_above_tangent(row.log_ratio, row.ratio) + row.log_ratio;
@@ -149,7 +157,7 @@ static vs_status evaluate(vs_evaluation *at)
         vs_store(at->coupling + i, -alpha_slope * expected_curvature * row.scaled_gap);
         add_curve(&loss, weight, half_deviance(&row, alpha, theta));
     }
-    at->loss = vs_any(farthest > VS_LARGEST_LOG_RATIO) ? INFINITY : vs_sum(loss.value);
+    at->loss = vs_sum(loss.value);
     at->dispersion_score = -vs_sum(loss.slope) * alpha_slope;
     at->dispersion_information =
         vs_sum(loss.bend) * alpha_slope * alpha_slope - at->dispersion_score;

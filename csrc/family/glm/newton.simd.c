@@ -6,7 +6,7 @@
 #include "family/glm/products.h"
 #include "math/cholesky.h"
 
-enum { MOST_STEPS = 200, MOST_RETREATS = 40, WORK_PER_POLL = 1 << 20 };
+enum { MOST_STEPS = 60, MOST_RETREATS = 40, WORK_PER_POLL = 1 << 20 };
 
 /* A direction that would move the predictor this far, for so little gain, leads to infinity. The
  * fit stops following it. Twice the loss is then within about twice that gain of its limit. */
@@ -136,13 +136,26 @@ static inline double reciprocal_pivot(const vs_iterate *iterate, size_t i)
 
 /* What a step promises. */
 typedef struct {
-    double gain;  /* in twice the loss: Newton's decrement, squared */
-    double reach; /* a bound on its change to any row's predictor */
+    double gain;       /* in twice the loss: Newton's decrement, squared */
+    double reach;      /* a bound on its change to any row's predictor */
+    bool is_cut_short; /* so that it is not Newton's own */
 } forecast;
 
-/* Steps along the profile of the loss in the dispersion, which need not be convex, and stays at or
- * above 0. Takes the step's effect out of `scores`, which are solved by L. */
-static forecast plan_dispersion(vs_iterate *iterate, double *scores)
+/* The loss need not be convex in the dispersion, which stays at or above 0. */
+static forecast plan_dispersion(vs_iterate *iterate, double score, double information)
+{
+    const double least_information = fabs(score) / LONGEST_DISPERSION_STEP + 1e-200;
+    const double used = larger(information, least_information);
+    const double step = larger(score / used, -iterate->dispersion);
+    iterate->dispersion_step = step;
+    return (forecast){.gain = step * (2 * score - used * step),
+                      .reach = 2 * fabs(step),
+                      .is_cut_short = used > information && step != 0};
+}
+
+/* The same along the profile of the loss. Takes the step's effect out of `scores`, which are solved
+ * by L. */
+static forecast plan_coupled_dispersion(vs_iterate *iterate, double *scores)
 {
     double *coupling = iterate->work + iterate->room;
     solve_lower(iterate, iterate->coupling, coupling);
@@ -154,17 +167,13 @@ static forecast plan_dispersion(vs_iterate *iterate, double *scores)
         information -= multiplier * coupling[i];
     }
 
-    information = larger(information, fabs(score) / LONGEST_DISPERSION_STEP + 1e-200);
-    const double step = larger(score / information, -iterate->dispersion);
-    iterate->dispersion_step = step;
-
-    double gain = step * (2 * score - information * step);
+    forecast plan = plan_dispersion(iterate, score, information);
     for (size_t i = 0; i < iterate->count; i++) {
-        const double left = scores[i] - coupling[i] * step;
-        gain += (scores[i] * scores[i] - left * left) * reciprocal_pivot(iterate, i);
+        const double left = scores[i] - coupling[i] * iterate->dispersion_step;
+        plan.gain += (scores[i] * scores[i] - left * left) * reciprocal_pivot(iterate, i);
         scores[i] = left;
     }
-    return (forecast){.gain = gain, .reach = 2 * fabs(step)};
+    return plan;
 }
 
 /* Where a direction's information has all but vanished, Newton's step along it is absurd. No move
@@ -177,25 +186,20 @@ static double longest_move(const vs_iterate *iterate)
     return 16 + 2 * largest;
 }
 
-static forecast plan_step(const vs_solver *solver, vs_iterate *iterate)
+/* Adds the coefficients' step to a plan, given their scores solved by L. */
+static forecast plan_coefficients(vs_iterate *iterate, const double *scores, forecast plan)
 {
-    double *scores = iterate->work;
-    solve_lower(iterate, iterate->score, scores);
-    forecast plan = {0};
-    iterate->dispersion_step = 0;
-    if (solver->at.rows->likelihood->has_dispersion)
-        plan = plan_dispersion(iterate, scores);
-
     const double longest = longest_move(iterate);
     iterate->is_separated = false;
     for (size_t i = 0; i < iterate->count; i++) {
         double step = scores[i] * reciprocal_pivot(iterate, i);
         const double move = fabs(step) * iterate->extent[i];
-        if (move > longest)
-            step *= longest / move;
         if (step * scores[i] < NO_GAIN && move > FAR_MOVE) {
             iterate->is_separated = true;
             step = 0;
+        } else if (move > longest) {
+            plan.is_cut_short = true;
+            step *= longest / move;
         }
         iterate->step[i] = step;
         plan.gain += step * scores[i];
@@ -204,6 +208,26 @@ static forecast plan_step(const vs_solver *solver, vs_iterate *iterate)
     for (size_t j = 0; j < iterate->count; j++)
         plan.reach += fabs(iterate->step[j]) * iterate->extent[j];
     return plan;
+}
+
+static forecast plan_step(const vs_solver *solver, vs_iterate *iterate)
+{
+    double *scores = iterate->work;
+    solve_lower(iterate, iterate->score, scores);
+    iterate->dispersion_step = 0;
+    if (!solver->at.rows->likelihood->has_dispersion)
+        return plan_coefficients(iterate, scores, (forecast){0});
+
+    const forecast joint =
+        plan_coefficients(iterate, scores, plan_coupled_dispersion(iterate, scores));
+    if (!joint.is_cut_short)
+        return joint;
+
+    /* A joint step that was cut short may lead uphill. Two separate ones cannot. */
+    solve_lower(iterate, iterate->score, scores);
+    const forecast alone =
+        plan_dispersion(iterate, iterate->dispersion_score, iterate->dispersion_information);
+    return plan_coefficients(iterate, scores, alone);
 }
 
 static bool has_converged(const vs_solver *solver, const vs_iterate *iterate, forecast plan)

@@ -140,6 +140,25 @@ static vs_status find_null_information(vs_glm *self, double *total_curvature)
     return VS_OK;
 }
 
+/* Rotates pairs of a square root's columns until it is upper triangular. */
+static void triangularise(vs_matrix root)
+{
+    for (size_t i = root.rows; i-- > 1;)
+        for (size_t j = 0; j < i; j++) {
+            if (*vs_at(root, i, j) == 0)
+                continue;
+            const double length = hypot(*vs_at(root, i, i), *vs_at(root, i, j));
+            const double cosine = *vs_at(root, i, i) / length;
+            const double sine = *vs_at(root, i, j) / length;
+            for (size_t row = 0; row <= i; row++) {
+                const double kept = *vs_at(root, row, i);
+                *vs_at(root, row, i) = cosine * kept + sine * *vs_at(root, row, j);
+                *vs_at(root, row, j) = cosine * *vs_at(root, row, j) - sine * kept;
+            }
+            *vs_at(root, i, j) = 0;
+        }
+}
+
 static vs_status adopt_maximum(vs_glm *self)
 {
     estimating *work = self->estimating;
@@ -150,6 +169,7 @@ static vs_status adopt_maximum(vs_glm *self)
     copy_factor(&fit->iterate, work->spare[0]);
     vs_invert_upper(self->job->isa, work->spare[0], work->spare[1]);
     set_product(self->job->isa, fit->transform, work->spare[1], work->root);
+    triangularise(work->root);
     return VS_OK;
 }
 

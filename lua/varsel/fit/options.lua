@@ -28,7 +28,7 @@ local options = {}
 ---@field coef_prior? varsel.CoefPrior robust() by default
 ---@field search? varsel.Search auto() by default
 ---@field always? string|string[] terms in every model
----@field weights? string|number[]|varsel.Matrix precisions, or outside the gaussian family frequencies: a column's name, or values
+---@field weights? string|number[]|varsel.Matrix precisions, or frequencies: a column's name, or values
 ---@field heredity? "strong"|"weak"|"none"
 ---@field missing? "drop"|"error"
 ---@field labels? table<string, string> words to show for terms, in print, plots and the report
