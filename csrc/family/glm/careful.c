@@ -8,6 +8,9 @@
 
 enum { MOST_ROUNDS = 300, MOST_IDLE_ROUNDS = 6 };
 
+/* Of a column's magnitude. */
+static const double COLUMN_ROUNDING = 1e-14;
+
 /* What rounding may leave of twice the loss, where coefficients have run far out or it is huge. */
 static const double ROUNDED_GAIN = 1e-5;
 static const double ROUNDED_SHARE = 1e-13;
@@ -26,7 +29,7 @@ static vs_status copy_start(vs_job *job, size_t rows, const vs_iterate *start, v
         vs_free(job, fit->transform.data);
         fit->room = count + count / 4 + 2;
         fit->columns.data = vs_alloc(job, fit->room, rows * sizeof(double));
-        fit->transform.data = vs_alloc(job, 2 * fit->room, fit->room * sizeof(double));
+        fit->transform.data = vs_alloc(job, 2 * fit->room + 1, fit->room * sizeof(double));
     }
     VS_TRY(vs_iterate_reserve(job, &fit->iterate, count));
     VS_TRY(vs_job_status(job));
@@ -37,12 +40,14 @@ static vs_status copy_start(vs_job *job, size_t rows, const vs_iterate *start, v
     vs_iterate *iterate = &fit->iterate;
     iterate->count = count;
     iterate->watched = count;
+    iterate->magnitude = fit->transform.data + 2 * count * count;
     iterate->dispersion = start->dispersion;
     for (size_t j = 0; j < count; j++) {
         iterate->columns[j] = start->columns[j];
         iterate->extent[j] = start->extent[j];
         iterate->coefficients[j] = start->coefficients[j];
         *vs_at(fit->transform, j, j) = 1;
+        iterate->magnitude[j] = start->extent[j];
     }
     return VS_OK;
 }
@@ -74,6 +79,7 @@ static void swap_columns(const elimination *self, size_t a, size_t b)
     swap_values(vs_at(information, a, 0), vs_at(information, b, 0), count, information.column_step);
     swap_values(fit->iterate.coefficients + a, fit->iterate.coefficients + b, 1, 1);
     swap_values(fit->iterate.extent + a, fit->iterate.extent + b, 1, 1);
+    swap_values(fit->iterate.magnitude + a, fit->iterate.magnitude + b, 1, 1);
     swap_values(self->least_pivot + a, self->least_pivot + b, 1, 1);
 }
 
@@ -99,11 +105,13 @@ static void eliminate(const elimination *self, vs_isa isa, size_t pivot, size_t 
 {
     const vs_careful_fit *fit = self->fit;
     const vs_matrix information = self->information;
-    const double multiplier = -*vs_at(information, pivot, later) / *vs_at(information, pivot, pivot);
+    const double multiplier =
+        -*vs_at(information, pivot, later) / *vs_at(information, pivot, pivot);
     double *column = vs_at(fit->columns, 0, later);
     const vs_column_list pivot_column = {fit->iterate.columns + pivot, 1};
     VS_DISPATCH(isa, vs_combine_columns)
     (pivot_column, &multiplier, column, fit->columns.rows, column);
+    fit->iterate.magnitude[later] += fabs(multiplier) * fit->iterate.magnitude[pivot];
     fit->iterate.extent[later] = vs_extent_of(column, fit->columns.rows);
     fit->iterate.coefficients[pivot] -= multiplier * fit->iterate.coefficients[later];
     for (size_t i = 0; i < information.rows; i++) {
@@ -128,7 +136,7 @@ static vs_status orthogonalise(vs_job *job, vs_careful_fit *fit)
             *vs_at(self.information, i, j) = row[i];
             *vs_at(self.information, j, i) = row[i];
         }
-        self.least_pivot[j] = VS_LEAST_PIVOT_SHARE * row[j] + 1e-200;
+        self.least_pivot[j] = VS_LEAST_PIVOT_SHARE * row[j] + VS_NO_INFORMATION;
     }
 
     for (size_t pivot = 0; pivot < count; pivot++) {
@@ -141,6 +149,28 @@ static vs_status orthogonalise(vs_job *job, vs_careful_fit *fit)
         VS_TRY(vs_poll(job));
     }
     return VS_OK;
+}
+
+/* A column that concerns only separated rows still has rounding errors in the others, and the fit
+ * would use those as a predictor. Where they are all that gives it information, they become 0. */
+static vs_status clear_rounding(vs_solver *solver, vs_careful_fit *fit)
+{
+    const vs_iterate *iterate = &fit->iterate;
+    const size_t rows = fit->columns.rows;
+    const double total_curvature = vs_total_of(solver->at.curvature, rows);
+    for (size_t j = 0; j < iterate->count; j++) {
+        const double rounding = COLUMN_ROUNDING * iterate->magnitude[j];
+        double *column = vs_at(fit->columns, 0, j);
+        double information = 0;
+        for (size_t i = 0; i < rows; i++)
+            if (fabs(column[i]) < 1e3 * rounding)
+                information += solver->at.curvature[i] * column[i] * column[i];
+            else if (solver->at.curvature[i] > 1e-6 * total_curvature / (double)rows)
+                information = INFINITY;
+        for (size_t i = 0; information < total_curvature * rounding * rounding && i < rows; i++)
+            column[i] = fabs(column[i]) < 1e3 * rounding ? 0 : column[i];
+    }
+    return vs_poll(solver->at.job);
 }
 
 /* Whether a fit that has stopped improving is as near its limit as rounding lets it come. */
@@ -177,7 +207,9 @@ vs_status vs_fit_carefully(vs_solver *solver, const vs_iterate *start, vs_carefu
             memset(iterate->step, 0, iterate->count * sizeof(double));
             return VS_OK;
         }
+        VS_TRY(VS_DISPATCH(job->isa, vs_survey)(solver, iterate));
         VS_TRY(orthogonalise(job, fit));
+        VS_TRY(clear_rounding(solver, fit));
     }
     return fail_to_converge(job);
 }

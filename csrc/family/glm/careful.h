@@ -11,7 +11,7 @@
 typedef struct {
     vs_iterate iterate;  /* on the new columns */
     vs_matrix columns;   /* the new ones */
-    vs_matrix transform; /* the new columns are the old ones times this; a spare square follows */
+    vs_matrix transform; /* the new columns are the old ones times this; more space follows */
     size_t room;
 } vs_careful_fit;
 

@@ -33,6 +33,7 @@ vs_status vs_iterate_reserve(vs_job *job, vs_iterate *iterate, size_t watched)
                             .extent = VS_NEW(job, double, (5 + WORK_ARRAYS) * room + 2 * triangle)};
     VS_TRY(vs_job_status(job));
     iterate->room = room;
+    iterate->magnitude = iterate->extent;
     iterate->coefficients = iterate->extent + room;
     iterate->score = iterate->coefficients + room;
     iterate->coupling = iterate->score + room;

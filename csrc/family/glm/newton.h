@@ -21,6 +21,8 @@ typedef struct {
     size_t room;
     const double **columns;
     double *extent; /* by column: its largest absolute value */
+    double
+        *magnitude; /* likewise, of the values that it was computed from; by default the extent */
 
     double *coefficients; /* 0 for those that are only watched */
     double dispersion;
@@ -61,6 +63,9 @@ typedef struct {
 /* A pivot below this share of its diagonal element has lost too many digits. */
 #define VS_LEAST_PIVOT_SHARE 1e-12
 
+/* A column with no more than this concerns only rows whose curvature has underflowed. */
+#define VS_NO_INFORMATION 1e-200
+
 typedef enum {
     VS_CONVERGED,
     VS_ILL_CONDITIONED, /* the iterate is valid, but the information needs other columns */
@@ -89,7 +94,7 @@ void vs_branch_iterate(const vs_iterate *parent, size_t skipped, size_t added, v
 VS_DECLARE_PER_ISA(vs_status, vs_survey, (vs_solver * solver, vs_iterate *iterate));
 
 /* Completes the factor, and returns the least share of a new pivot in its diagonal element. A pivot
- * is raised to VS_LEAST_PIVOT_SHARE of that. */
+ * is raised to VS_LEAST_PIVOT_SHARE of that. Columns with no information do not count. */
 VS_DECLARE_PER_ISA(double, vs_factorise, (vs_iterate * iterate));
 
 /* Minimises the loss, from an iterate that holds its quadratic model. */

@@ -13,6 +13,10 @@ enum { MOST_STEPS = 60, MOST_RETREATS = 40, WORK_PER_POLL = 1 << 20 };
 static const double FAR_MOVE = 1e-2;
 static const double NO_GAIN = 1e-9;
 
+/* Nor does it follow a score that may be mere rounding: this share of its column's magnitude, or
+ * more where the loss, and so the residuals, are large. */
+static const double SCORE_ROUNDING = 5e-15;
+
 static const double LONGEST_DISPERSION_STEP = 1.5;
 
 /* Over so short a step the loss must fall, whatever its rounding says. */
@@ -95,9 +99,9 @@ double VS_PER_ISA(vs_factorise)(vs_iterate *iterate)
         const double *row = iterate->information + vs_cholesky_start(i);
         for (size_t j = 0; j < i; j++)
             iterate->work[j] = row[j];
-        const double diagonal = larger(row[i], 1e-200);
+        const double diagonal = larger(row[i], VS_NO_INFORMATION);
         const double pivot = vs_cholesky_row(iterate->factor, i, iterate->work, row[i]);
-        if (!(pivot >= least_share * diagonal))
+        if (!(pivot >= least_share * diagonal) && diagonal > VS_NO_INFORMATION)
             least_share = larger(pivot / diagonal, 0);
         const double raised = larger(pivot, VS_LEAST_PIVOT_SHARE * diagonal);
         vs_cholesky_close_row(iterate->factor, i, 1 / raised);
@@ -144,7 +148,7 @@ typedef struct {
 /* The loss need not be convex in the dispersion, which stays at or above 0. */
 static forecast plan_dispersion(vs_iterate *iterate, double score, double information)
 {
-    const double least_information = fabs(score) / LONGEST_DISPERSION_STEP + 1e-200;
+    const double least_information = fabs(score) / LONGEST_DISPERSION_STEP + VS_NO_INFORMATION;
     const double used = larger(information, least_information);
     const double step = larger(score / used, -iterate->dispersion);
     iterate->dispersion_step = step;
@@ -190,11 +194,13 @@ static double longest_move(const vs_iterate *iterate)
 static forecast plan_coefficients(vs_iterate *iterate, const double *scores, forecast plan)
 {
     const double longest = longest_move(iterate);
+    const double rounding = SCORE_ROUNDING * (1 + iterate->loss / 8);
     iterate->is_separated = false;
     for (size_t i = 0; i < iterate->count; i++) {
         double step = scores[i] * reciprocal_pivot(iterate, i);
         const double move = fabs(step) * iterate->extent[i];
-        if (step * scores[i] < NO_GAIN && move > FAR_MOVE) {
+        const bool is_rounding = fabs(scores[i]) < rounding * iterate->magnitude[i];
+        if (move > FAR_MOVE && (step * scores[i] < NO_GAIN || is_rounding)) {
             iterate->is_separated = true;
             step = 0;
         } else if (move > longest) {

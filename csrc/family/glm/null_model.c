@@ -27,14 +27,6 @@ vs_status vs_start_at_null(vs_job *job, const vs_rows *rows, vs_null_estimate es
     return VS_OK;
 }
 
-static double total_of(const double *values, size_t count)
-{
-    double total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += values[i];
-    return total;
-}
-
 /* The intercept that makes the mean predictor 0: even odds, or counts at their geometric mean. */
 static void guess(const vs_rows *rows, vs_null_estimate *estimate)
 {
@@ -44,7 +36,7 @@ static void guess(const vs_rows *rows, vs_null_estimate *estimate)
     double sum = 0;
     for (size_t i = 0; i < rows->count; i++)
         sum += rows->weight[i] * rows->offset[i];
-    const double mean_offset = sum / total_of(rows->weight, rows->count);
+    const double mean_offset = sum / vs_total_of(rows->weight, rows->count);
     estimate->coefficients[0] = -mean_offset / rows->columns.values.data[0];
 }
 
@@ -53,7 +45,7 @@ static vs_status find_weak_prior(vs_job *job, const vs_rows *rows, const vs_iter
                                  double *penalty)
 {
     const vs_column_list columns = {iterate->columns, iterate->count};
-    const double total = total_of(rows->weight, rows->count);
+    const double total = vs_total_of(rows->weight, rows->count);
     double *sums = iterate->work;
     VS_DISPATCH(job->isa, vs_column_products)(columns, rows->weight, rows->count, sums);
     VS_TRY(VS_DISPATCH(job->isa, vs_add_weighted_gram)(job, columns, rows->weight, rows->count,
@@ -111,7 +103,7 @@ vs_status vs_working_problem(vs_job *job, const vs_rows *rows, const vs_null_mod
     const vs_column_list columns = {iterate.columns, iterate.count};
     VS_DISPATCH(job->isa, vs_combine_columns)
     (columns, iterate.coefficients, NULL, rows->count, at->predictor);
-    const double least = LEAST_WEIGHT_SHARE * total_of(at->curvature, count) / (double)count;
+    const double least = LEAST_WEIGHT_SHARE * vs_total_of(at->curvature, count) / (double)count;
     for (size_t i = 0; i < count; i++) {
         weights[i] = fmax(at->curvature[i], least);
         response[i] = at->predictor[i] + at->residual[i] / weights[i];

@@ -134,9 +134,7 @@ static vs_status find_null_information(vs_glm *self, double *total_curvature)
     VS_TRY(VS_DISPATCH(self->job->isa, vs_survey)(&self->solver, iterate));
     VS_DISPATCH(self->job->isa, vs_factorise)(iterate);
     copy_factor(iterate, self->estimating->null_factor);
-    *total_curvature = 0;
-    for (size_t i = 0; i < self->data->rows.count; i++)
-        *total_curvature += self->solver.at.curvature[i];
+    *total_curvature = vs_total_of(self->solver.at.curvature, self->data->rows.count);
     return VS_OK;
 }
 

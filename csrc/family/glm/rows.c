@@ -18,6 +18,14 @@ static const vs_likelihood *likelihood_of(vs_likelihood_kind kind, vs_isa isa)
     }
 }
 
+double vs_total_of(const double *values, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += values[i];
+    return total;
+}
+
 double vs_extent_of(const double *values, size_t count)
 {
     double extent = 0;

@@ -37,6 +37,8 @@ typedef struct {
     size_t k0;            /* the first is the intercept's, which Cox's likelihood leaves out */
 } vs_standard_columns;
 
+double vs_total_of(const double *values, size_t count);
+
 /* The largest absolute value. */
 double vs_extent_of(const double *values, size_t count);
 

@@ -1,5 +1,6 @@
 /* Bayes factors of models one by one. */
 #include "family/glm/scratch.h"
+#include "math/cholesky.h"
 
 /* Cross products show that columns are independent only if their pivots are well above rounding. */
 static const double DOUBTFUL_PIVOT_SHARE = 1e-6;
@@ -51,6 +52,8 @@ static vs_status try_full_rank(vs_glm *self, vs_model model, vs_model watched, b
         return VS_OK;
     VS_TRY(survey_at_null(self, model, NULL, watched));
     *is_plain = VS_DISPATCH(self->job->isa, vs_factorise)(iterate) > DOUBTFUL_PIVOT_SHARE;
+    for (size_t j = 0; j < iterate->count; j++)
+        *is_plain &= iterate->information[vs_cholesky_start(j) + j] > VS_NO_INFORMATION;
     return VS_OK;
 }
 

@@ -33,10 +33,5 @@ local OF_KIND = {
 ---@param prior varsel.ResolvedCoefPrior
 ---@return varsel.CoefPriorAbilities
 return function(prior)
-  local abilities = OF_KIND[prior.kind] or OF_MIXTURES
-  if prior.is_test_based then
-    abilities = like_a_mixture(abilities)
-    abilities.is_quick = false
-  end
-  return abilities
+  return OF_KIND[prior.kind] or OF_MIXTURES
 end
