@@ -35,6 +35,10 @@
 /* Builds a sampler's bridges over sizes without prior mass. */
 #define VS_BRIDGE_STREAM (UINT64_C(1) << 59)
 
+/* One for each survey of a posterior's sizes, and for each part of the estimate of its constant. */
+#define VS_FIRST_VALLEY_STREAM (VS_BRIDGE_STREAM + 1)
+#define VS_FIRST_SHELL_STREAM (VS_BRIDGE_STREAM + 1024)
+
 /* Deals the rows into the folds of cross-validation. */
 #define VS_FOLD_STREAM (UINT64_C(1) << 60)
 

@@ -64,6 +64,7 @@ static void set_chains(lua_State *L, vs_job *job, const vs_sample_result *result
         vs_lua_set_size(L, "iterations", (size_t)record->iterations);
         vs_lua_set_size(L, "burn_in", result->burn_in);
         vs_lua_set_number(L, "log_evidence", record->log_evidence);
+        vs_lua_set_number(L, "evidence_error", result->evidence_error);
         lua_getfield(L, 1, "log_prior");
         lua_setfield(L, -2, "log_prior");
         vs_lua_set_matrix(L, "variance", record->variance, terms, 1);
@@ -94,8 +95,27 @@ static int sample(lua_State *L)
     return 1;
 }
 
+/* core.disproves(claims, model, log_mass) */
+static int disproves(lua_State *L)
+{
+    const double log_mass = luaL_checknumber(L, 3);
+    vs_job *job = vs_lua_job(L, 0);
+    const vs_matrix inclusion = vs_lua_matrix_field(L, 1, "inclusion", VS_ANY_SIZE, 1);
+    const vs_claims claims = {
+        .evidence = {vs_lua_number_field(L, 1, "log_evidence"),
+                     vs_lua_number_field(L, 1, "evidence_error")},
+        .terms = inclusion.rows,
+        .inclusion = inclusion.data,
+        .inclusion_error = vs_lua_matrix_field(L, 1, "inclusion_error", inclusion.rows, 1).data};
+    const vs_model model = vs_lua_check_model(L, 2, job, claims.terms);
+    lua_pushboolean(L, vs_disproves(&claims, model, log_mass));
+    return 1;
+}
+
 void vs_bind_sample(lua_State *L)
 {
     lua_pushcfunction(L, sample);
     lua_setfield(L, -2, "sample");
+    lua_pushcfunction(L, disproves);
+    lua_setfield(L, -2, "disproves");
 }

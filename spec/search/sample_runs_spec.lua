@@ -78,12 +78,16 @@ describe("a sampled fit", function()
     assert.is_near(sum, fit:size().mean, 1e-9)
   end)
 
-  it("lists the best models, each once, past those that it kept", function()
-    local top, expected = sample("tempered", { precision = 0.005 }):top(600), exact:top(600)
+  it("lists the best models that it kept, and asking for more changes nothing", function()
+    local fit = sample("tempered", { precision = 0.005 })
+    local before = { fit:top(20), fit:diagnostics(), fit:to_bytes() }
+    local top, expected = fit:top(100000), exact:top(100000)
+    assert.is_true(#top >= 100 and #top < #expected)
     for _, rank in ipairs { 1, 2, 3, 10, 100 } do
       assert.same(expected[rank].terms, top[rank].terms)
     end
-    assert.is_near(1, top[600].probability / expected[600].probability, 0.1)
+    assert.is_near(1, top[#top].probability / expected[#top].probability, 0.1)
+    assert.same(before, { fit:top(20), fit:diagnostics(), fit:to_bytes() })
   end)
 
   it("averages the coefficients as the exact search does", function()

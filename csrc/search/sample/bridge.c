@@ -71,7 +71,7 @@ static vs_status add_path(vs_walker *walker, vs_random *random, double *log_mass
     return VS_OK;
 }
 
-static void set_working_prior(vs_space *space, size_t size, double log_prior)
+void vs_set_working_prior(vs_space *space, size_t size, double log_prior)
 {
     const double real = space->problem->log_prior[size];
     space->log_prior[size] = fmax(log_prior, real);
@@ -101,7 +101,7 @@ static void lift(vs_space *space, const double *log_mass, double *slope_right, d
         const double higher = fmax(peak, peak_right[size]);
         const double bridge = LOWER_END * lower + (1 - LOWER_END) * higher - SAG;
         const double slopes = fmax(slope, slope_right[size]);
-        set_working_prior(space, size, fmax(slopes, bridge) - log_mass[size]);
+        vs_set_working_prior(space, size, fmax(slopes, bridge) - log_mass[size]);
     }
 }
 
@@ -137,7 +137,7 @@ bool vs_lower_bridges(vs_space *space, const double *time)
     bool by_much = false;
     for (size_t size = 0; size < space->sizes; size++)
         if (time[size] > 2 * enough) {
-            set_working_prior(space, size, space->log_prior[size] - log(time[size] / enough));
+            vs_set_working_prior(space, size, space->log_prior[size] - log(time[size] / enough));
             by_much |= time[size] > 8 * enough;
         }
     return by_much;

@@ -10,6 +10,9 @@
  * with mass seems to exist. */
 vs_status vs_build_bridges(vs_space *space, vs_walker *walker, vs_random random, bool *has_mass);
 
+/* It never goes below the problem's. */
+void vs_set_working_prior(vs_space *space, size_t size, double log_prior);
+
 /* Lowers the lifted sizes in which chains spent too much of their `time`. True if by much. */
 bool vs_lower_bridges(vs_space *space, const double *time);
 

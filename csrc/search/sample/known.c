@@ -42,6 +42,20 @@ vs_status vs_known_offer(vs_known *known, vs_model model, uint64_t key, double l
     return vs_best_offer(&known->best, model.terms, model.size, log_weight);
 }
 
+vs_weighed_model vs_most_probable_known(const vs_known *known)
+{
+    vs_weighed_model best = {.log_mass = -INFINITY};
+    for (size_t size = 0; size < known->space->sizes; size++) {
+        const vs_model_set *heap = &known->best.heaps[size];
+        for (size_t i = 0; i < heap->count; i++) {
+            const double log_mass = heap->weights[i] + known->space->problem->log_prior[size];
+            if (log_mass > best.log_mass)
+                best = (vs_weighed_model){heap->models[i], log_mass};
+        }
+    }
+    return best;
+}
+
 vs_status vs_known_take(vs_known *known, vs_known *fresh)
 {
     const vs_space *space = known->space;

@@ -43,6 +43,13 @@ vs_status vs_known_start(const vs_space *space, size_t keep, vs_known *known);
 /* Does nothing if the model is there already, or too light. */
 vs_status vs_known_offer(vs_known *known, vs_model model, uint64_t key, double log_weight);
 
+typedef struct {
+    vs_model model;  /* until the next offer */
+    double log_mass; /* under the problem's prior; -infinity if no known model has any */
+} vs_weighed_model;
+
+vs_weighed_model vs_most_probable_known(const vs_known *known);
+
 /* Moves all that `fresh` holds. */
 vs_status vs_known_take(vs_known *known, vs_known *fresh);
 

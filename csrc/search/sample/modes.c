@@ -3,44 +3,39 @@
 #include <math.h>
 
 #include "base/threads.h"
+#include "model/identities.h"
 #include "search/sample/climb.h"
+#include "search/sample/costs.h"
+#include "search/sample/highest.h"
+#include "search/sample/joint.h"
+#include "search/sample/swaps.h"
 
 /* Modes this far below the best, in log posterior, are forgotten. */
 static const double NEGLIGIBLE = 20;
-
-/* Chains cross a valley of this depth by themselves. */
-static const double SHALLOW = 5;
 
 /* Nanoseconds that one attempt may spend on its start, and on each search for a pair. */
 static const double SCATTER_BUDGET = 1e8;
 static const double PAIR_BUDGET = 3e8;
 
-enum { ATTEMPTS = 24, FEW_ATTEMPTS = 8, MOST_BANS = 12, SMALL_START = 48, UNGUIDED_START = 16 };
+/* Nanoseconds for the search by swaps: at least, at most, and in one wave. Only in few rows does
+ * sheer persistence find much. */
+static const double LEAST_SWAPPING = 1e7;
+static const double MOST_SWAPPING = 1e8;
+static const double MOST_SWAPPING_IN_FEW_ROWS = 2e9;
+static const double WAVE_OF_SWAPPING = 1e8;
+static const double SWAPPING_SHARE = 1.0 / 16; /* of the chains' work */
+static const double SWAPPING_SHARE_IN_FEW_ROWS = 0.5;
+enum { FEW_ROWS = 64, SWAPPING_ATTEMPTS = 4, FEWEST_SWAPS_PER_TERM = 4 };
 
-static double height_of(const vs_space *space, const vs_modes *modes, size_t index)
-{
-    return vs_log_posterior(space, modes->peaks.models[index], modes->peaks.weights[index]);
-}
+/* A best mode no further than this above the null model may be all chance. */
+static const double UNCONVINCING = 15;
+
+enum { MOST_JOINT_STEPS = 64 };
+enum { ATTEMPTS = 24, FEW_ATTEMPTS = 8, MOST_BANS = 12, SMALL_START = 48, UNGUIDED_START = 16 };
 
 static vs_status add_mode(const vs_space *space, vs_model model, double log_weight, vs_modes *modes)
 {
-    vs_model_set *peaks = &modes->peaks;
-    const double height = vs_log_posterior(space, model, log_weight);
-    const uint64_t key = vs_model_key(space, model);
-    size_t place = 0;
-    for (size_t i = 0; i < peaks->count; i++) {
-        if (vs_model_key(space, peaks->models[i]) == key)
-            return VS_OK;
-        if (height_of(space, modes, i) >= height)
-            place++;
-    }
-    if (place == VS_MOST_MODES || !(height > -INFINITY))
-        return VS_OK;
-    VS_TRY(vs_set_add(space->job, peaks, model, log_weight));
-    for (size_t i = peaks->count - 1; i > place; i--)
-        vs_set_swap(peaks, i, i - 1);
-    peaks->count = vs_least(peaks->count, VS_MOST_MODES);
-    return VS_OK;
+    return vs_keep_highest(space, model, log_weight, VS_MOST_MODES, &modes->peaks);
 }
 
 vs_status vs_add_mode_above(vs_walker *walker, vs_model model, vs_modes *modes)
@@ -57,6 +52,8 @@ typedef struct {
     uint64_t first_stream;
     vs_model best; /* before they began */
     size_t bans;
+    double effort;       /* of each attempt by swaps, in nanoseconds */
+    vs_model_set starts; /* where joint moves led */
     vs_model results[ATTEMPTS];
     double log_weights[ATTEMPTS];
 } wave;
@@ -143,110 +140,160 @@ static vs_status start_with_bans(void *data, size_t attempt, size_t worker)
     return keep_result(all, attempt, walker);
 }
 
+static vs_status start_after_joint_move(void *data, size_t attempt, size_t worker)
+{
+    wave *all = data;
+    vs_walker *walker = &all->walkers[worker];
+    VS_TRY(vs_walker_place(walker, all->starts.models[attempt]));
+    VS_TRY(vs_climb(walker));
+    return keep_result(all, attempt, walker);
+}
+
+/* Hidden effects are found with room for a fifth to a third of the rows that are left. */
+static size_t swapping_size(const vs_space *space, vs_model best, double share)
+{
+    const size_t largest = space->sizes - 1;
+    const size_t rows = space->problem->n - space->problem->k0;
+    const double room = rows > best.size ? (double)(rows - best.size) : 0;
+    return vs_least(best.size + (size_t)((0.22 + 0.12 * share) * room) + 1, largest);
+}
+
+/* Chance makes countless low modes at such sizes, so a result counts only if it rivals the best. */
+static vs_status start_by_swaps(void *data, size_t attempt, size_t worker)
+{
+    wave *all = data;
+    vs_walker *walker = &all->walkers[worker];
+    vs_random random = vs_random_stream(all->seed, all->first_stream + attempt);
+    const size_t size = swapping_size(walker->space, all->best, vs_random_uniform(&random));
+    VS_TRY(vs_walker_place(walker, all->best));
+    const double best = vs_walker_log_posterior(walker);
+    const size_t steps = (size_t)(all->effort / vs_swap_cost(walker->space, size));
+    VS_TRY(vs_search_by_swaps(walker, &random, size, steps));
+    VS_TRY(vs_climb(walker));
+    if (vs_walker_log_posterior(walker) < best - VS_SHALLOW)
+        VS_TRY(vs_walker_place(walker, all->best));
+    return keep_result(all, attempt, walker);
+}
+
 static vs_status run_wave(wave *all, size_t attempts, vs_task *start, vs_modes *modes)
 {
     const vs_space *space = all->walkers->space;
+    all->first_stream = VS_FIRST_CLIMB_STREAM + modes->attempts;
+    modes->attempts += attempts;
     VS_TRY(vs_parallel(space->job, attempts, start, all));
-    all->first_stream += attempts;
     for (size_t i = 0; i < attempts; i++)
         VS_TRY(add_mode(space, all->results[i], all->log_weights[i], modes));
+    return VS_OK;
+}
+
+static double best_height(const wave *all, const vs_modes *modes)
+{
+    return vs_height_at(all->walkers->space, &modes->peaks, 0);
+}
+
+static vs_status move_jointly(wave *all, vs_model base, vs_modes *modes)
+{
+    vs_set_clear(&all->starts);
+    VS_TRY(vs_try_joint_moves(all->walkers, &modes->identities, base, &all->starts));
+    return run_wave(all, all->starts.count, start_after_joint_move, modes);
+}
+
+/* Takes joint moves from the best mode for as long as they lead to a better one. */
+static vs_status climb_jointly(wave *all, vs_modes *modes)
+{
+    double height = -INFINITY;
+    for (size_t left = MOST_JOINT_STEPS; left > 0 && best_height(all, modes) > height; left--) {
+        height = best_height(all, modes);
+        VS_TRY(move_jointly(all, modes->peaks.models[0], modes));
+    }
+    return VS_OK;
+}
+
+static vs_status ban_the_best(wave *all, vs_modes *modes)
+{
+    VS_TRY(vs_model_copy(all->walkers->space->job, modes->peaks.models[0], &all->best));
+    all->bans = vs_least(all->best.size, MOST_BANS);
+    return run_wave(all, all->bans > 1 ? all->bans + 1 : all->bans, start_with_bans, modes);
+}
+
+static double swapping_budget(const wave *all, const vs_modes *modes, double work)
+{
+    const vs_space *space = all->walkers->space;
+    if (largest_start(space) == space->terms || modes->peaks.count == 0)
+        return 0;
+    if (space->problem->n > FEW_ROWS)
+        return fmin(LEAST_SWAPPING + SWAPPING_SHARE * work, MOST_SWAPPING);
+    if (best_height(all, modes) < space->log_prior[0] + UNCONVINCING)
+        return MOST_SWAPPING_IN_FEW_ROWS;
+    return fmin(LEAST_SWAPPING + SWAPPING_SHARE_IN_FEW_ROWS * work, MOST_SWAPPING_IN_FEW_ROWS);
+}
+
+vs_status vs_search_crowded(vs_walker *walkers, uint64_t seed, double work, vs_modes *modes)
+{
+    const vs_space *space = walkers->space;
+    wave all = {.walkers = walkers, .seed = seed};
+    while (vs_now() < space->deadline) {
+        const double left = swapping_budget(&all, modes, work) - modes->swapping;
+        if (left < LEAST_SWAPPING)
+            break;
+        const size_t size = swapping_size(space, modes->peaks.models[0], 1);
+        all.effort = fmin(left, WAVE_OF_SWAPPING) / SWAPPING_ATTEMPTS;
+        if (all.effort < FEWEST_SWAPS_PER_TERM * (double)size * vs_swap_cost(space, size))
+            break;
+        VS_TRY(vs_model_copy(space->job, modes->peaks.models[0], &all.best));
+        VS_TRY(run_wave(&all, SWAPPING_ATTEMPTS, start_by_swaps, modes));
+        modes->swapping += all.effort * SWAPPING_ATTEMPTS;
+    }
+    return VS_OK;
+}
+
+/* Many small effects can be too weak to survive elimination one by one, and yet matter together. */
+static vs_status climb_from_full_model(vs_walker *walker, vs_modes *modes)
+{
+    const vs_space *space = walker->space;
+    if (largest_start(space) < space->terms)
+        return VS_OK;
+    vs_model full = {.terms = VS_NEW(space->job, size_t, space->terms)};
+    VS_TRY(vs_job_status(space->job));
+    for (size_t term = 0; term < space->terms; term++)
+        if (space->can_enter[term])
+            full.terms[full.size++] = term;
+    if (full.size < space->sizes) {
+        VS_TRY(vs_walker_place(walker, full));
+        if (vs_walker_log_posterior(walker) > vs_height_at(space, &modes->peaks, 0) - NEGLIGIBLE)
+            VS_TRY(vs_add_mode_above(walker, full, modes));
+    }
+    vs_free(space->job, full.terms);
+    return VS_OK;
+}
+
+vs_status vs_search_around_best(vs_walker *walkers, uint64_t seed, vs_modes *modes)
+{
+    wave all = {.walkers = walkers, .seed = seed};
+    while (best_height(&all, modes) > modes->searched_height + VS_SHALLOW) {
+        VS_TRY(climb_jointly(&all, modes));
+        modes->searched_height = best_height(&all, modes);
+        VS_TRY(ban_the_best(&all, modes));
+    }
+    vs_model_set *peaks = &modes->peaks;
+    const double least = best_height(&all, modes) - NEGLIGIBLE;
+    while (peaks->count > 1 && vs_height_at(walkers->space, peaks, peaks->count - 1) < least)
+        peaks->count--;
     return VS_OK;
 }
 
 vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes)
 {
     const vs_space *space = walkers->space;
-    wave all = {.walkers = walkers, .seed = seed, .first_stream = VS_FIRST_CLIMB_STREAM};
+    wave all = {.walkers = walkers, .seed = seed};
+    modes->searched_height = -INFINITY;
     const bool is_cheap = space->costs.look + space->costs.fetch < 1e4;
     VS_TRY(run_wave(&all, is_cheap ? ATTEMPTS : FEW_ATTEMPTS, start_afresh, modes));
-    vs_model_set *peaks = &modes->peaks;
-
-    /* Bans start again from a mode that is much better than the last. */
-    double height = -INFINITY;
-    while (peaks->count > 0 && peaks->models[0].size > 0 &&
-           height_of(space, modes, 0) > height + SHALLOW) {
-        height = height_of(space, modes, 0);
-        VS_TRY(vs_model_copy(space->job, peaks->models[0], &all.best));
-        all.bans = vs_least(all.best.size, MOST_BANS);
-        const size_t attempts = all.bans > 1 ? all.bans + 1 : 1;
-        VS_TRY(run_wave(&all, attempts, start_with_bans, modes));
-    }
-    while (peaks->count > 1 &&
-           height_of(space, modes, peaks->count - 1) < height_of(space, modes, 0) - NEGLIGIBLE)
-        peaks->count--;
-    return VS_OK;
-}
-
-/* Lists the terms in which a model differs from the walker's. */
-static size_t differences(const vs_walker *walker, vs_model other, size_t *terms)
-{
-    const vs_state *state = &walker->state;
-    bool *shared = walker->scorer.flags;
-    size_t count = 0;
-    for (size_t i = 0; i < other.size; i++)
-        if (state->present[other.terms[i]])
-            shared[other.terms[i]] = true;
-        else
-            terms[count++] = other.terms[i];
-    for (size_t i = 0; i < state->model.size; i++) {
-        if (!shared[state->model.terms[i]])
-            terms[count++] = state->model.terms[i];
-        shared[state->model.terms[i]] = false;
-    }
-    return count;
-}
-
-/* Makes the flips, the best first, and stops if that leads too far down. Reorders them. */
-static vs_status cross_valley(vs_walker *walker, size_t *terms, size_t count, bool *is_deep)
-{
-    double level = 0;
-    *is_deep = false;
-    for (size_t next = 0; next < count && !*is_deep; next++) {
-        VS_TRY(vs_walker_look(walker));
-        for (size_t i = next + 1; i < count; i++)
-            if (vs_walker_gain(walker, terms[i]) > vs_walker_gain(walker, terms[next])) {
-                const size_t better = terms[i];
-                terms[i] = terms[next];
-                terms[next] = better;
-            }
-        level += vs_walker_gain(walker, terms[next]);
-        *is_deep = !(level > -SHALLOW);
-        if (!*is_deep)
-            VS_TRY(vs_walker_step(walker, terms[next]));
-        VS_TRY(vs_poll(walker->space->job));
-    }
-    return VS_OK;
-}
-
-/* Joins a mode to the nearest better one. Where choices are independent, as of one group or another
- * in each of several places, that gives a jump for each choice. */
-static vs_status connect(vs_walker *walker, vs_modes *modes, size_t index, size_t *terms)
-{
-    const vs_space *space = walker->space;
-    const vs_model *peaks = modes->peaks.models;
-    VS_TRY(vs_walker_place(walker, peaks[index]));
-    vs_model nearest = peaks[0];
-    for (size_t i = 1; i < index; i++)
-        if (differences(walker, peaks[i], terms) < differences(walker, nearest, terms))
-            nearest = peaks[i];
-    const vs_model flips = {terms, differences(walker, nearest, terms)};
-    const uint64_t key = vs_model_key(space, flips);
-    for (size_t i = 0; i < modes->jumps.count; i++)
-        if (vs_model_key(space, modes->jumps.models[i]) == key)
-            return VS_OK;
-    bool is_deep = false;
-    VS_TRY(cross_valley(walker, terms, flips.size, &is_deep));
-    return is_deep ? vs_set_add(space->job, &modes->jumps, flips, 1) : VS_OK;
-}
-
-vs_status vs_connect_modes(vs_walker *walker, vs_modes *modes)
-{
-    const vs_space *space = walker->space;
-    size_t *terms = VS_NEW(space->job, size_t, space->terms);
-    VS_TRY(vs_job_status(space->job));
-    vs_set_clear(&modes->jumps);
-    for (size_t i = 1; i < modes->peaks.count; i++)
-        VS_TRY(connect(walker, modes, i, terms));
-    vs_free(space->job, terms);
-    return VS_OK;
+    if (vs_now() < space->deadline)
+        VS_TRY(vs_find_identities(space->job, space->problem, &modes->identities));
+    VS_TRY(move_jointly(&all, (vs_model){0}, modes));
+    VS_TRY(climb_from_full_model(walkers, modes));
+    VS_TRY(vs_search_around_best(walkers, seed, modes));
+    VS_TRY(vs_search_crowded(walkers, seed, 0, modes));
+    return vs_search_around_best(walkers, seed, modes);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/threads.h"
-#include "math/special.h"
 
 enum { FEWEST_ITERATIONS = 4 };
 static const double WORTH_THREADS = 1e6;
@@ -24,7 +23,6 @@ vs_status vs_rounds_start(vs_sampler *sampler, size_t count, uint64_t seed, size
                                   .error = VS_NEW(job, double, space->terms),
                                   .sizes = space->sizes};
     sampler->shared = (vs_shared){.space = space};
-    sampler->recaptures.log_expected = -INFINITY;
     VS_TRY(vs_known_start(space, keep, &sampler->shared.known));
     VS_TRY(vs_tuning_start(space, &sampler->shared.tuning));
     for (size_t i = 0; i < sampler->workers; i++)
@@ -77,12 +75,11 @@ static vs_status run_chain(void *data, size_t index, size_t worker)
 static void gather(vs_sampler *sampler, size_t index)
 {
     vs_chain *chain = &sampler->chains[index];
-    vs_recaptures *recaptures = &sampler->recaptures;
-    const double log_time = log(chain->time - sampler->counted_from[index]);
-    recaptures->log_expected =
-        vs_log_add(recaptures->log_expected, log_time + sampler->shared.known.log_mass);
-    recaptures->known_time += chain->known_time;
-    recaptures->known_visits += chain->known_visits;
+    vs_add_stretch(&sampler->recaptures,
+                   (vs_stretch){.time = chain->time - sampler->counted_from[index],
+                                .log_mass = sampler->shared.known.log_mass,
+                                .known_time = chain->known_time,
+                                .known_visits = chain->known_visits});
     for (size_t size = 0; size < sampler->space.sizes; size++) {
         sampler->working_time[size] += chain->working_time[size];
         chain->working_time[size] = 0;
@@ -114,5 +111,5 @@ void vs_forget_rounds(vs_sampler *sampler)
 {
     for (size_t i = 0; i < sampler->count; i++)
         vs_chain_forget(&sampler->chains[i]);
-    sampler->recaptures = (vs_recaptures){.log_expected = -INFINITY};
+    sampler->recaptures = (vs_recaptures){0};
 }

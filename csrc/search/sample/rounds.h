@@ -3,8 +3,9 @@
 #ifndef VS_SEARCH_SAMPLE_ROUNDS_H
 #define VS_SEARCH_SAMPLE_ROUNDS_H
 
+#include "search/sample/chain.h"
 #include "search/sample/estimates.h"
-#include "search/sample/evidence.h"
+#include "search/sample/recapture.h"
 
 typedef struct {
     vs_space space;

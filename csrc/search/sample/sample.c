@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "search/sample/bridge.h"
+#include "search/sample/evidence.h"
+#include "search/sample/placement.h"
 
 /* A run has at least BATCHES rounds. After that each adds a share GROWTH to its length, so that
  * batches outgrow any correlation, and little is run past the point of being precise enough. */
@@ -14,7 +16,6 @@ enum {
     MOST_WORKERS = 32,
     LATEST_RESTART = 16
 };
-static const double SCOUTING_LOOKS = 2000;
 
 static const double USUAL_JUMP_SHARE = 1.0 / 16;
 static const double MOST_JUMP_SHARE = 0.5;
@@ -31,6 +32,7 @@ typedef struct {
     vs_sampler *sampler;
     size_t shortest; /* run whose errors can be believed, in iterations of each chain */
     double started;
+    vs_placement *placement;
 } run;
 
 static size_t clamped(double value, size_t low, size_t high)
@@ -76,29 +78,11 @@ static vs_status check_start(vs_walker *walker, const vs_model *start)
                    "terms than the priors allow; name other terms, or leave start out");
 }
 
-/* Chains start at the modes in turn, so that they disagree unless they can cross. */
 static vs_status place_chains(const run *self)
 {
     vs_sampler *sampler = self->sampler;
-    vs_modes *modes = &sampler->shared.modes;
-    const vs_model *start = self->settings->start;
-    vs_choose_threads(sampler, SCOUTING_LOOKS * sampler->space.costs.look);
-    VS_TRY(vs_find_modes(sampler->walkers, self->settings->seed, modes));
-    if (start)
-        VS_TRY(vs_add_mode_above(sampler->walkers, *start, modes));
-    VS_TRY(vs_connect_modes(sampler->walkers, modes));
-    const vs_model_set *peaks = &modes->peaks;
-    const size_t count = peaks->count;
-    if (count == 0)
-        return vs_fail(sampler->space.job, "the sampler found no model with mass to start from");
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t key = vs_model_key(&sampler->space, peaks->models[i]);
-        VS_TRY(vs_known_offer(&sampler->shared.known, peaks->models[i], key, peaks->weights[i]));
-    }
-    for (size_t i = 0; i < sampler->count; i++) {
-        const vs_model first = start ? *start : peaks->models[i % count];
-        VS_TRY(vs_model_copy(sampler->space.job, first, &sampler->chains[i].model));
-    }
+    const vs_modes *modes = &sampler->shared.modes;
+    VS_TRY(vs_place_chains(self->placement, self->settings->start));
     sampler->shared.jump_share = USUAL_JUMP_SHARE;
     sampler->shared.jump_rate = LEAST_RATE + (modes->jumps.count > 0 ? USUAL_JUMP_SHARE : 0);
     return VS_OK;
@@ -122,17 +106,12 @@ static vs_status run_and_adapt(const run *self, size_t length, bool *unsettled)
     return VS_OK;
 }
 
-/* Chains that disagree may be in modes that nobody knew of. */
-static vs_status reconcile(vs_sampler *sampler, bool *has_new_jumps)
+/* Chains that disagree need more jumps, and perhaps new ones. */
+static vs_status reconcile(const run *self, bool *has_new_jumps)
 {
-    vs_shared *shared = &sampler->shared;
-    const size_t jumps = shared->modes.jumps.count;
-    for (size_t i = 0; i < vs_least(sampler->count, VS_MOST_MODES); i++)
-        VS_TRY(vs_add_mode_above(sampler->walkers, sampler->chains[i].model, &shared->modes));
+    vs_shared *shared = &self->sampler->shared;
     shared->jump_share = fmin(2 * shared->jump_share, MOST_JUMP_SHARE);
-    VS_TRY(vs_connect_modes(sampler->walkers, &shared->modes));
-    *has_new_jumps = shared->modes.jumps.count > jumps;
-    return VS_OK;
+    return vs_climb_from_chains(self->placement, has_new_jumps);
 }
 
 static bool is_late(const run *self)
@@ -190,28 +169,33 @@ static size_t next_length(const run *self, size_t done)
 }
 
 /* What chains recorded while they lacked a jump would take long to outweigh, so a run that is free
- * to choose its length counts all that as burn-in. */
+ * to choose its length counts all that as burn-in. Any run does so once it is proved wrong. */
 static vs_status sample(const run *self, vs_sample_result *result)
 {
-    const vs_pooled *pooled = &self->sampler->pooled;
+    const vs_sampler *sampler = self->sampler;
+    const vs_pooled *pooled = &sampler->pooled;
     const bool is_free = self->settings->iterations == 0 && self->settings->burn_in == SIZE_MAX;
     size_t done = 0;
     size_t next_check = self->shortest / 2;
     for (size_t length = next_length(self, 0); length > 0; length = next_length(self, done)) {
         bool unsettled = false;
         bool has_new_jumps = false;
+        bool has_moved = false;
         VS_TRY(run_and_adapt(self, length, &unsettled));
         done += length;
         report_progress(self, done);
         result->timed_out = is_late(self);
         if (result->timed_out)
             break;
-        if (done >= next_check && pooled->between_within_ratio > DISAGREEMENT &&
+        const double work =
+            (double)(done + result->burn_in) * (double)sampler->count * sampler->iteration_cost;
+        VS_TRY(vs_review_placement(self->placement, work, &has_moved));
+        if (!has_moved && done >= next_check && pooled->between_within_ratio > DISAGREEMENT &&
             pooled->largest_error > self->settings->precision) {
-            VS_TRY(reconcile(self->sampler, &has_new_jumps));
+            VS_TRY(reconcile(self, &has_new_jumps));
             next_check = 2 * done;
         }
-        if (has_new_jumps && is_free && done <= LATEST_RESTART * self->shortest) {
+        if (has_moved || (has_new_jumps && is_free && done <= LATEST_RESTART * self->shortest)) {
             result->burn_in += done;
             done = 0;
             VS_TRY(burn_in(self, &result->burn_in));
@@ -226,14 +210,15 @@ static void sort_terms_of_all(const vs_model_set *set)
         vs_sort_terms(set->models[i].terms, set->models[i].size, set->models[i].terms);
 }
 
-static vs_status finish(vs_sampler *sampler, vs_sample_result *result)
+static vs_status finish(vs_sampler *sampler, uint64_t seed, vs_sample_result *result)
 {
     const vs_space *space = &sampler->space;
-    const double log_evidence = vs_log_evidence(&sampler->recaptures, sampler->chains,
-                                                sampler->count, sampler->pooled.inclusion);
+    vs_evidence evidence;
+    VS_TRY(vs_estimate_evidence(sampler, seed, &evidence));
+    result->evidence_error = evidence.error;
     for (size_t i = 0; i < sampler->count; i++) {
         sampler->records[i] = sampler->chains[i].record;
-        sampler->records[i].log_evidence = log_evidence;
+        sampler->records[i].log_evidence = evidence.log_value;
         sort_terms_of_all(&sampler->records[i].draws);
         result->models += sampler->chains[i].scored;
         VS_TRY(vs_poll(space->job));
@@ -270,7 +255,9 @@ vs_status vs_run_sampler(vs_job *job, const vs_problem *problem, const vs_sample
         VS_TRY(refuse_gaps_by_order(job, problem->by_order));
     vs_sampler *sampler = VS_NEW(job, vs_sampler, 1);
     VS_TRY(vs_job_status(job));
-    run self = {.settings = settings, .sampler = sampler, .started = vs_now()};
+    vs_placement placement = {.sampler = sampler, .seed = settings->seed};
+    run self = {
+        .settings = settings, .sampler = sampler, .placement = &placement, .started = vs_now()};
     VS_TRY(vs_space_start(job, problem, &sampler->space));
     /* Each worker has a walker, and more workers than chains would mostly wait. */
     job->threads = vs_least(job->threads, vs_least(settings->chains, MOST_WORKERS));
@@ -287,5 +274,5 @@ vs_status vs_run_sampler(vs_job *job, const vs_problem *problem, const vs_sample
         VS_TRY(burn_in(&self, &result->burn_in));
         VS_TRY(sample(&self, result));
     }
-    return finish(sampler, result);
+    return finish(sampler, settings->seed, result);
 }

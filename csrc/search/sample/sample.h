@@ -20,8 +20,9 @@ typedef struct {
 
 typedef struct {
     vs_records chains;
-    vs_model_set best; /* ranked (model/best.h) */
-    size_t jumps;      /* between modes */
+    vs_model_set best;     /* ranked (model/best.h) */
+    double evidence_error; /* of the records' log_evidence */
+    size_t jumps;          /* between modes */
     size_t burn_in;
     double models; /* scored by the chains */
     bool timed_out;

@@ -10,6 +10,7 @@ local core = {}
 ---@field burn_in integer
 ---@field log_prior varsel.Vector that it sampled under
 ---@field log_evidence number under that prior
+---@field evidence_error? number the standard error of that
 ---@field time varsel.Vector spent at each size, from 0
 ---@field held varsel.Matrix the part of that with each term: terms down, the last sizes across
 ---@field variance varsel.Vector by term, of the chain's estimate
@@ -19,6 +20,7 @@ local core = {}
 ---@field chains varsel.Chain[]
 ---@field jumps integer between modes, that the chains could make
 ---@field timed_out boolean
+---@field witnesses? integer[][] models met after the run that proved it wrong
 
 ---@class varsel.SampledPosterior: varsel.Posterior
 ---@field inclusion_error varsel.Vector
@@ -44,11 +46,25 @@ local core = {}
 ---@return varsel.Sampled found without method, log_mass and inclusion
 function core.sample(problem, settings, run) end
 
----@param found varsel.Sampled
+---@param found { chains: varsel.Chain[] }
 ---@param log_prior varsel.Vector
 ---@param largest_size integer that a model could have
 ---@return varsel.SampledPosterior
 function core.chains_posterior(found, log_prior, largest_size) end
+
+---What a run says of the posterior.
+---@class varsel.Claims
+---@field log_evidence number
+---@field evidence_error number
+---@field inclusion varsel.Vector
+---@field inclusion_error varsel.Vector
+
+---Whether a model has more mass than the claims allow.
+---@param claims varsel.Claims
+---@param terms integer[] ascending
+---@param log_mass number
+---@return boolean
+function core.disproves(claims, terms, log_mass) end
 
 ---Sets found.log_mass and found.inclusion.
 ---@param found varsel.Sampled

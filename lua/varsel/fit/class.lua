@@ -15,7 +15,6 @@ local tables = require "varsel.tables"
 ---@field coef_prior? varsel.CoefPrior nil after loading one that a user wrote
 ---@field source? table<string, any> the options that built the design from a frame
 ---@field labels? table<string, string> words to show in place of names
----@field cache table what methods have worked out; not saved
 local Fit = {}
 
 local fit = { Fit = Fit, class = object.class("fit", Fit, "a fit") }

@@ -22,6 +22,7 @@ local CHECKS = {
       return searches.engine(fit.found.method).doubt(fit)
     end,
   },
+  { of_search = true, find = require "varsel.fit.missed_mode" },
   { find = require "varsel.fit.prior_conflict" },
   { find = require "varsel.fit.inflated_g" },
 }

@@ -2,6 +2,7 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local evidence = require "varsel.search.evidence"
 local fits = require "varsel.fit.class"
 local median = require "varsel.fit.median"
 local searching = require "varsel.fit.searching"
@@ -19,21 +20,33 @@ local Fit = fits.Fit
 
 local MOST_MODELS = 1000000
 
+-- A model is scored anew when it is described, which agrees with the search to this in its log.
+local ROUNDING = 1e-6
+
 -- The same models as lists of term indices, for the rest of varsel.
 local models = {}
 
----The most probable models. If too few were kept, the search runs again and keeps more.
+---The most probable models. Where too few were kept, a sampler's list ends: another run would be
+---another posterior. The exact search has only one, so its models can be listed further.
 ---@param self varsel.Fit
 ---@param count integer
 ---@return integer[][]
 function models.top(self, count)
   fits.posterior(self)
   local lists, ran_out = core.top(self.cache.deeper or self.found, self.problem.log_prior, count)
-  if ran_out then
+  if ran_out and self.found.method == "exact" then
     self.cache.deeper = searching.run(self, count)
     lists = core.top(self.cache.deeper, self.problem.log_prior, count)
   end
   return lists
+end
+
+---Beyond rounding, a probability above 1 stands: it shows that a sampler missed the model.
+---@param log_probability number
+---@return number
+local function probability_of(log_probability)
+  local is_rounded_up = log_probability > 0 and log_probability < ROUNDING
+  return is_rounded_up and 1.0 or math.exp(log_probability)
 end
 
 ---@param self varsel.Fit
@@ -43,11 +56,15 @@ function models.describe(self, lists)
   local log_evidence = fits.posterior(self).log_evidence
   local described = {}
   for i, score in ipairs(core.score_models(self.problem, lists)) do
+    local log_mass = evidence.log_mass(score)
+    if self.found.method ~= "exact" then
+      evidence.examine(self, lists[i], log_mass)
+    end
     -- Cox and Snell's R2, which under normal errors is the usual one.
     local unexplained = score.deviance and math.exp(-score.deviance / self.problem.reduction.n) or score.q
     described[i] = {
       terms = tables.pick(self.design.terms, lists[i]),
-      probability = math.min(math.exp(score.log_prior + score.log_bf - log_evidence), 1.0),
+      probability = probability_of(log_mass - log_evidence),
       log_bf = score.log_bf,
       r2 = 1 - unexplained,
       deviance = score.deviance,

@@ -23,6 +23,7 @@ local Search = {}
 ---@field found varsel.Found
 ---@field posterior? varsel.Posterior nil in one shard of many
 ---@field run varsel.RunOptions not saved
+---@field cache table what has been worked out; not saved
 
 ---@class varsel.Engine
 ---@field run fun(search: varsel.Search, problem: varsel.Problem, context: varsel.SearchContext): varsel.Found

@@ -2,6 +2,7 @@
 
 local abilities = require "varsel.coef_prior.abilities"
 local core = require "varsel.core"
+local evidence = require "varsel.search.evidence"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
 
@@ -12,9 +13,8 @@ local CHAINS = 8
 local PRECISION = 0.003
 local MAX_SECONDS = 60
 
--- A run of a given length has no precision to aim at, and is held to these.
+-- A run of a given length has no precision to aim at, and is held to this.
 local TOLERABLE_ERROR = 0.01
-local FEWEST_ITERATIONS = 100
 
 local TRACE_POINTS = 250
 
@@ -95,7 +95,9 @@ function sampler.merge(parts)
   merged.chains = {}
   merged.models = 0
   merged.jumps = 0
+  merged.witnesses = {}
   for _, found in ipairs(founds) do
+    tables.extend(merged.witnesses, found.witnesses or {})
     tables.extend(merged.chains, found.chains)
     merged.models = merged.models + found.models
     merged.jumps = math.max(merged.jumps, found.jumps)
@@ -159,6 +161,8 @@ end
 ---@field precision? number what that had to reach
 ---@field r_hat? number agreement between chains, for the worst term: 1 is perfect
 ---@field effective_sample_size? number independent draws that would be as precise, for the worst term
+---@field log_evidence? number the estimated normalising constant, against the null model
+---@field log_evidence_error? number its standard error, and so the relative error of each model's probability
 ---@field jumps? integer between modes, that the chains could make
 ---@field timed_out? boolean whether max_seconds ended the run
 
@@ -172,7 +176,7 @@ local function shortfall_of(fit)
     return ("an inclusion probability has a standard error of %s, above %s%s"):format(
       text.number(posterior.largest_error, 2), text.number(target),
       posterior.r_hat > 1.1 and ", and the chains disagree" or "")
-  elseif found.timed_out or iterations_of(found) < FEWEST_ITERATIONS then
+  elseif found.timed_out or iterations_of(found) < evidence.FEWEST_ITERATIONS then
     return "the run was too short for its errors to be trusted"
   end
   return nil
@@ -181,7 +185,7 @@ end
 function sampler.diagnose(fit, diagnostics)
   local found = fit.found --[[@as varsel.Sampled]]
   local posterior = fit.posterior --[[@as varsel.SampledPosterior]]
-  diagnostics.converged = shortfall_of(fit) == nil
+  diagnostics.converged = not shortfall_of(fit) and not evidence.witness(fit)
   diagnostics.chains = #found.chains
   diagnostics.iterations = iterations_of(found)
   diagnostics.burn_in = found.chains[1].burn_in
@@ -189,6 +193,8 @@ function sampler.diagnose(fit, diagnostics)
   diagnostics.precision = target_of(fit.search)
   diagnostics.r_hat = posterior.r_hat
   diagnostics.effective_sample_size = posterior.effective_size
+  diagnostics.log_evidence = posterior.log_evidence
+  diagnostics.log_evidence_error = evidence.error(fit)
   diagnostics.jumps = found.jumps
   diagnostics.timed_out = found.timed_out
 end

@@ -69,7 +69,7 @@ fields.model_set = record { "sizes", "terms", "weights" }
 fields.average = record { "log_prior", "mean", "covariance", "variance", sample = fields.model_set }
 
 fields.chain = record {
-  "iterations", "burn_in", "log_prior", "log_evidence", "time", "held", "variance",
+  "iterations", "burn_in", "log_prior", "log_evidence", "evidence_error", "time", "held", "variance",
   draws = fields.model_set,
 }
 
@@ -80,7 +80,7 @@ fields.found = record {
   "log_dropped", "log_cutoff", "log_threshold", "estimated_seconds", "plan", "shards",
   average = fields.average,
   -- After sampling.
-  "jumps", "timed_out", "seeds",
+  "jumps", "timed_out", "seeds", "witnesses",
   chains = each(fields.chain),
 }
 

@@ -23,6 +23,7 @@ local function chain(d, sizes)
       burn_in = COUNT,
       log_prior = priors.log_masses(d),
       log_evidence = number(-math.huge),
+      evidence_error = optional(number(0, math.huge)),
       time = time,
       held = shape.where(matrix(d), "within the sizes that the chain met", function(held)
         return select(2, core.shape(held)) <= core.shape(saved.time)
@@ -77,6 +78,7 @@ return {
       end),
       jumps = COUNT,
       timed_out = shape.boolean,
+      witnesses = optional(shape.list(shape.indices(d))),
       seeds = optional(shape.list(integer())),
     }
   end,
