@@ -174,7 +174,9 @@ vs_status vs_plan_search(vs_job *job, const vs_problem *problem, const vs_exact_
                       .settings = *settings,
                       .log_threshold = -INFINITY,
                       .seconds = INFINITY};
-    if (vs_response_column(problem) > VS_MAX_EXACT_COLUMNS)
+    const bool has_few_terms = problem->terms <= VS_FEW_EXACT_TERMS;
+    const size_t most_columns = has_few_terms ? VS_MAX_COLUMNS_OF_FEW_TERMS : VS_MAX_EXACT_COLUMNS;
+    if (vs_response_column(problem) > most_columns)
         return VS_OK;
     size_t *order = VS_NEW(job, size_t, problem->terms);
     size_t count = 0;

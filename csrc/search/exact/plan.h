@@ -12,6 +12,9 @@
 
 enum { VS_MAX_EXACT_COLUMNS = 1000 };
 
+/* A tree of few terms is shallow, and so has room for more, as of a factor with many levels. */
+enum { VS_FEW_EXACT_TERMS = 24, VS_MAX_COLUMNS_OF_FEW_TERMS = 2000 };
+
 typedef struct {
     double tolerance;   /* the share of the posterior that may be left out */
     double max_seconds; /* of estimated work on one thread, for one shard */

@@ -83,7 +83,8 @@ local function refuse_size(search, problem)
   end
   check.fail(
     "d = %s terms (2^%s models) are too many to enumerate: the limits are about a day's work for each shard, "
-      .. "and 1,000 columns%s; spread the work with exact{ shard = ... }, or use search.auto() to sample",
+      .. "and 1,000 columns (2,000 in up to 24 terms)%s; "
+      .. "spread the work with exact{ shard = ... }, or use search.auto() to sample",
     #problem.widths, #problem.widths, pruning
   )
 end
