@@ -20,16 +20,33 @@ local NAN = math.abs(0 / 0)
 
 local MEASURE_NAMES = { "ley_steel", "doppelhofer_weeks" }
 
+---@param log_cell number NaN if too small to find
+---@return number
+local function or_empty(log_cell)
+  return log_cell == log_cell and log_cell or -math.huge
+end
+
+---@param a number
+---@param b number
+---@return number # log(e^a + e^b)
+local function log_sum(a, b)
+  local larger = math.max(a, b)
+  if larger == -math.huge then
+    return larger
+  end
+  return larger + math.log(math.exp(a - larger) + math.exp(b - larger))
+end
+
 ---From the log probabilities of both terms, of each alone, and of neither.
 ---@type table<string, fun(both: number, first: number, second: number, neither: number): number>
 local MEASURES = {
   ley_steel = function(both, first, second)
-    local larger = math.max(first, second)
-    local scaled_both = math.exp(both - larger)
-    if larger == -math.huge then
-      return scaled_both
+    -- A cell that is too small to find is as good as empty beside one that was found.
+    local log_alone = log_sum(or_empty(first), or_empty(second))
+    if log_alone > -math.huge then
+      return math.exp(or_empty(both) - log_alone)
     end
-    return scaled_both / (math.exp(first - larger) + math.exp(second - larger))
+    return math.exp(both - (first + second))
   end,
   doppelhofer_weeks = function(both, first, second, neither)
     return both + neither - first - second
@@ -71,14 +88,43 @@ local function chosen_terms(self, names, inclusion)
   return terms
 end
 
+---Whether heredity keeps a term out of every model that lacks another.
+---@param problem varsel.Problem
+---@param term integer
+---@param other integer
+---@return boolean
+local function needs(problem, term, other)
+  local parents = problem.parents[term]
+  if problem.heredity == "none" or not parents or #parents == 0 then
+    return false
+  end
+  local lost = 0
+  for _, parent in ipairs(parents) do
+    if parent == other or needs(problem, parent, other) then
+      lost = lost + 1
+    end
+  end
+  return lost >= (problem.heredity == "weak" and #parents or 1)
+end
+
+---A cell that no sampled model falls in is NaN, too small to find, unless heredity empties it.
 ---@param self varsel.Fit
 ---@param terms integer[]
 ---@return varsel.PairCells
 local function sampled_cells(self, terms)
   local both, only, neither = core.count_pairs(self.problem, model_average(self, SAMPLED_MODELS), terms)
-  local log, get = math.log, core.get
+
+  local function log_cell(cells, i, j)
+    local probability = core.get(cells, i, j)
+    return probability > 0 and math.log(probability) or NAN
+  end
+
+  local function log_alone(i, j)
+    return needs(self.problem, terms[i], terms[j]) and -math.huge or log_cell(only, i, j)
+  end
+
   return function(i, j)
-    return log(get(both, i, j)), log(get(only, i, j)), log(get(only, j, i)), log(get(neither, i, j))
+    return log_cell(both, i, j), log_alone(i, j), log_alone(j, i), log_cell(neither, i, j)
   end
 end
 
@@ -88,7 +134,7 @@ end
 ---@param second number
 ---@return number
 local function joint(log_both, first, second)
-  local both = log_both == log_both and math.exp(log_both) or 0.0
+  local both = math.exp(or_empty(log_both))
   local least = first + second - 1
   return math.min(math.max(both, least), first, second)
 end
