@@ -5,7 +5,13 @@
 #include "family/gaussian/scratch.h"
 #include "math/cholesky.h"
 
-static const double SMALL_PIVOT = 1e-6;
+/* A pivot has an error of about 1e-16 over the least before it, and a log Bayes factor up to n
+ * times 1e-16 over the least of all. */
+static bool is_clear(const vs_gaussian *self, size_t column, double pivot, double least_before)
+{
+    const double least = fmin(fmax(1e-10 * (double)self->problem->n, 1e-7), 1e-6);
+    return pivot > least && pivot * least_before > 1e-12 && pivot > self->gram->pivot_floor[column];
+}
 
 static vs_status list_columns(vs_gaussian *self, vs_model model, size_t *count)
 {
@@ -36,7 +42,7 @@ static vs_fit_summary fit_cross_products(const vs_gaussian *self, size_t k)
         for (size_t b = 0; b < a; b++)
             products[b] = vs_gram_product(gram, columns[a], columns[b]);
         const double pivot = vs_cholesky_row(triangle, a, products, 1);
-        const bool is_independent = pivot > SMALL_PIVOT && pivot > gram->pivot_floor[columns[a]];
+        const bool is_independent = is_clear(self, columns[a], pivot, least_pivot);
         if (!is_independent && !self->problem->may_overlap)
             return (vs_fit_summary){.q = NAN};
         vs_cholesky_close_row(triangle, a, is_independent ? 1 / pivot : 0);
