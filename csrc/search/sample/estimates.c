@@ -9,6 +9,9 @@ static const double LEAST_VARIANCE = 0.01;
 /* No probability has a larger standard error. */
 static const double LARGEST_ERROR = 0.5;
 
+/* Of the ratio of two estimates of one variance: eight chains that agree pass it once in 200. */
+static const double BEYOND_LUCK = 3;
+
 /* Sums over the chains, each with its share of the iterations. */
 typedef struct {
     double *factor;   /* by size, of the chain in hand */
@@ -51,11 +54,19 @@ static void add_record(const vs_record *record, double share, size_t terms, sums
     so_far->squared_shares += share * share;
 }
 
-/* The larger of what the chains' batches and the chains' differences suggest. The share of chains
- * that met nothing with mass could be off by anything. */
+/* The chains' batches give a steady estimate of a variance, which is too low if the chains are
+ * slow. Their differences give a fair one, but on few degrees of freedom, so that among many terms
+ * some are twice too high by luck. They count for half, and in full once they are beyond luck. */
+static double pooled_variance(double within, double between)
+{
+    const double blend = (within + between) / 2;
+    return fmax(within, between > BEYOND_LUCK * within ? between : blend);
+}
+
+/* The share of chains that met nothing with mass could be off by anything. */
 static double monte_carlo_standard_error(double within, double between, double missing_share)
 {
-    double error = sqrt(fmax(within, between));
+    double error = sqrt(pooled_variance(within, between));
     if (missing_share > 1e-9)
         error = fmax(error, missing_share);
     return fmin(error, LARGEST_ERROR);
