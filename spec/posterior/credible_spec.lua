@@ -204,6 +204,30 @@ describe("credible sets", function()
     near(1, varsel.select { data = columns, formula = "y ~ f + g" }:credible_sets():row(2).purity, 1e-10)
   end)
 
+  it("are found in other families, and from z-scores as from their rows", function()
+    local data = blocks(8, 150, { 3, 2 }, 0.1, { 1.5 })
+    local binary = data:with("y", function(row) return row.y > 0 end)
+    local logistic = varsel.select { data = binary, formula = "y ~ .", search = every_model }
+    local set = sets_of(logistic:credible_sets { coverage = 0.999 })[1]
+    assert.equal("a1 a2 a3", sorted(set.terms))
+    near(coverage_of(logistic:top(32), set.terms), set.coverage, 1e-6)
+
+    local fit = varsel.select { data = data, formula = "y ~ ." }
+    local names, z, correlations = fit:terms(), {}, {}
+    for i, name in ipairs(names) do
+      local r = correlation(data:column(name), data:column "y")
+      z[i] = r * math.sqrt((#data - 2) / (1 - r ^ 2))
+      correlations[i] = {}
+      for j, other in ipairs(names) do
+        correlations[i][j] = correlation(data:column(name), data:column(other))
+      end
+    end
+    local summary = varsel.summary.z_scores { z = z, correlation = correlations, n = #data, names = names }
+    local expected, found = fit:credible_sets(), varsel.select { summary = summary }:credible_sets()
+    assert.same(expected:column "term", found:column "term")
+    near(expected:column "purity", found:column "purity", 1e-7)
+  end)
+
   it("survive saving without the rows", function()
     local fit = varsel.select { data = blocks(6, 12, { 8, 6 }, 0.05, { 3 }), formula = "y ~ ." }
     local loaded = varsel.load_bytes(fit:to_bytes { data = false })

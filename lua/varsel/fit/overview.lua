@@ -9,45 +9,69 @@ local exact = require "varsel.search.exact"
 local fits = require "varsel.fit.class"
 local labels = require "varsel.fit.labels"
 local model_average = require "varsel.fit.average"
-local models = require "varsel.fit.models"
 local search = require "varsel.search"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local overview = {}
 
--- The best models stand for all if they have this much of the probability.
-local BEST_MODELS, ENOUGH_MASS = 256, 0.995
+-- The models that the search kept stand for all if they have nearly all of the probability or, for want of
+-- anything better, most of it. Those below LEAST_PROBABILITY are not worth fitting again.
+local NEARLY_ALL, MOST, LEAST_PROBABILITY = 0.995, 0.9, 1e-5
 
--- Otherwise a short run of a sampler does, if no inclusion probability of its own is further off than this.
-local MOVES, PROPOSALS, LARGEST_MISS = 4000, 20000, 0.05
+-- A short run of a sampler does, if no inclusion probability of its own is further off than this.
+local LARGEST_MISS = 0.05
+
+-- The run's length. Where each proposal is a whole fit, the chains make one for every few models of the search.
+local MOVES = 4000
+local FEWEST_PROPOSALS, MOST_PROPOSALS, MODELS_A_PROPOSAL = 1000, 20000, 64
 
 ---@param fit varsel.Fit
----@return varsel.Average?
+---@return varsel.Average? average of the best models
+---@return number mass that they have
 local function average_of_best(fit)
-  local lists = core.top(fit.found, fit.problem.log_prior, BEST_MODELS)
+  local log_weights = core.values(fit.found.best.weights)
+  local lists = {}
   local probabilities = {}
   local mass = 0
-  for i, model in ipairs(models.describe(fit, lists)) do
-    probabilities[i] = model.probability
-    mass = mass + model.probability
+  for i, terms in ipairs(core.list_models(fit.found.best)) do
+    local log_prior = core.get(fit.problem.log_prior, #terms + 1)
+    local probability = math.exp(log_weights[i] + log_prior - fit.posterior.log_evidence)
+    if probability >= LEAST_PROBABILITY then
+      lists[#lists + 1] = terms
+      probabilities[#lists] = probability
+      mass = mass + probability
+    end
   end
-  if mass < ENOUGH_MASS then
-    return nil
+  if mass < MOST then
+    return nil, mass
   end
   local sample = core.model_set(lists)
   sample.weights = core.elementwise("/", core.vector(probabilities), mass)
-  return { sample = sample }
+  return { sample = sample }, mass
+end
+
+---@param fit varsel.Fit
+---@return varsel.Search? sampler that takes much less time than the search did
+local function short_run(fit)
+  if not fit.design.family and abilities(fit.problem.coef_prior).is_quick then
+    return search.tempered { iterations = MOVES }
+  end
+  local proposals = math.floor(math.min(fit.found.models / MODELS_A_PROPOSAL, MOST_PROPOSALS))
+  return proposals >= FEWEST_PROPOSALS and search.metropolis { iterations = proposals } or nil
 end
 
 ---@param fit varsel.Fit
 ---@return varsel.Average?
-local function average_of_short_run(fit)
-  local sampler = abilities(fit.problem.coef_prior).is_quick and search.tempered { iterations = MOVES }
-    or search.metropolis { iterations = PROPOSALS }
+local function quick_average(fit)
+  local of_best, mass = average_of_best(fit)
+  local sampler = mass < NEARLY_ALL and short_run(fit)
+  if not sampler then
+    return of_best
+  end
   local sampled = build.fit({ search = sampler, progress = false }, fit)
   local low, high = core.extremes(core.elementwise("-", sampled.posterior.inclusion, fit.posterior.inclusion))
-  return math.max(-low, high) <= LARGEST_MISS and model_average(sampled) or nil
+  return math.max(-low, high) <= LARGEST_MISS and model_average(sampled) or of_best
 end
 
 ---@param fit varsel.Fit
@@ -67,7 +91,7 @@ local function find(fit)
   if fit.found.method ~= "exact" or not exact.is_slow_to_average(fit) then
     return { coefficients = coefficients_of(fit), sets = credible.sets(fit) }
   end
-  local average = average_of_best(fit) or average_of_short_run(fit)
+  local average = quick_average(fit)
   if not average then
     return {
       sets = {},
@@ -90,6 +114,9 @@ function overview.of(fit)
 end
 
 local DIGITS = 3
+
+-- A factor that is less probable than this does not get a row for each level.
+local NEGLIGIBLE = 0.01
 
 ---@param value number
 ---@return string
@@ -162,6 +189,8 @@ function overview.rows(fit, term, middle, most_columns)
     local row = coefficients:row(own[place]) --[[@as table<string, any>]]
     if row.column == term then
       return { tables.joined(start, effect_cells(row)) }
+    elseif row.inclusion < NEGLIGIBLE and #own > 1 and fits.term_indices(fit, { term })[1] then
+      return rows
     end
     rows[#rows + 1] = tables.joined({ labels.of(fit, row.column) }, blanks(#middle), effect_cells(row))
   end

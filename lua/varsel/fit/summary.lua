@@ -149,7 +149,9 @@ local function add_terms(lines, fit)
       add_term(rows, fit, term, errors and { "always", "", "" } or { "always", "" })
     end
   end
-  add_table(lines, rows, errors and "lrrlrrr" or "lrlrrr")
+  if #rows > 1 then
+    add_table(lines, rows, errors and "lrrlrrr" or "lrlrrr")
+  end
   if #shown < #terms then
     lines[#lines + 1] = ("and %s, none above %s"):format(
       text.counted(#terms - #shown, "more term"), text.fixed(inclusion[terms[#shown + 1]], 3))
