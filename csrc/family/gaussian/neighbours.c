@@ -173,7 +173,7 @@ static vs_status log_bf_after(void *scratch, vs_model model, vs_model flipped, d
         const size_t column = place_of(self, flipped.terms[i]);
         columns[sweep->inside[column] != 0 ? leaving++ : --first_entering] = column;
     }
-    const double least_pivot = fmax(SMALL_PIVOT, 1e-10 * sweep->inflation);
+    const double least_pivot = fmax(SMALL_PIVOT, vs_doubtful_pivot(sweep->inflation));
     const vs_fit_summary fit = vs_sweep_flipped_columns(sweep, columns, flipped.size, least_pivot);
     if (!(fit.q > vs_doubtful_q(self->problem, sweep->inflation) * sweep->largest_q))
         return VS_OK;

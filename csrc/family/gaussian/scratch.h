@@ -45,6 +45,12 @@ static inline double vs_doubtful_q(const vs_problem *problem, double inflation)
     return q < 1e-2 ? q : 1e-2;
 }
 
+/* Likewise a swept pivot below this has fewer than five sure digits. */
+static inline double vs_doubtful_pivot(double inflation)
+{
+    return 1e-11 * inflation;
+}
+
 /* score.c */
 vs_status vs_gaussian_log_bf(void *scratch, const vs_model *models, size_t count, double *log_bf);
 

@@ -203,11 +203,11 @@ static vs_status move_in_subset(mover *self)
     vs_walker *walker = self->walker;
     const vs_shared *shared = chain->shared;
     VS_TRY(vs_narrow_at_random(&shared->tuning.subsets, walker, &chain->random));
-    VS_TRY(move_until_paused(self, VS_PAUSES_PER_SUBSET));
+    VS_TRY(move_until_paused(self, shared->tuning.pauses_per_subset));
     VS_TRY(vs_chain_take_held(chain, walker));
     VS_TRY(vs_walker_widen(walker));
 
-    const double moves = VS_PAUSES_PER_SUBSET * shared->tuning.moves_per_pause;
+    const double moves = (double)shared->tuning.pauses_per_subset * shared->tuning.moves_per_pause;
     for (size_t jumps = (size_t)ceil(shared->jump_share * moves / 2); jumps > 0; jumps--) {
         bool moved = false;
         VS_TRY(vs_chain_jump(chain, walker, &moved));

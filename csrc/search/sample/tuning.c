@@ -24,8 +24,15 @@ enum { TERMS_PER_MOVE = 512 };
 /* The power of its old effort that a term keeps at each shift. */
 static const double EFFORT_KEPT = 0.75;
 
+/* For each block that is tried. */
 static const double MOVES_PER_BLOCK = 2;
-static const double LEAST_MOVES_PER_PAUSE = 32;
+
+/* Turning to a subset costs about a move for each term of the model, and a few dozen more. */
+static const double LEAST_MOVES_PER_SUBSET = 128;
+static const double SUBSET_MOVES_PER_TERM = 8;
+static const double FEWEST_PAUSES_PER_SUBSET = 4;
+
+/* Of a chain that hardly ever leaves the null model. */
 static const double LEAST_MOVE_RATE = 1e-2;
 
 vs_status vs_tuning_start(const vs_space *space, vs_tuning *tuning)
@@ -119,8 +126,12 @@ static void plan_pauses(const vs_space *space, const vs_pooled *pooled, vs_tunin
     for (size_t i = 0; i < tuning->blocks.count; i++)
         tries += tuning->blocks.blocks[i].effort;
     tuning->moves_per_pause = MOVES_PER_BLOCK * (tries + 1);
-    if (tuning->uses_subsets)
-        tuning->moves_per_pause = fmax(LEAST_MOVES_PER_PAUSE, mean_size);
+    if (tuning->uses_subsets) {
+        const double moves = fmax(LEAST_MOVES_PER_SUBSET, SUBSET_MOVES_PER_TERM * mean_size);
+        const double pauses = tries > 0 ? moves / tuning->moves_per_pause : 0;
+        tuning->pauses_per_subset = (size_t)fmax(pauses, FEWEST_PAUSES_PER_SUBSET);
+        tuning->moves_per_pause = moves / (double)tuning->pauses_per_subset;
+    }
     const bool has_pauses = tuning->uses_subsets || tuning->blocks.count > 0;
     tuning->pause_rate = has_pauses ? move_rate / tuning->moves_per_pause : 0;
 }

@@ -7,9 +7,6 @@
 #include "search/sample/estimates.h"
 #include "search/sample/subsets.h"
 
-/* A chain keeps a subset until it has paused this often. */
-enum { VS_PAUSES_PER_SUBSET = 4 };
-
 typedef struct {
     double *exit_rate; /* by term, padded: at which it is dropped */
 
@@ -21,6 +18,7 @@ typedef struct {
 
     bool uses_subsets;
     vs_subset_law subsets;
+    size_t pauses_per_subset;
     size_t moves_per_iteration; /* with subsets */
 
     double *inclusion;  /* by term: smoothed over the rounds, those of the burn-in too */
