@@ -11,7 +11,8 @@ static trust_limits trust_limits_of(const vs_gaussian *self)
 {
     const vs_sweep *sweep = &self->sweep;
     const double q = vs_doubtful_q(self->problem, sweep->inflation) * sweep->largest_q;
-    return (trust_limits){vs_doubtful_pivot(sweep->inflation), q > self->problem->q_floor ? q : -INFINITY};
+    return (trust_limits){vs_doubtful_pivot(sweep->inflation),
+                          q > self->problem->q_floor ? q : -INFINITY};
 }
 
 static bool may_flip(const vs_gaussian *self, const vs_neighbourhood *around, size_t term)

@@ -65,10 +65,25 @@ static vs_status fit_accurately(vs_gaussian *self, vs_model model, vs_fit_summar
     return VS_OK;
 }
 
+static bool holds_copies(const vs_gaussian *self, size_t k)
+{
+    const double *original = self->gram->original;
+    if (!original || self->problem->may_overlap)
+        return false;
+    for (size_t a = 1; a < k; a++)
+        for (size_t b = 0; b < a; b++)
+            if (original[self->columns[a]] == original[self->columns[b]])
+                return true;
+    return false;
+}
+
 static vs_status fit_quickly(vs_gaussian *self, vs_model model, vs_fit_summary *fit)
 {
     size_t k = 0;
     VS_TRY(list_columns(self, model, &k));
+    *fit = VS_NO_MASS;
+    if (holds_copies(self, k))
+        return VS_OK;
     *fit = fit_cross_products(self, k);
     if (!isnan(fit->q) && fit->rank < k)
         VS_TRY(vs_confirm_aliased(&self->aliases, model, VS_NO_TERM, k - fit->rank, fit));

@@ -6,7 +6,7 @@
 enum { CANDIDATES = 64, FEWEST_DRAWS = 256 };
 
 /* A term with less leads no block. */
-static const double LEAST_EFFORT = 0.1;
+static const double LEAST_EFFORT = 0.03;
 
 /* What the draws never showed may yet happen. */
 static const double LEAST_CHANCE = 0.005;

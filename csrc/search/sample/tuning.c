@@ -17,6 +17,10 @@ static const double SPARE_PLACES = 32;
 static const double LARGEST_SUBSET_SHARE = 0.4;
 static const double WIDE_LOOKS_FIRST = 5e6;
 
+/* Subsets add about this much to an estimate's variance, times its moves. Where terms hardly depend
+ * on each other, that can be more than all the rest. */
+static const double SUBSET_NOISE = 1;
+
 /* With subsets, an iteration has a move for every so many terms. A run that is long enough for its
  * errors to be believed has then seen each term several times. */
 enum { TERMS_PER_MOVE = 512 };
@@ -79,8 +83,8 @@ static void shift_effort(const vs_pooled *pooled, size_t terms, double *effort)
         effort[term] = fmax(effort[term] / most, 1e-9);
 }
 
-/* Returns the mean size of a subset. A term that is hard to reach keeps the chance that it once
- * earned for a while, and its error counts as inclusion. */
+/* Returns the mean size of a subset. A term that is seldom reached keeps for a while the chance
+ * that it once earned. */
 static double set_chances(const vs_space *space, const vs_pooled *pooled, vs_tuning *tuning)
 {
     double size = 0;
@@ -100,12 +104,16 @@ static double set_chances(const vs_space *space, const vs_pooled *pooled, vs_tun
     return size;
 }
 
-static vs_status plan_subsets(const vs_space *space, const vs_pooled *pooled, vs_tuning *tuning)
+/* `variance` is the largest, times the moves; NaN while it is not known. */
+static vs_status plan_subsets(const vs_space *space, const vs_pooled *pooled, double variance,
+                              vs_tuning *tuning)
 {
     if (space->neighbours && !space->costs.may_narrow)
         return VS_OK;
-    const double size = set_chances(space, pooled, tuning);
-    tuning->uses_subsets = size < LARGEST_SUBSET_SHARE * (double)space->terms &&
+    const double share = set_chances(space, pooled, tuning) / (double)space->terms;
+    if (!isnan(variance))
+        tuning->shuns_subsets = variance < SUBSET_NOISE * share;
+    tuning->uses_subsets = share < LARGEST_SUBSET_SHARE && !tuning->shuns_subsets &&
                            tuning->moves * space->costs.look > WIDE_LOOKS_FIRST;
     tuning->moves_per_iteration = space->terms > TERMS_PER_MOVE ? space->terms / TERMS_PER_MOVE : 1;
     if (!tuning->uses_subsets)
@@ -141,12 +149,19 @@ vs_status vs_tune(const vs_space *space, const vs_records *chains, const vs_pool
 {
     set_exit_rates(chains, pooled, tuning);
     tuning->moves += (double)length * (double)chains->count;
-    if (tuning->moves >= tuning->next_blocks && pooled->largest_error > 0) {
+
+    /* Errors take two rounds to estimate. */
+    const double iterations = chains->records->iterations;
+    const bool has_errors = iterations > (double)length && pooled->largest_error > 0;
+    if (has_errors && tuning->moves >= tuning->next_blocks) {
         tuning->next_blocks = 2 * tuning->moves;
         shift_effort(pooled, space->terms, tuning->effort);
         VS_TRY(vs_learn_blocks(space->job, chains, tuning->effort, &tuning->blocks));
     }
-    VS_TRY(plan_subsets(space, pooled, tuning));
+    const double moves = iterations * (double)chains->count *
+                         (double)(tuning->uses_subsets ? tuning->moves_per_iteration : 1);
+    const double variance = pooled->largest_error * pooled->largest_error * moves;
+    VS_TRY(plan_subsets(space, pooled, has_errors ? variance : NAN, tuning));
     plan_pauses(space, pooled, tuning);
     return VS_OK;
 }

@@ -17,6 +17,7 @@ typedef struct {
     vs_blocks blocks;
 
     bool uses_subsets;
+    bool shuns_subsets; /* since they would add more variance than they save time */
     vs_subset_law subsets;
     size_t pauses_per_subset;
     size_t moves_per_iteration; /* with subsets */
