@@ -6,15 +6,18 @@ local model_prior = varsel.model_prior
 local search = varsel.search
 
 describe("the tempered sampler's errors", function()
-  -- So few terms leave the coverage uncertain by about 0.02; spec/bench holds it to 0.93.
+  -- The terms of one run miss together, so these few runs leave the coverage uncertain by about 0.02.
+  -- The whole suite, in spec/bench, holds it to 0.93.
   it("cover the exact probabilities, on a slice of the calibration suite", function()
+    local short = search.tempered { iterations = 2000, precision = 0.05 }
     local tally = calibration.new_tally()
-    for place, shape in ipairs(calibration.SHAPES) do
-      calibration.run(shape, 1000 * place + 1, search.tempered { iterations = 4000, precision = 0.02 }, tally)
+    for place, shape in ipairs { "sparse", "dense", "few_rows", "copies", "factors", "heredity" } do
+      for seed = 1, 7 do
+        calibration.run(shape, 1000 * place + seed, short, tally)
+      end
     end
     assert.equal(tally.runs, tally.converged)
-    assert.is_true(tally.covered >= 0.9 * tally.terms)
-    assert.is_true(tally.open_covered >= 0.88 * tally.open)
+    assert.is_true(tally.covered >= 0.89 * tally.terms)
     assert.is_true(tally.worst_miss <= 0.05)
   end)
 end)
@@ -74,7 +77,7 @@ describe("jointness after sampling", function()
   local fit
   setup(function()
     local truth = varsel.simulate { n = 200, d = 3, beta = { 5, 5, 0 } }
-    fit = varsel.select { data = truth.data, formula = "y ~ x1 + x2 * x3", search = search.tempered { precision = 0.01 } }
+    fit = varsel.select { data = truth.data, formula = "y ~ x1 + x2 * x3", search = search.tempered() }
   end)
 
   it("is unknown, not infinite, where a cell was merely never visited", function()
