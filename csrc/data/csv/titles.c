@@ -115,7 +115,9 @@ static bool is_data(const vs_csv_sample *self, size_t i)
     const bool follows_like_header = i >= 1 && row[-1].filled > 1 && row[-1].first_cell[0] &&
                                      memcmp(row[-1].first_cell, self->rows[self->header].first_cell,
                                             sizeof row->first_cell) == 0;
-    return is_mostly_numbers || continues_table || follows_like_header;
+    const bool is_record_with_gaps = row->cells == self->width && row->filled < row->extent &&
+                                     row->numbers > 0 && row->filled > 1;
+    return is_mostly_numbers || is_record_with_gaps || continues_table || follows_like_header;
 }
 
 const vs_csv_row *vs_csv_data_above_header(const vs_csv_sample *sample)
