@@ -76,6 +76,16 @@ static void read_family(lua_State *L, int index, vs_job *job, vs_problem *proble
     lua_pop(L, 3);
 }
 
+/* Only a model of full rank has a determinant above 0. */
+static void read_dilution(lua_State *L, int index, vs_problem *problem)
+{
+    if (!vs_lua_has_field(L, index, "dilution"))
+        return;
+    problem->dilution = vs_lua_number_field(L, index, "dilution");
+    require_that(L, problem->dilution > 0 && problem->dilution <= 1000, "priors");
+    problem->max_columns = vs_least(problem->max_columns, problem->n - problem->k0);
+}
+
 static void read_model_prior(lua_State *L, int index, vs_problem *problem)
 {
     const size_t d = problem->terms;
@@ -128,9 +138,10 @@ vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
     read_widths(L, index, job, &problem);
     read_parents(L, index, job, &problem);
     read_family(L, index, job, &problem);
+    read_dilution(L, index, &problem);
     read_model_prior(L, index, &problem);
     read_by_order(L, index, job, &problem);
-    if (problem.family->scores_by_rank && !needs_full_rank)
+    if (problem.family->scores_by_rank && !needs_full_rank && !vs_is_diluted(&problem))
         vs_lua_check(job, vs_allow_overlaps(job, &problem));
     return problem;
 }

@@ -40,6 +40,9 @@ typedef struct vs_family {
      * likelihood over the null model. */
     vs_status (*deviance)(void *scratch, vs_model model, double *deviance);
 
+    /* Optional, in a sampler: a model's log determinant (model/dilution.h), quicker than by QR. */
+    vs_status (*log_determinant)(void *scratch, vs_model model, double *log_determinant);
+
     const vs_neighbours *neighbours; /* or NULL */
     const vs_subtrees *subtrees;     /* or NULL */
 

@@ -1,5 +1,6 @@
 /* What a family may offer the samplers: the weights of all the models one flip away from a model,
- * for much less than scoring each. Its scratch space follows that model from flip to flip. */
+ * for much less than scoring each. Its scratch space follows that model from flip to flip.
+ * Under dilution, a log Bayes factor here includes the model's log of det(R)^power. */
 #ifndef VS_FAMILY_NEIGHBOURS_H
 #define VS_FAMILY_NEIGHBOURS_H
 

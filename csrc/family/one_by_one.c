@@ -5,6 +5,7 @@
 
 #include "family/average.h"
 #include "family/family.h"
+#include "model/dilution.h"
 
 enum { PLAIN_STUB_TERMS = 4 };
 
@@ -16,7 +17,8 @@ typedef struct {
     size_t *terms;  /* that the stub includes or leaves free, ascending */
     size_t *needs;  /* by place in `terms`: the bit that a leaf must have to hold it, or 0 */
     size_t count;   /* of those */
-    double *log_bf; /* by leaf */
+    double *log_bf; /* by leaf, less what its free terms cost by dilution */
+    vs_model_fit fit;
     double cost[VS_MAX_STUB_TERMS + 1];
     vs_model batch[VS_MAX_LANES];
 
@@ -32,7 +34,10 @@ static vs_status start(vs_pass *pass)
     size_t *lists = VS_NEW(pass->job, size_t, (VS_MAX_LANES + 2) * terms);
     double *log_bf = VS_NEW(pass->job, double, (size_t)1 << VS_MAX_STUB_TERMS);
     VS_TRY(vs_job_status(pass->job));
-    *self = (kernel){.terms = lists, .needs = lists + terms, .log_bf = log_bf};
+    *self = (kernel){.terms = lists,
+                     .needs = lists + terms,
+                     .log_bf = log_bf,
+                     .fit = {.job = pass->job, .problem = pass->problem}};
     for (size_t i = 0; i < VS_MAX_LANES; i++)
         self->batch[i].terms = lists + (i + 2) * terms;
     return VS_OK;
@@ -87,6 +92,21 @@ static vs_status score_in_batches(const vs_pass *pass, const vs_node *stub)
     return VS_OK;
 }
 
+static vs_status dilute_leaves(const vs_pass *pass, const vs_node *stub)
+{
+    kernel *self = pass->kernel;
+    double included_cost = 0;
+    for (size_t leaf = 0; leaf < leaves_of(stub); leaf++) {
+        double cost = 0;
+        list_leaf(self, leaf, &self->batch[0]);
+        VS_TRY(vs_dilution_cost(&self->fit, self->batch[0], &cost));
+        if (leaf == 0)
+            included_cost = cost;
+        self->log_bf[leaf] -= cost < INFINITY ? cost - included_cost : INFINITY;
+    }
+    return VS_OK;
+}
+
 static vs_status score_stub(const vs_pass *pass, const vs_tree *tree, const vs_node *stub)
 {
     kernel *self = pass->kernel;
@@ -97,6 +117,8 @@ static vs_status score_stub(const vs_pass *pass, const vs_tree *tree, const vs_n
         VS_TRY(subtrees->score_leaves(pass->scratch, tree, stub, self->log_bf));
     else
         VS_TRY(score_in_batches(pass, stub));
+    if (vs_is_diluted(pass->problem))
+        VS_TRY(dilute_leaves(pass, stub));
     return vs_poll(pass->job);
 }
 

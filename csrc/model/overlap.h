@@ -47,6 +47,7 @@ vs_status vs_count_aliased(vs_alias_counter *counter, const size_t *terms, size_
 typedef struct {
     double q;
     size_t rank;
+    double log_determinant; /* only under dilution */
 } vs_fit_summary;
 
 #define VS_NO_MASS ((vs_fit_summary){.q = 1, .rank = SIZE_MAX})

@@ -1,8 +1,9 @@
 /* What every search is given. It never learns which named model prior it has, nor which likelihood.
  *
  * A model is a list of terms, and a term a run of columns. The model's *cost* is the sum of its
- * terms' costs, less its log mass under the prior by order, if there is one. Its *weight* is its
- * Bayes factor times e^-cost. Its posterior mass is its weight times e^log_prior[its size]. */
+ * terms' costs, less its log mass under the prior by order, plus what dilution adds
+ * (model/dilution.h). Its *weight* is its Bayes factor times e^-cost. Its posterior mass is its
+ * weight times e^log_prior[its size]. */
 #ifndef VS_MODEL_PROBLEM_H
 #define VS_MODEL_PROBLEM_H
 
@@ -27,6 +28,7 @@ typedef struct {
     const double *log_prior;       /* of one model, for sizes 0 to terms */
     const double *cost;            /* by term, or NULL */
     const vs_by_order *by_order;   /* or NULL */
+    double dilution;               /* the power of the determinant, or 0 */
     size_t max_terms, max_columns; /* no model of more terms, or of a higher rank, has mass */
 
     const struct vs_family *family; /* what gives a model its Bayes factor (family/family.h) */
@@ -40,6 +42,11 @@ static inline size_t vs_term_width(const vs_problem *problem, size_t term)
 static inline double vs_term_cost(const vs_problem *problem, size_t term)
 {
     return problem->cost ? problem->cost[term] : 0;
+}
+
+static inline bool vs_is_diluted(const vs_problem *problem)
+{
+    return problem->dilution > 0;
 }
 
 static inline size_t vs_response_column(const vs_problem *problem)
@@ -70,8 +77,8 @@ bool vs_can_enter(const vs_problem *problem, size_t term);
 size_t vs_model_width(const vs_problem *problem, vs_model model);
 void vs_list_columns(const vs_problem *problem, vs_model model, size_t *columns);
 
-/* As defined above, or infinity if heredity forbids the model. `present` is scratch: a flag for
- * each term, all false. */
+/* As defined above but for dilution, or infinity if heredity forbids the model. `present` is
+ * scratch: a flag for each term, all false. */
 double vs_model_cost(const vs_problem *problem, const size_t *terms, size_t size, bool *present);
 
 #endif

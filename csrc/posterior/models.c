@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "family/family.h"
-#include "model/least_squares.h"
+#include "model/dilution.h"
 
 /* The places in a ranked set of the models of one size. */
 typedef struct {
@@ -73,7 +73,9 @@ vs_status vs_score_models(vs_job *job, const vs_problem *problem, const vs_model
         const vs_model model = set->models[i];
         VS_TRY(vs_fit_model(&fit, model.terms, model.size));
         VS_TRY(problem->family->log_bf(scratch, &model, 1, &scores[i].log_bf));
-        const double cost = vs_model_cost(problem, model.terms, model.size, present);
+        double cost = vs_model_cost(problem, model.terms, model.size, present);
+        if (vs_is_diluted(problem))
+            cost -= problem->dilution * vs_log_determinant(&fit);
         scores[i].q = fit.q;
         if (problem->family->deviance)
             VS_TRY(problem->family->deviance(scratch, model, &scores[i].deviance));

@@ -75,6 +75,9 @@ local function draw_from_priors(given, n, d, generator)
     or model_prior.class.open(on_models, "model_prior")
   on_slopes = coef_prior.class.open(on_slopes, "coef_prior")
   check.integer(n, "n", 3)
+  if on_models.dilution then
+    check.fail("model_prior is diluted, and true models cannot be drawn from such a prior; leave out :diluted()")
+  end
   for _, term in ipairs(text.sorted_keys(on_models.costs or {})) do
     if not resolve.position(term, d) then
       check.fail("model_prior has a cost for %s, but the simulated terms are x1 to x%s", text.show(term), d)

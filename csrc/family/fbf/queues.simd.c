@@ -48,6 +48,7 @@ static void assemble(const vs_vec *const *rows, const size_t *places, size_t ord
  * from their columns, in a batch of their own. */
 static vs_status score_leaf(vs_fbf_queues *queues, const vs_batch *stubs, const branch *at)
 {
+    const vs_problem *problem = queues->pass->problem;
     vs_fbf_lanes *lanes = &queues->unsaturated.lanes;
     const size_t *places = queues->places + at->lowest;
     vs_vec held = {0};
@@ -57,8 +58,8 @@ static vs_status score_leaf(vs_fbf_queues *queues, const vs_batch *stubs, const 
         const size_t k = lane->columns + stubs->columns - at->lowest;
         const bool saturated = k >= lanes->data.degrees;
         lanes->k[index] = 0;
-        if (lane->size + vs_leaf_size(at->leaf) > queues->pass->problem->max_terms ||
-            !(saturated || at->regular[index]))
+        const bool has_mass = at->regular[index] || (saturated && !vs_is_diluted(problem));
+        if (lane->size + vs_leaf_size(at->leaf) > problem->max_terms || !has_mass)
             continue;
         vs_fbf_leaf *leaf = saturated ? &queues->saturated.leaf[queues->saturated.lanes.used]
                                       : &queues->unsaturated.leaf[index];
@@ -88,6 +89,7 @@ static vs_status descend(vs_fbf_queues *queues, const vs_batch *stubs, const bra
 {
     if (at->terms == 0)
         return score_leaf(queues, stubs, at);
+    const vs_problem *problem = queues->pass->problem;
     const size_t width = stubs->width[at->terms - 1];
     branch with = *at;
     with.terms--;
@@ -100,6 +102,8 @@ static vs_status descend(vs_fbf_queues *queues, const vs_batch *stubs, const bra
         queues->places[--with.lowest] = i;
         queues->rows[with.lowest] = at->rows + vs_packed_row(i);
         with.regular &= queues->rows[with.lowest][i] > stubs->min_pivot[i];
+        if (vs_is_diluted(problem))
+            with.cost -= problem->dilution * vs_log(queues->rows[with.lowest][i]);
     }
     VS_TRY(descend(queues, stubs, &with));
 

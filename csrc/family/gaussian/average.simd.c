@@ -317,6 +317,7 @@ static vs_status process(void *data, vs_batch *batch)
     for (int power = 1; power < POWERS; power++)
         VS_TRY(vs_batch_ratios(&self->shrinkage[power - 1], &gaussian->table, batch, self->q,
                                self->by_power[0], self->by_power[power]));
+    VS_TRY(vs_dilute_scores(&self->queues, batch, self->by_power[0], largest));
     if (averager->pass.problem->family->slopes_use_degrees)
         find_degrees(self, averager->pass.problem, batch);
     VS_TRY(weigh_leaves(averager, batch));

@@ -80,6 +80,7 @@ const vs_family *vs_gaussian_family(vs_job *job, const vs_g_prior *prior)
                           .log_bf = vs_gaussian_log_bf,
                           .posterior = vs_gaussian_posterior,
                           .least_multiple = vs_gaussian_least_multiple,
+                          .log_determinant = vs_gaussian_log_determinant,
                           .neighbours = neighbours,
                           .subtrees = subtrees,
                           .scores_by_rank = true,

@@ -1,4 +1,6 @@
 /* The weights of all of a model's neighbours, from its sweep. */
+#include <float.h>
+
 #include "family/gaussian/scratch.h"
 #include "prior/bf_lookup.h"
 
@@ -89,6 +91,9 @@ static vs_status locate_terms(vs_gaussian *self, const vs_neighbourhood *around,
             VS_TRY(fit_flipped(self, around, term, least.pivot, &fit));
         self->flipped_q[term] = fit.q > least.q ? fit.q : NAN;
         self->flipped_rank[term] = fit.rank;
+        if (self->diluted_prior)
+            self->diluted_prior[term] =
+                around->flip_prior[term] + self->problem->dilution * fit.log_determinant;
     }
     vs_bf_place *places = self->places;
     for (size_t j = 0; j < stride; j += VS_LANES) {
@@ -144,6 +149,18 @@ static vs_status locate_columns(vs_gaussian *self, const vs_neighbourhood *aroun
     return VS_OK;
 }
 
+/* Flipping a column multiplies the determinant by the size of its diagonal element. */
+static void dilute_columns(vs_gaussian *self, const vs_neighbourhood *around, size_t stride)
+{
+    const double power = self->problem->dilution;
+    const double log_determinant = self->sweep.log_determinant;
+    for (size_t j = 0; j < stride; j += VS_LANES) {
+        const vs_vec ratio = vs_max(vs_abs(vs_load(self->sweep.diagonal + j)), vs_splat(DBL_MIN));
+        const vs_vec log_factor = power * (log_determinant + vs_log(ratio));
+        vs_store(self->diluted_prior + j, vs_load(around->flip_prior + j) + log_factor);
+    }
+}
+
 /* Gives no weight to adding an exact copy of one of the model's columns. */
 VS_INLINE vs_vec without_copies(const vs_sweep *sweep, size_t first, vs_vec log_weight)
 {
@@ -196,6 +213,14 @@ vs_status VS_PER_ISA(vs_gaussian_look)(void *scratch, const vs_neighbourhood *ar
 
     VS_TRY(self->flipped_rank ? locate_terms(self, around, stride)
                               : locate_columns(self, around, stride));
+    vs_neighbourhood diluted;
+    if (self->diluted_prior) {
+        if (!self->flipped_rank)
+            dilute_columns(self, around, stride);
+        diluted = *around;
+        diluted.flip_prior = self->diluted_prior;
+        around = &diluted;
+    }
     const double *flip_prior = around->flip_prior;
     const double term_costs = around->term_costs;
     const vs_bf_place *places = self->places;

@@ -33,6 +33,8 @@ vs_status vs_start_following(vs_gaussian *self)
     const size_t stride = vs_padded(self->problem->terms);
     self->flipped_q = VS_NEW(self->job, double, stride);
     self->places = VS_NEW(self->job, double, 2 * stride);
+    if (vs_is_diluted(self->problem))
+        self->diluted_prior = VS_NEW(self->job, double, stride);
     if (vs_has_wide_terms(self->problem))
         self->flipped_rank = VS_NEW(self->job, size_t, stride);
     return vs_sweep_start(self->gram, &self->sweep);
@@ -180,7 +182,8 @@ static vs_status log_bf_after(void *scratch, vs_model model, vs_model flipped, d
     const vs_bf_row *row = vs_bf_table_row(&self->table, fit.rank);
     if (!row)
         return vs_job_status(self->job);
-    *log_bf = vs_bf_table_at(&self->table, row, fit.q);
+    *log_bf =
+        vs_bf_table_at(&self->table, row, fit.q) + self->problem->dilution * fit.log_determinant;
     return VS_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "family/gaussian/scratch.h"
 #include "math/cholesky.h"
+#include "model/dilution.h"
 
 /* A pivot has an error of about 1e-16 over the least before it, and a log Bayes factor up to n
  * times 1e-16 over the least of all. */
@@ -38,6 +39,7 @@ static vs_fit_summary fit_cross_products(const vs_gaussian *self, size_t k)
     double *triangle = products + k + 1;
     double least_pivot = 1;
     size_t rank = 0;
+    double log_determinant = 0;
     for (size_t a = 0; a < k; a++) {
         for (size_t b = 0; b < a; b++)
             products[b] = vs_gram_product(gram, columns[a], columns[b]);
@@ -47,6 +49,8 @@ static vs_fit_summary fit_cross_products(const vs_gaussian *self, size_t k)
             return (vs_fit_summary){.q = NAN};
         vs_cholesky_close_row(triangle, a, is_independent ? 1 / pivot : 0);
         rank += is_independent;
+        if (vs_is_diluted(self->problem))
+            log_determinant += log(pivot);
         if (is_independent && pivot < least_pivot)
             least_pivot = pivot;
     }
@@ -55,13 +59,17 @@ static vs_fit_summary fit_cross_products(const vs_gaussian *self, size_t k)
     for (size_t b = 0; b < k; b++)
         products[b] = gram->response[columns[b]];
     const double q = vs_cholesky_row(triangle, k, products, 1);
-    return (vs_fit_summary){q > vs_doubtful_q(self->problem, 1 / least_pivot) ? q : NAN, rank};
+    return (vs_fit_summary){q > vs_doubtful_q(self->problem, 1 / least_pivot) ? q : NAN, rank,
+                            log_determinant};
 }
 
 static vs_status fit_accurately(vs_gaussian *self, vs_model model, vs_fit_summary *fit)
 {
     VS_TRY(vs_fit_model(&self->fit, model.terms, model.size));
-    *fit = self->fit.singular ? VS_NO_MASS : (vs_fit_summary){self->fit.q, self->fit.rank};
+    *fit = self->fit.singular ? VS_NO_MASS
+                              : (vs_fit_summary){.q = self->fit.q, .rank = self->fit.rank};
+    if (vs_is_diluted(self->problem))
+        fit->log_determinant = vs_log_determinant(&self->fit);
     return VS_OK;
 }
 
@@ -103,6 +111,14 @@ static vs_status score(vs_gaussian *self, vs_model model, double *log_bf)
     if (!row)
         return vs_job_status(self->job);
     *log_bf = vs_bf_table_at(&self->table, row, fit.q);
+    return VS_OK;
+}
+
+vs_status vs_gaussian_log_determinant(void *scratch, vs_model model, double *log_determinant)
+{
+    vs_fit_summary fit;
+    VS_TRY(fit_quickly(scratch, model, &fit));
+    *log_determinant = fit.log_determinant;
     return VS_OK;
 }
 

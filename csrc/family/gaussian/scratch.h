@@ -29,6 +29,7 @@ typedef struct {
     bool swept;              /* whether the sweep follows the model */
     double *flipped_q;       /* by term; NaN where the sweep cannot be trusted */
     size_t *flipped_rank;    /* by term, if any has several columns */
+    double *diluted_prior;   /* by term: the flip's prior, with dilution */
     void *places;            /* in the table */
 
     /* For least_multiple. */
@@ -53,6 +54,7 @@ static inline double vs_doubtful_pivot(double inflation)
 
 /* score.c */
 vs_status vs_gaussian_log_bf(void *scratch, const vs_model *models, size_t count, double *log_bf);
+vs_status vs_gaussian_log_determinant(void *scratch, vs_model model, double *log_determinant);
 
 /* posterior.c */
 vs_status vs_gaussian_posterior(void *scratch, vs_model model, vs_member *member,

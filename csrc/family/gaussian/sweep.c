@@ -63,6 +63,7 @@ void vs_sweep_clear(vs_sweep *sweep)
     sweep->q = sweep->largest_q = sweep->inflation = 1;
     sweep->count = sweep->aliased_count = sweep->flips = 0;
     sweep->dropped_inflation = 0;
+    sweep->log_determinant = 0;
     sweep->broken = false;
     sweep->last.is_pending = false;
 }
@@ -145,6 +146,8 @@ static bool is_column_of(const vs_problem *problem, size_t term, size_t column)
 
 static vs_status flip_column(vs_sweep *sweep, size_t column)
 {
+    if (vs_is_diluted(sweep->gram->problem))
+        sweep->log_determinant += log(fabs(sweep->diagonal[column]));
     return VS_DISPATCH(sweep->gram->job->isa, vs_sweep_flip)(sweep, column);
 }
 
@@ -225,6 +228,8 @@ static inline void try_column(trial *self, size_t column, double *cross)
     const double reciprocal = is_clear ? 1 / pivot : 0;
     vs_cholesky_close_row(self->triangle, place, reciprocal);
     self->left.q -= cross[place] * cross[place] * reciprocal;
+    if (is_clear && vs_is_diluted(sweep->gram->problem))
+        self->left.log_determinant += log(fabs(pivot));
     if (is_clear)
         self->left.rank = leaves ? self->left.rank - 1 : self->left.rank + 1;
     else if (leaves || !self->may_alias)
@@ -277,7 +282,7 @@ vs_fit_summary vs_sweep_flipped(vs_sweep *sweep, size_t term, bool is_present, d
                   .triangle = cross + sweep->block_room,
                   .least_pivot = least_pivot,
                   .may_alias = vs_may_overlap(sweep->gram->problem, term),
-                  .left = {sweep->q, sweep->count}};
+                  .left = {sweep->q, sweep->count, sweep->log_determinant}};
     if (is_present && self.may_alias && sweep->aliased_count > 0)
         try_dropping_overlap(&self, term, sweep->block_slots, cross);
     else
@@ -329,7 +334,7 @@ vs_fit_summary vs_sweep_flipped_columns(vs_sweep *sweep, const size_t *columns, 
                   .products = products,
                   .triangle = triangle,
                   .least_pivot = least_pivot,
-                  .left = {sweep->q, sweep->count}};
+                  .left = {sweep->q, sweep->count, sweep->log_determinant}};
     for (size_t j = 0; j < count; j++) {
         for (size_t i = 0; i < j; i++)
             products[i] = later[i][j];

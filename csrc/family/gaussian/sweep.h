@@ -52,6 +52,7 @@ typedef struct {
     double inflation;         /* the largest element of the inverse's diagonal so far */
     double dropped_inflation; /* the largest of a column that has left for good */
     double largest_q;
+    double log_determinant; /* only under dilution */
     size_t flips;
     vs_last_flip last;
     bool broken; /* by a pivot too small to sweep on; only clearing mends it */

@@ -140,6 +140,7 @@ static vs_status process(void *data, vs_batch *batch)
     vs_vec offset[SIZES];
     vs_batch_residuals(&self->queues, batch, self->scores);
     VS_TRY(vs_batch_scores(&gaussian->table, batch, self->scores, self->scores, largest));
+    VS_TRY(vs_dilute_scores(&self->queues, batch, self->scores, largest));
     VS_TRY(find_offsets(tally, batch, largest, offset));
     clear_sums(batch, &self->sums);
     sum_weights(batch, self->scores, offset, &self->sums);

@@ -13,6 +13,7 @@
 #define vs_flush_queues VS_PER_ISA(vs_flush_queues)
 #define vs_exclude_term VS_PER_ISA(vs_exclude_term)
 #define vs_residuals_by_products VS_PER_ISA(vs_residuals_by_products)
+#define vs_dilute_scores VS_PER_ISA(vs_dilute_scores)
 #define vs_batch_residuals VS_PER_ISA(vs_batch_residuals)
 
 /* Leaves are handled in groups, which differ in the lowest bits. A smaller stub is padded. */
@@ -42,7 +43,9 @@ typedef struct {
     void *data;
     bool whole; /* triangles hold the included columns too, above the free ones */
     vs_batch *batches[VS_MAX_STUB_TERMS + 1];
-    vs_vec *scratch; /* a triangle for each level of a stub */
+    vs_vec *scratch;          /* a triangle for each level of a stub */
+    vs_vec *log_determinants; /* by leaf; this and the next only under dilution */
+    vs_vec *pivots;
 } vs_queues;
 
 vs_status vs_queue_stub(vs_queues *queues, const vs_tree *tree, const vs_node *stub);
@@ -109,5 +112,10 @@ void vs_batch_residuals(const vs_queues *queues, const vs_batch *batch, vs_vec *
 /* For vs_batch_residuals, on a plain batch: false if it is too ill-conditioned for this quicker
  * way. */
 bool vs_residuals_by_products(const vs_queues *queues, const vs_batch *batch, vs_vec *q);
+
+/* Under dilution, takes from each leaf's score what its free terms add to its cost, and finds the
+ * largest score of each size again. */
+vs_status vs_dilute_scores(vs_queues *queues, const vs_batch *batch, vs_vec *scores,
+                           vs_vec *largest);
 
 #endif

@@ -1,5 +1,6 @@
 #include "model/tree/tree.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "model/tree/reorder.h"
@@ -229,6 +230,15 @@ static void count_orders(vs_tree *tree, const vs_node *node, size_t term)
     vs_flip_order_counts(heredity, term, tree->present, counts);
 }
 
+/* What the next term's columns add to a model's cost, under dilution. */
+static double dilution_of_next(const vs_problem *problem, const vs_node *node)
+{
+    double log_determinant = 0;
+    for (size_t i = 0; i < vs_term_width(problem, next_term(node)); i++)
+        log_determinant += log(node->free.pivots[node->free_columns - i]);
+    return -problem->dilution * log_determinant;
+}
+
 /* The child that includes the next term, which adds that rank. The term is left marked present. */
 static vs_node with_next(vs_tree *tree, const vs_node *node, size_t rank)
 {
@@ -244,6 +254,8 @@ static vs_node with_next(vs_tree *tree, const vs_node *node, size_t rank)
     child.columns += rank;
     child.aliased += vs_term_width(tree->problem, term) - rank;
     child.cost += vs_term_cost(tree->problem, term);
+    if (vs_is_diluted(tree->problem))
+        child.cost += dilution_of_next(tree->problem, node);
     return child;
 }
 

@@ -47,7 +47,7 @@ typedef struct {
     bool may_overlap;  /* a model below may have more aliased columns than the node's own */
     size_t size, columns; /* of what is included; the columns are its rank */
     size_t aliased;
-    double cost;    /* of the included terms, without the prior by order */
+    double cost;    /* of the included terms, with dilution but not the prior by order */
     size_t depth;   /* decisions so far */
     bool new_model; /* the included or the free terms differ by more than an exclusion */
 } vs_node;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/dilution.h"
+
 /* Without neighbours, every weight comes from here. A score then costs a hundred look-ups, even in
  * a table that outgrows the fastest caches. */
 enum { FEW_MEMOS = 1 << 12, MANY_MEMOS = 1 << 17 };
@@ -11,6 +13,7 @@ vs_status vs_scorer_start(const vs_space *space, vs_scorer *scorer)
     vs_job *job = space->job;
     const size_t memos = space->neighbours || space->terms < 12 ? FEW_MEMOS : MANY_MEMOS;
     *scorer = (vs_scorer){.space = space,
+                          .fit = {.job = job, .problem = space->problem},
                           .memos = VS_NEW(job, vs_memo, memos),
                           .memo_mask = memos - 1,
                           .unsorted = VS_NEW(job, size_t, space->terms),
@@ -61,6 +64,22 @@ static uint64_t key_after(const vs_space *space, const vs_state *state, vs_chang
     return key;
 }
 
+static vs_status dilute(vs_scorer *scorer, vs_model model, double *log_weight)
+{
+    const vs_problem *problem = scorer->space->problem;
+    if (!vs_is_diluted(problem) || *log_weight == -INFINITY)
+        return VS_OK;
+    double log_determinant = 0;
+    if (problem->family->log_determinant) {
+        VS_TRY(problem->family->log_determinant(scorer->scratch, model, &log_determinant));
+    } else {
+        VS_TRY(vs_fit_model(&scorer->fit, model.terms, model.size));
+        log_determinant = vs_log_determinant(&scorer->fit);
+    }
+    *log_weight += problem->dilution * log_determinant;
+    return VS_OK;
+}
+
 vs_status vs_score_changes(vs_scorer *scorer, const vs_state *state, size_t count,
                            const vs_change *changes, double *log_weight)
 {
@@ -83,8 +102,10 @@ vs_status vs_score_changes(vs_scorer *scorer, const vs_state *state, size_t coun
     if (waiting > 0)
         VS_TRY(scorer->space->problem->family->log_bf(scorer->scratch, scorer->batch, waiting,
                                                       log_bf));
-    for (size_t i = 0; i < waiting; i++)
+    for (size_t i = 0; i < waiting; i++) {
         log_weight[place_of[i]] += log_bf[i];
+        VS_TRY(dilute(scorer, scorer->batch[i], &log_weight[place_of[i]]));
+    }
     for (size_t i = 0; i < count; i++)
         scorer->memos[keys[i] & scorer->memo_mask] = (vs_memo){keys[i], log_weight[i]};
     return VS_OK;

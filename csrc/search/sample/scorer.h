@@ -4,6 +4,7 @@
 #ifndef VS_SEARCH_SAMPLE_SCORER_H
 #define VS_SEARCH_SAMPLE_SCORER_H
 
+#include "model/least_squares.h"
 #include "search/sample/space.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     size_t *unsorted;             /* the terms of the model in hand */
     vs_model batch[VS_MAX_LANES]; /* that wait for the family */
     bool *flags;                  /* by term; all false between calls */
+    vs_model_fit fit;             /* for dilution */
 } vs_scorer;
 
 /* The terms to flip in a state, all different. */

@@ -12,6 +12,7 @@ local core = {}
 ---@field coef_prior varsel.ResolvedCoefPrior
 ---@field log_prior varsel.Vector of one model of each size, from 0
 ---@field cost? varsel.Vector by term
+---@field dilution? number the power of each model's determinant
 ---@field first_order? varsel.Vector under the prior by order: of one set of terms without parents, by size from 0
 
 ---A weighted set of models (csrc/model/set.h).

@@ -96,7 +96,7 @@ function fit.cached(self, key, find)
   return self.cache[key]
 end
 
----The prior over models after heredity, costs and truncation.
+---The prior over models after heredity, costs and truncation, but before any dilution.
 ---@param self varsel.Fit
 ---@return varsel.EffectivePrior
 function fit.effective_prior(self)

@@ -81,6 +81,7 @@ function problem.pose(fit, known)
     log_prior = log_prior,
     first_order = first_order,
     cost = cost_by_term(fit),
+    dilution = fit.model_prior.dilution,
   }
 end
 

@@ -64,7 +64,7 @@ local function same_vector(a, b)
   return core.to_bytes(a) == core.to_bytes(b)
 end
 
----Costs and a prior by order are inside each model's weight, so they must be the same. A resolved
+---Costs, dilution and a prior by order are inside each model's weight, so they must be the same. A resolved
 ---coefficient prior is shared only by fits to one design.
 ---@param fit varsel.Fit
 ---@param old varsel.Fit
@@ -75,6 +75,7 @@ local function differs_only_in_prior_on_size(fit, old)
     and fit.seed == old.seed
     and fit.run.instruction_set == old.run.instruction_set
     and same_vector(fit.problem.first_order, old.problem.first_order)
+    and fit.problem.dilution == old.problem.dilution
     and same_costs(fit.model_prior.costs, old.model_prior.costs)
 end
 

@@ -2,6 +2,7 @@
 
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
+local sizes = require "varsel.fit.sizes"
 local text = require "varsel.text"
 
 local wording = {}
@@ -37,13 +38,15 @@ function wording.model_prior(fit)
   if d == 0 then
     return "There is only one model"
   end
-  local least, most = core.extremes(fits.effective_prior(fit).inclusion)
+  local prior = fits.effective_prior(fit)
+  local least, most = core.extremes(prior.inclusion)
   local chance = rounded(least)
   if rounded(most) ~= chance then
     chance = chance .. " to " .. rounded(most)
   end
-  return ("Expects %s of %s, each with probability %s"):format(rounded(fit:prior().size.mean),
-    text.counted(d, "term"), chance)
+  local expects = ("Expects %s of %s, each with probability %s"):format(
+    rounded(sizes.summarise(prior.size_pmf, d, 0.95).mean), text.counted(d, "term"), chance)
+  return fit.problem.dilution and expects .. ", before models of correlated terms lose mass" or expects
 end
 
 local COEF_PRIORS = {

@@ -22,6 +22,7 @@ function by_order.new(options)
     given = {},
     parts = { first },
     costs = first.costs,
+    dilution = first.dilution,
     description = "by_order{ first = " .. first.description .. " }",
     label = given == nil and "by_order" or "by_order(" .. first.label .. ")",
   }

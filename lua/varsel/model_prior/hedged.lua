@@ -25,6 +25,7 @@ function hedged.new(main, share)
     given = { share = share },
     parts = { main },
     costs = main.costs,
+    dilution = main.dilution,
     description = main.description .. ":hedged(" .. text.show(share) .. ")",
     label = main.label .. ":hedged(" .. text.number(share) .. ")",
   }

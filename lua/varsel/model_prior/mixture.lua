@@ -34,6 +34,9 @@ local function read_part(entry, name)
   if part.costs then
     check.fail("%s has costs; put them on the mixture instead, as in mixture{ ... }:with_cost{ ... }", name)
   end
+  if part.dilution then
+    check.fail("%s is diluted; dilute the mixture instead, as in mixture{ ... }:diluted()", name)
+  end
   return weight, part
 end
 

@@ -10,6 +10,7 @@ local text = require "varsel.text"
 
 local MOST_TERMS = 10000000
 local COSTS = { at_least = -1000, at_most = 1000 }
+local MOST_DILUTION = 100
 local LONGEST_DESCRIPTION = 1000
 
 ---@class varsel.ModelPrior
@@ -17,6 +18,7 @@ local LONGEST_DESCRIPTION = 1000
 ---@field given table<string, any> the family's settings
 ---@field parts varsel.ModelPrior[] the priors that it is made of, if any; their costs are not read
 ---@field costs? table<string, number>
+---@field dilution? number the power of a model's determinant; like costs, not read in `parts`
 ---@field description string
 ---@field label string
 ---@field is_default? true nobody named it, so a fit to other terms chooses its default afresh
@@ -152,8 +154,29 @@ function Prior:with_cost(losses)
     given = self.given,
     parts = self.parts,
     costs = next(costs) and costs,
+    dilution = self.dilution,
     description = self.description .. (#shown > 0 and ":with_cost{ " .. table.concat(shown, ", ") .. " }" or ""),
     label = self.label .. (#shown > 0 and not self.costs and "+costs" or ""),
+  }
+end
+
+---This prior, with each model's mass multiplied by a power of the determinant of its columns' correlations.
+---@param power? number 1 by default
+---@return varsel.ModelPrior
+function Prior:diluted(power)
+  if power == nil then
+    power = 1
+  end
+  check.number(power, "power", { at_least = 0, at_most = MOST_DILUTION })
+  local total = check.number((self.dilution or 0) + power, "the total power", { at_most = MOST_DILUTION })
+  return prior.seal {
+    family = self.family,
+    given = self.given,
+    parts = self.parts,
+    costs = self.costs,
+    dilution = total > 0 and total or nil,
+    description = self.description .. ":diluted(" .. text.show(power) .. ")",
+    label = self.label .. ":diluted(" .. text.number(power) .. ")",
   }
 end
 

@@ -63,6 +63,7 @@ function saved.freeze(fields, design)
   local d = fields.family == "by_order" and prior.count_parentless(design) or #design.terms
   local frozen = freeze(fields, d, 0)
   frozen.costs = tables.deep_copy(fields.costs)
+  frozen.dilution = fields.dilution
   frozen.is_default = fields.is_default
   return frozen
 end

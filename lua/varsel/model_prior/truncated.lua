@@ -15,6 +15,7 @@ function truncated.new(whole, max_size)
     given = { max_size = max_size },
     parts = { whole },
     costs = whole.costs,
+    dilution = whole.dilution,
     description = whole.description .. ":truncate(" .. max_size .. ")",
     label = whole.label .. ":truncate(" .. max_size .. ")",
   }

@@ -139,7 +139,7 @@ end
 local function in_settings(a, b)
   local first, second = a.problem, b.problem
   if not same(first.log_prior, second.log_prior, ROUNDING) or not same(first.cost, second.cost, 0)
-    or not same(first.first_order, second.first_order, ROUNDING) then
+    or not same(first.first_order, second.first_order, ROUNDING) or first.dilution ~= second.dilution then
     return versus("the model prior", a.model_prior.description, b.model_prior.description)
   elseif first.coef_prior.kind == second.coef_prior.kind
     and first.coef_prior.degrees_ignore_rank ~= second.coef_prior.degrees_ignore_rank then

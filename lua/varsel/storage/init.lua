@@ -88,6 +88,7 @@ local function thaw(saved)
       log_prior = saved.log_prior,
       first_order = saved.first_order,
       cost = saved.cost,
+      dilution = saved.model_prior.dilution,
     },
     model_prior = saved_prior.thaw(saved.model_prior),
     coef_prior = call and coef_priors.class.test(require("varsel.coef_prior")[call.name](call.options)),

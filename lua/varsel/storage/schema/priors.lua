@@ -66,6 +66,7 @@ local function prior_record(family, given, part)
     family = family,
     given = given,
     costs = optional(shape.map(shape.text, number(-1000, 1000))),
+    dilution = optional(number(1e-300, 100)),
     description = shape.text,
     label = shape.text,
     is_default = optional(shape.one_of(true)),
