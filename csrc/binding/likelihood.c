@@ -19,16 +19,20 @@ static const double *optional_vector(lua_State *L, int index, const char *name, 
     return vs_lua_matrix_field(L, index, name, rows, 1).data;
 }
 
+vs_likelihood_kind vs_lua_likelihood_field(lua_State *L, int index)
+{
+    return (vs_likelihood_kind)vs_lua_choice_field(L, index, "family", FAMILIES);
+}
+
 static vs_observations check_observations(lua_State *L, int index)
 {
     const vs_matrix y = vs_lua_matrix_field(L, index, "y", VS_ANY_SIZE, 1);
-    vs_observations observed = {
-        .kind = (vs_likelihood_kind)vs_lua_choice_field(L, index, "family", FAMILIES),
-        .count = y.rows,
-        .y = y.data,
-        .weights = optional_vector(L, index, "weights", y.rows),
-        .offset = optional_vector(L, index, "offset", y.rows),
-        .stratum = optional_vector(L, index, "stratum", y.rows)};
+    vs_observations observed = {.kind = vs_lua_likelihood_field(L, index),
+                                .count = y.rows,
+                                .y = y.data,
+                                .weights = optional_vector(L, index, "weights", y.rows),
+                                .offset = optional_vector(L, index, "offset", y.rows),
+                                .stratum = optional_vector(L, index, "stratum", y.rows)};
     if (observed.kind == VS_COX)
         observed.time = vs_lua_matrix_field(L, index, "time", y.rows, 1).data;
     if (observed.count == 0)

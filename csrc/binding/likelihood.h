@@ -4,11 +4,15 @@
 
 #include "binding/binding.h"
 #include "family/family.h"
+#include "family/glm/rows.h"
 #include "prior/g_prior.h"
 
 /* The family of the varsel.Problem at `index`, whose reduction has `rows` and so many candidate
  * columns. */
 const vs_family *vs_lua_check_glm(lua_State *L, int index, vs_job *job, const vs_g_prior *prior,
                                   size_t candidates);
+
+/* The field `family` of the table at `index`. */
+vs_likelihood_kind vs_lua_likelihood_field(lua_State *L, int index);
 
 #endif

@@ -7,6 +7,7 @@
 #include "binding/likelihood.h"
 #include "family/fbf/fbf.h"
 #include "family/gaussian/gaussian.h"
+#include "family/glm/without_rows.h"
 #include "model/overlap.h"
 
 static void require_that(lua_State *L, bool holds, const char *what)
@@ -54,6 +55,13 @@ static void read_parents(lua_State *L, int index, vs_job *job, vs_problem *probl
     lua_pop(L, 1);
 }
 
+static bool has_rows(lua_State *L, int index)
+{
+    const bool has_any = vs_lua_has_field(L, vs_lua_table_field(L, index, "reduction"), "rows");
+    lua_pop(L, 1);
+    return has_any;
+}
+
 static void read_family(lua_State *L, int index, vs_job *job, vs_problem *problem)
 {
     const int prior = vs_lua_table_field(L, index, "coef_prior");
@@ -67,7 +75,9 @@ static void read_family(lua_State *L, int index, vs_job *job, vs_problem *proble
         *g_prior = vs_lua_check_g_prior(L, prior, job);
         const bool has_same_n = g_prior->is_test_based || g_prior->n == problem->n;
         require_that(L, has_same_n && g_prior->k0 == problem->k0, "priors");
-        if (g_prior->is_test_based)
+        if (g_prior->is_test_based && !has_rows(L, index))
+            problem->family = &VS_GLM_WITHOUT_ROWS;
+        else if (g_prior->is_test_based)
             problem->family = vs_lua_check_glm(L, index, job, g_prior, vs_response_column(problem));
         else
             problem->family = vs_gaussian_family(job, g_prior);

@@ -320,6 +320,27 @@ feature("loading a fit", function()
   return varsel.load_bytes(saved_bytes):inclusion()
 end)
 
+local COUNTS = { x = { 1, 2, 3, 4, 5 }, y = { 0, 9, 1, 30, 6 }, family = "poisson" }
+
+feature("a search for a binary response", function()
+  return varsel.select { x = { 1, 2, 3, 4 }, y = { 0, 0, 1, 1 } }:diagnostics().notes
+end)
+
+feature("a search for counts", function()
+  return varsel.select(COUNTS):with { family = "negative_binomial" }:inclusion()
+end)
+
+feature("a search for survival times", function()
+  return formula_fit("Surv(y, I(x2 / x2)) ~ x2 + strata(kind)"):inclusion()
+end)
+
+local saved_counts
+
+feature("saving counts without their rows", function()
+  saved_counts = saved_counts or varsel.select(COUNTS):to_bytes()
+  return #varsel.load_bytes(saved_counts):to_bytes { data = false }
+end)
+
 feature("z-scores", function()
   local correlation = { { 1, 0.5, 1 }, { 0.5, 1, 0.5 }, { 1, 0.5, 1 } }
   local summary = varsel.summary.z_scores {

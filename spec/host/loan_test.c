@@ -87,6 +87,24 @@ static void refused_loans(void)
     CHECK(releases == 1);
 }
 
+static void counts_from_a_loan(void)
+{
+    /* By row: a column, a count, and the times that the row occurs. */
+    static const double TABLE[] = {1, 0, 2, 2, 9, 1, 3, 1, 3, 4, 30, 1, 5, 6, 2};
+    heap memory;
+    lua_State *L = open_sandbox(&memory);
+    lend_as(L, "x", (vs_array){TABLE, 5, 1, 3, 1}, NULL);
+    lend_as(L, "y", (vs_array){TABLE + 1, 5, 1, 3, 1}, NULL);
+    lend_as(L, "weights", (vs_array){TABLE + 2, 5, 1, 3, 1}, NULL);
+    run(L, "local lent = varsel.select{ x = x, y = y, weights = weights, family = 'poisson' }\n"
+           "local own = varsel.select{ x = x:copy(), y = y:copy(), weights = weights:copy(),\n"
+           "                           family = 'poisson' }\n"
+           "assert(lent:best().log_bf == own:best().log_bf)\n"
+           "assert(lent:diagnostics().doubts[1] == own:diagnostics().doubts[1])\n"
+           "assert(varsel.load_bytes(lent:to_bytes()):best().log_bf == own:best().log_bf)");
+    close_state(L, &memory);
+}
+
 static int try_to_detach(lua_State *L)
 {
     lua_pushboolean(L, vs_detach(L, 1));
@@ -157,6 +175,7 @@ static void reading_results(void)
 }
 
 const test LOAN_TESTS[] = {
+    {"counts from a loan", counts_from_a_loan},
     {"a loan of any layout acts as a read-only matrix", any_layout},
     {"a loan is released once: when collected, detached or closed", released_once},
     {"a refused loan stays with the host", refused_loans},

@@ -98,6 +98,25 @@ operation("sampler on very wide data", varsel.select,
 operation("sampler with fbf", varsel.select,
   selection { n = 200, d = 150, threads = 1, search = search.auto(), coef_prior = coef_prior.fbf() })
 
+-- Noise whose response is 0 or 1 in a fixed pattern.
+local function events(options)
+  return function()
+    local rows = options.n
+    local pattern = string.pack("ddddd", 0, 1, 1, 0, 0)
+    problem(options).y = varsel.matrix_from_bytes(pattern:rep(rows // 5), rows, 1)
+    return options
+  end
+end
+
+operation("logistic fits to tall data", varsel.select, events { n = 400000, d = 12, threads = 1 })
+operation("negative binomial search on two threads", varsel.select,
+  events { n = 200, d = 22, threads = 2, family = "negative_binomial" })
+operation("Cox search", function(data)
+  return varsel.select { data = data, formula = "Surv(y, status) ~ .", search = search.exact { tolerance = 0 } }
+end, function()
+  return varsel.simulate { n = 20000, d = 16, beta = { 0.1 } }.data:with("status", given(1))
+end)
+
 local function fit()
   return varsel.select(problem { n = 100, d = 26, threads = 1 })
 end

@@ -3,6 +3,7 @@
 local check = require "varsel.check"
 local core = require "varsel.core"
 local relations = require "varsel.design.relations"
+local response = require "varsel.design.response"
 local rows = require "varsel.design.rows"
 local tables = require "varsel.tables"
 
@@ -13,6 +14,9 @@ design.OPTIONS = {
 }
 
 local BY_ROW = { "y", "weights", "trials", "time", "stratum", "offset" }
+
+---What a fit explains.
+design.RESPONSE_PARTS = { "y", "trials", "time", "offset" }
 
 local HEREDITIES, MISSING_RULES = { "strong", "weak", "none" }, { "drop", "error" }
 local FOR_SUMMARIES = tables.set_of { "summary", "always", "heredity" }
@@ -31,6 +35,7 @@ local FOR_SUMMARIES = tables.set_of { "summary", "always", "heredity" }
 ---@field time? varsel.Vector in a Cox model
 ---@field stratum? varsel.Vector codes from 1
 ---@field offset? varsel.Vector
+---@field response_means? table<string, number> of its RESPONSE_PARTS, in place of their rows
 ---@field weights? varsel.Vector positive: precisions in the gaussian family, and whole frequencies in the others
 ---@field weight_floor? number a power of 2, at most the least weight; it outlives the rows without telling of one
 ---@field always string[]
@@ -112,6 +117,32 @@ function design.build(options)
   end
   result.rows_dropped, result.row_numbers = kept.dropped, kept.numbers
   return result
+end
+
+---The same rows and terms under another family.
+---@param self varsel.Design made from x and y
+---@param family any
+---@return varsel.Design
+function design.in_family(self, family)
+  local changed = tables.copy(self)
+  local kept = { count = self.rows_used, dropped = self.rows_dropped, numbers = self.row_numbers }
+  response.read(changed, { name = self.response, kept = kept, { name = self.response, values = self.y } }, family)
+  return changed
+end
+
+---What tells one response from another once the rows are gone, where the reduction's centre does not.
+---@param self varsel.Design
+---@return table<string, number>? means by part; nil for a gaussian response without an offset
+function design.response_means(self)
+  if not self.y or not (self.family or self.offset) then
+    return self.response_means
+  end
+  local shares = core.elementwise("+", core.zeros(1, self.rows_used), 1 / self.rows_used)
+  local means = {}
+  for _, part in ipairs(design.RESPONSE_PARTS) do
+    means[part] = self[part] and core.get(core.multiply(shares, self[part]), 1)
+  end
+  return means
 end
 
 ---The design's columns for new data, with NaN where a value is missing. With `unchecked`, plain columns

@@ -16,6 +16,10 @@ local build = {}
 ---@param given table<string, any>
 ---@param old? varsel.Fit
 local function choose_design(fit, given, old)
+  if old and source.changes_only_family(given, old) then
+    fit.design = designs.in_family(old.design, given.family)
+    return
+  end
   local design_options = source.design_options(given, old)
   if design_options then
     fit.design = designs.build(design_options)

@@ -23,6 +23,7 @@ local CHECKS = {
     end,
   },
   { of_search = true, find = require "varsel.fit.missed_mode" },
+  { find = require("varsel.fit.adequacy").dispersion_doubt },
   { find = require "varsel.fit.prior_conflict" },
   { find = require "varsel.fit.inflated_g" },
 }

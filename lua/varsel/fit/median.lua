@@ -5,6 +5,7 @@ local core = require "varsel.core"
 local dependent_sets = require "varsel.fit.dependent_sets"
 local equivalence = require "varsel.fit.equivalence"
 local fits = require "varsel.fit.class"
+local model_scores = require "varsel.fit.model_scores"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
 
@@ -220,7 +221,7 @@ local function drop_redundant(self, problem)
   end
 
   local function has_mass(terms)
-    return core.score_models(problem, { terms })[1].log_bf > -math.huge
+    return model_scores.has_mass(problem, terms)
   end
 
   local kept = dependent_sets.suspects(problem, self.chosen)

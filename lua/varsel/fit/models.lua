@@ -5,6 +5,7 @@ local core = require "varsel.core"
 local evidence = require "varsel.search.evidence"
 local fits = require "varsel.fit.class"
 local median = require "varsel.fit.median"
+local model_scores = require "varsel.fit.model_scores"
 local searching = require "varsel.fit.searching"
 local tables = require "varsel.tables"
 
@@ -51,11 +52,12 @@ end
 
 ---@param self varsel.Fit
 ---@param lists integer[][]
+---@param allows_unknown? boolean as in model_scores.of
 ---@return varsel.Model[]
-function models.describe(self, lists)
+function models.describe(self, lists, allows_unknown)
   local log_evidence = fits.posterior(self).log_evidence
   local described = {}
-  for i, score in ipairs(core.score_models(self.problem, lists)) do
+  for i, score in ipairs(model_scores.of(self.problem, lists, allows_unknown)) do
     local log_mass = evidence.log_mass(score)
     if self.found.method ~= "exact" then
       evidence.examine(self, lists[i], log_mass)
@@ -95,7 +97,7 @@ end
 ---The model of the terms whose inclusion probability is at least 1/2, where equivalent terms count as one.
 ---@return varsel.Model
 function Fit:median_model()
-  return models.describe(self, { median.of(self).terms })[1]
+  return models.describe(self, { median.of(self).terms }, true)[1]
 end
 
 ---Any model, by its terms.

@@ -1,9 +1,11 @@
 -- What an analyst must know before trusting a fit, as sentences: the doubts, and then notes on the data.
 
 local abilities = require "varsel.coef_prior.abilities"
+local adequacy = require "varsel.fit.adequacy"
 local core = require "varsel.core"
 local doubts = require "varsel.fit.doubts"
 local median = require "varsel.fit.median"
+local model_scores = require "varsel.fit.model_scores"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
 
@@ -35,8 +37,7 @@ local function overlapping_terms(problem, dependency)
     end
     before = before + width
   end
-  local has_mass = core.score_models(problem, { terms })[1].log_bf > -math.huge
-  return has_mass and terms or nil
+  return model_scores.has_mass(problem, terms) and terms or nil
 end
 
 ---@param design varsel.Design
@@ -98,6 +99,7 @@ return function(fit)
   note_rank(design, problem, notes)
   if fit.posterior then
     tables.extend(notes, median.notes(fit))
+    notes[#notes + 1] = adequacy.separation_note(fit)
   end
   if problem.coef_prior.max_columns < #design.column_names then
     notes[#notes + 1] = ("With %s, this coefficient prior gives no mass to models of more than %s."):format(

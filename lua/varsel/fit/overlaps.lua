@@ -7,6 +7,7 @@ local core = require "varsel.core"
 local dependent_sets = require "varsel.fit.dependent_sets"
 local estimators = require "varsel.fit.estimators"
 local model_average = require "varsel.fit.average"
+local model_scores = require "varsel.fit.model_scores"
 local relations = require "varsel.design.relations"
 local tables = require "varsel.tables"
 
@@ -99,7 +100,7 @@ local function can_be_held(problem, overlap)
     return false
   end
   local least_model = problem.heredity == "strong" and with_ancestors(problem, overlap.terms) or overlap.terms
-  return core.score_models(problem, { least_model })[1].log_bf > -math.huge
+  return model_scores.has_mass(problem, least_model)
 end
 
 ---@param set table<integer, boolean>

@@ -9,6 +9,7 @@ local exact = require "varsel.search.exact"
 local fits = require "varsel.fit.class"
 local labels = require "varsel.fit.labels"
 local model_average = require "varsel.fit.average"
+local model_scores = require "varsel.fit.model_scores"
 local search = require "varsel.search"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
@@ -88,7 +89,9 @@ end
 ---@param fit varsel.Fit
 ---@return varsel.Overview
 local function find(fit)
-  if fit.found.method ~= "exact" or not exact.is_slow_to_average(fit) then
+  if model_scores.lacks_rows(fit.problem) then
+    return { sets = {}, note = "Estimates and credible sets need the rows, which this fit was saved without." }
+  elseif fit.found.method ~= "exact" or not exact.is_slow_to_average(fit) then
     return { coefficients = coefficients_of(fit), sets = credible.sets(fit) }
   end
   local average = quick_average(fit)

@@ -42,6 +42,9 @@ end
 ---@return varsel.ResolvedCoefPrior
 local function resolve_coef_prior(fit, reduction)
   local design = fit.design
+  if design.family then
+    fits.require_rows(fit, "outside the gaussian family, another coefficient prior")
+  end
   local dimensions = { n = reduction.n, k0 = reduction.k0, d = #design.terms, columns = #design.column_names }
   dimensions.test_based_n = reduction.rows and reduction.rows.sample_size
   return coef_priors.resolve(fit.coef_prior, dimensions)

@@ -1,6 +1,7 @@
 -- Whether the fits of a comparison explain the same response on the same rows.
 
 local core = require "varsel.core"
+local designs = require "varsel.design"
 local text = require "varsel.text"
 
 ---A response on some rows, and the columns of the comparison that were fitted to it.
@@ -9,8 +10,8 @@ local text = require "varsel.text"
 ---@field rows integer
 ---@field source_rows integer with those dropped for missing values
 ---@field row_numbers? varsel.Vector
----@field y? varsel.Vector unless the fit was saved without its rows
----@field mean? number of the response, unless a summary lacks it
+---@field parts? table<string, varsel.Vector> of the response, unless the fit was saved without its rows
+---@field means? table<string, number> of those, unless a summary lacks them
 ---@field labels string[]
 
 local same_rows = {}
@@ -24,19 +25,41 @@ local function equal(a, b)
   return not core.first_difference { rows = core.shape(a), a = { a }, b = { b }, tolerance = 0 }
 end
 
----Rows are known by their response. One of few values can agree by chance, so of two fits that left rows
----out of one source, their numbers must agree too. Without the rows, the response's mean must serve.
+---@param a number
+---@param b number
+---@return boolean
+local function equal_means(a, b)
+  return math.abs(a - b) <= ROUNDING * math.abs(a)
+end
+
+---@generic T
+---@param a table<string, T> by part of the response
+---@param b table<string, T>
+---@param agree fun(a: T, b: T): boolean
+---@return boolean
+local function agree_in_parts(a, b, agree)
+  for _, part in ipairs(designs.RESPONSE_PARTS) do
+    if (not a[part]) ~= (not b[part]) or a[part] and not agree(a[part], b[part]) then
+      return false
+    end
+  end
+  return true
+end
+
+---Rows are known by their response, with its trials, times and offset; the family is only a setting.
+---One of few values can agree by chance, so of two fits that left rows out of one source, their numbers
+---must agree too. Without the rows, the response's means must serve.
 ---@param a varsel.DataSet
 ---@param b varsel.DataSet
 ---@return boolean
 local function same(a, b)
   if a.rows ~= b.rows then
     return false
-  elseif not a.mean or not b.mean then
+  elseif not a.means or not b.means then
     return true
-  elseif not a.y or not b.y then
-    return math.abs(a.mean - b.mean) <= ROUNDING * math.abs(a.mean)
-  elseif not equal(a.y, b.y) then
+  elseif not a.parts or not b.parts then
+    return agree_in_parts(a.means, b.means, equal_means)
+  elseif not agree_in_parts(a.parts, b.parts, equal) then
     return false
   elseif a.row_numbers and b.row_numbers and a.source_rows == b.source_rows then
     return equal(a.row_numbers, b.row_numbers)
@@ -52,14 +75,21 @@ end
 function same_rows.place(seen, fit, label)
   local design, centres = fit.design, fit.problem.reduction.centre
   local own = {
-    response = design.response,
+    response = design.response .. (design.offset and " with an offset" or ""),
     rows = design.rows_used,
     source_rows = design.rows_used + design.rows_dropped,
     row_numbers = design.row_numbers,
-    y = design.y,
-    mean = not design.lacks_means and core.get(centres, (core.shape(centres))) or nil,
     labels = {},
   }
+  if design.y then
+    own.parts = {}
+    for _, part in ipairs(designs.RESPONSE_PARTS) do
+      own.parts[part] = design[part]
+    end
+  end
+  if not design.lacks_means then
+    own.means = designs.response_means(design) or { y = core.get(centres, (core.shape(centres))) }
+  end
   local place = 1
   while seen[place] and not same(seen[place], own) do
     place = place + 1

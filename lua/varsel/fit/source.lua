@@ -60,6 +60,19 @@ local function inheritance(given, old)
   return inherit_from_design(given, old.design)
 end
 
+---Whether a fit that was made from x and y is asked for in another family, for which its design has all it needs.
+---@param given table<string, any>
+---@param old varsel.Fit
+---@return boolean
+function source.changes_only_family(given, old)
+  for _, name in ipairs(designs.OPTIONS) do
+    if (given[name] ~= nil) ~= (name == "family") then
+      return false
+    end
+  end
+  return old.design.y ~= nil and not old.design.formula
+end
+
 ---The options for a new design, or nil if the old one serves.
 ---@param given table<string, any>
 ---@param old? varsel.Fit

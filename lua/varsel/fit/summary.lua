@@ -68,9 +68,11 @@ function summary.settings(fit)
   if #design.always > 0 then
     table.insert(rows, 2, { "In every model", text.list(labels.of_each(fit, design.always)) })
   end
+  if design.recipe.offsets then
+    table.insert(rows, 2, { "Offset", wording.variables(design.recipe.offsets, " + ") })
+  end
   if design.family then
-    local success = design.success and ("; a success is %s"):format(text.show(design.success)) or ""
-    table.insert(rows, 2, { "Family", design.family:gsub("_", " ") .. success })
+    table.insert(rows, 2, { "Family", wording.family(fit) })
   end
   if design.weights then
     rows[1][2] = rows[1][2] .. ", weighted"
@@ -219,6 +221,9 @@ local function model_row(fit, name, model)
   local is_tiny = model.probability > 0 and model.probability < 0.001
   local probability = is_tiny and text.number(model.probability, 2) or text.fixed(model.probability, 3)
   local terms = #model.terms == 0 and "(no terms)" or joined_terms(fit, model.terms, " + ", 2 * LINE)
+  if model.log_bf ~= model.log_bf then -- it needs rows that were not saved
+    return { name, "NA", "NA", "NA", terms }
+  end
   return { name, probability, text.fixed(model.log_bf, 2), text.fixed(model.r2, 3), terms }
 end
 

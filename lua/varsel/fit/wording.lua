@@ -24,6 +24,34 @@ function wording.model(fit)
   return MODELS[fit.design.family or "gaussian"]
 end
 
+---@param variables varsel.VariableRecipe[]
+---@param separator string
+---@return string
+function wording.variables(variables, separator)
+  local names = {}
+  for i, variable in ipairs(variables) do
+    names[i] = variable.name
+  end
+  return table.concat(names, separator)
+end
+
+---The family, and how it reads the response.
+---@param fit varsel.Fit outside the gaussian family
+---@return string
+function wording.family(fit)
+  local design, recipe = fit.design, fit.design.recipe
+  local sample_size = fit.problem.coef_prior.n
+  if design.family == "cox" then
+    local strata = recipe.strata and ", in strata of " .. wording.variables(recipe.strata, " and ") or ""
+    return ("cox; %s%s"):format(text.counted(sample_size, "event"), strata)
+  elseif design.trials then
+    return ("binomial; %s counts the successes, in %s"):format(recipe.response.name, text.counted(sample_size, "trial"))
+  elseif design.family == "binomial" then
+    return "binomial; a success is " .. (design.success and text.show(design.success) or "1")
+  end
+  return (design.family:gsub("_", " "))
+end
+
 ---@param value number
 ---@return string
 local function rounded(value)

@@ -11,6 +11,7 @@ local html = require "varsel.report.html"
 local kinds = require "varsel.plot.fit"
 local labels = require "varsel.fit.labels"
 local lists = require "varsel.tables"
+local model_scores = require "varsel.fit.model_scores"
 local notes_on = require "varsel.fit.notes"
 local overview = require "varsel.fit.overview"
 local sets_plot = require "varsel.plot.fit.credible_sets"
@@ -51,6 +52,9 @@ local SLOW_PRIOR_LIMITS = { models = 2 ^ 23, columns = 18 }
 -- After an exact search; jointness searches once for each term.
 local PASSES = { coef = 1, residuals = 1, jointness = 16 }
 
+-- These fit models, which outside the gaussian family takes the rows.
+local NEEDING_FITS = { "coef", "jointness", "sensitivity" }
+
 ---Why a section is too slow to be made unasked, if it is.
 ---@param fit varsel.Fit
 ---@param name string
@@ -78,6 +82,9 @@ local function usual_sections(fit)
     residuals = not fits.has_rows(fit) or not fits.is_linear(fit),
     credible_sets = not credible.has_stand_ins(overview.of(fit).sets), factors = #factors_of(fit) == 0,
   }
+  for _, name in ipairs(model_scores.lacks_rows(fit.problem) and NEEDING_FITS or {}) do
+    empty[name] = true
+  end
   for _, name in ipairs(NAMES) do
     local reason = not empty[name] and obstacle(fit, name)
     if reason then
@@ -98,7 +105,7 @@ local function section_of(fit, name, with_rows)
   local figure = ""
   if name == "credible_sets" then
     figure = html.figure(sets_plot.draw_sets(fit, overview.of(fit).sets))
-  elseif name ~= "factors" then
+  elseif name ~= "factors" and not (name == "models" and model_scores.lacks_rows(fit.problem)) then
     figure = html.figure(kinds.get(name).prepare(fit, { data = with_rows }))
   end
   return html.section(SECTIONS[name][1], {

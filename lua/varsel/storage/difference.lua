@@ -1,6 +1,7 @@
 -- How two fits differ in their data or settings, in words that end "parts[2] and parts[1] differ in ...".
 
 local core = require "varsel.core"
+local designs = require "varsel.design"
 local fits = require "varsel.fit.class"
 local text = require "varsel.text"
 
@@ -65,12 +66,17 @@ local function in_layout(a, b)
     return versus("their data", text.counted(a.rows_used, "row"), text.count(b.rows_used))
   end
   return in_names("the response", { a.response }, { b.response })
+    or in_names("their family", { a.family or "gaussian" }, { b.family or "gaussian" })
+    or in_names("the level that is a success", { a.success }, { b.success })
     or in_names("`always`", a.always, b.always)
     or in_names("their terms", a.terms, b.terms)
     or in_names("the columns of `always`", a.fixed_names, b.fixed_names)
     or in_names("their columns", a.column_names, b.column_names)
     or not same(a.widths, b.widths, 0) and "the columns of their terms"
     or (not a.weights) ~= (not b.weights) and "their weights (only one has any)"
+    or (not a.offset) ~= (not b.offset) and "their offsets (only one has any)"
+    or (not a.stratum) ~= (not b.stratum) and "their strata (only one has any)"
+    or ((not a.trials) ~= (not b.trials) or (not a.time) ~= (not b.time)) and "the form of the response"
     or (next(a.parents) or next(b.parents)) and (a.heredity ~= b.heredity or not same(a.parents, b.parents, 0))
       and versus("heredity", a.heredity, b.heredity)
     or nil
@@ -83,6 +89,10 @@ local function in_values(a, b)
   for _, group in ipairs {
     { { a.y }, { b.y }, { a.response } },
     { { a.weights }, { b.weights }, { "weights" } },
+    { { a.trials }, { b.trials }, { "trials" } },
+    { { a.time }, { b.time }, { "time" } },
+    { { a.stratum }, { b.stratum }, { "strata" } },
+    { { a.offset }, { b.offset }, { "offset" } },
     { a.fixed, b.fixed, a.fixed_names },
     { a.columns, b.columns, a.column_names },
   } do
@@ -114,7 +124,8 @@ end
 local function in_data(a, b)
   if fits.has_rows(a) and fits.has_rows(b) then
     return in_values(a.design, b.design)
-  elseif not same(summaries(a.problem.reduction), summaries(b.problem.reduction), ROUNDING) then
+  elseif not same(summaries(a.problem.reduction), summaries(b.problem.reduction), ROUNDING)
+    or not same(designs.response_means(a.design), designs.response_means(b.design), ROUNDING) then
     return "their data (the means or the cross products)"
   end
 end

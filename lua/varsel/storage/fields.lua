@@ -12,7 +12,7 @@ local each, record, rows = convert.each, convert.record, convert.rows
 
 local fields = {}
 
----Weights without their rows still say that the fit is weighted.
+---Weights without their rows still say that the fit is weighted, and likewise for offsets, trials, times and strata.
 ---@return varsel.Vector
 function fields.no_weights()
   return core.zeros(0, 1)
@@ -25,6 +25,9 @@ fields.term = record { "name", "variables", "picks" }
 fields.recipe = record {
   "weights", "names",
   response = fields.variable,
+  second_response = fields.variable,
+  offsets = each(fields.variable),
+  strata = each(fields.variable),
   variables = each(fields.variable),
   fixed = each(fields.term),
   candidates = each(fields.term),
@@ -39,10 +42,15 @@ fields.design = record {
   "terms", "widths", "column_names",
   "heredity", "parents", "weight_floor",
   "summary_kind", "lacks_means",
+  "family", "success", "response_means",
   recipe = fields.recipe,
   relations = each(fields.relation),
   y = rows(),
   weights = rows(fields.no_weights),
+  trials = rows(fields.no_weights),
+  time = rows(fields.no_weights),
+  stratum = rows(fields.no_weights),
+  offset = rows(fields.no_weights),
   fixed = rows(),
   columns = rows(),
   row_numbers = rows(),
@@ -50,21 +58,27 @@ fields.design = record {
 
 fields.dependency = record { "column", "partners" }
 
+fields.model_set = record { "sizes", "terms", "weights" }
+
+fields.scores = record { "deviances", models = fields.model_set }
+
+fields.adequacy = record { "terms", "is_separated", "dispersion", "z" }
+
 fields.reduction = record {
   "n", "k0", "z", "length", "centre", "null_factor", "projection", "kept_fixed",
   "q_floor", "min_pivot", "constant", "full_rank_only",
   dependencies = each(fields.dependency),
+  scores = fields.scores,
+  adequacy = fields.adequacy,
 }
 
 fields.density = record { "lower", "segments", "breaks" }
 
 fields.coef_prior = record {
-  "kind", "label", "n", "k0", "max_columns",
+  "kind", "label", "n", "k0", "max_columns", "is_test_based",
   "g", "a", "b", "rho", "scale", "penalty", "degrees_ignore_rank",
   densities = each(fields.density),
 }
-
-fields.model_set = record { "sizes", "terms", "weights" }
 
 fields.average = record { "log_prior", "mean", "covariance", "variance", sample = fields.model_set }
 

@@ -3,10 +3,12 @@
 local check = require "varsel.check"
 local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
+local designs = require "varsel.design"
 local fault_in = require "varsel.storage.schema"
 local fields = require "varsel.storage.fields"
 local fits = require "varsel.fit.class"
 local from_version1 = require "varsel.storage.version1"
+local likelihood = require "varsel.storage.likelihood"
 local record = require "varsel.storage.record"
 local saved_prior = require "varsel.model_prior.saved"
 local searches = require "varsel.search.class"
@@ -25,10 +27,25 @@ local TRIAL_DRAWS = 16
 ---@param with_rows boolean
 ---@return table
 local function freeze_reduction(fit, with_rows)
-  local saved = fields.reduction.save(fit.problem.reduction, with_rows)
-  local is_compressed = core.shape(saved.z) < saved.n - saved.k0
-  if fits.has_rows(fit) and not with_rows and not is_compressed then
+  local reduction = fit.problem.reduction
+  if with_rows or not fits.has_rows(fit) then
+    return fields.reduction.save(reduction, with_rows)
+  end
+  local saved = fields.reduction.save(fit.design.family and likelihood.without_rows(fit) or reduction, with_rows)
+  local rows = reduction.rows and core.shape(reduction.rows.y) or reduction.n
+  if core.shape(saved.z) >= rows - saved.k0 then
     saved.z = core.rotate_rows(saved.z)
+  end
+  return saved
+end
+
+---@param design varsel.Design
+---@param with_rows boolean
+---@return table
+local function freeze_design(design, with_rows)
+  local saved = fields.design.save(design, with_rows)
+  if not with_rows then
+    saved.response_means = designs.response_means(design)
   end
   return saved
 end
@@ -43,7 +60,7 @@ local function freeze(fit, with_rows)
     seed = fit.seed,
     labels = fit.labels,
     seconds = fit.seconds,
-    design = fields.design.save(fit.design, with_rows),
+    design = freeze_design(fit.design, with_rows),
     source = fit.source and sources.freeze(fit.source, fit.design, with_rows),
     reduction = freeze_reduction(fit, with_rows),
     model_prior = saved_prior.freeze(fit.model_prior, fit.design),
@@ -127,6 +144,9 @@ function storage.read(source, is_path)
     refuse(fault)
   end
   local fit = thaw(saved)
+  if fit.design.family and fits.has_rows(fit) and not likelihood.restore_rows(fit) then
+    refuse "its rows are not those of its search"
+  end
   searching.adopt(fit, fields.found.load(saved.found))
   if fit.posterior and not has_answers(fit) then
     refuse "what its search found is no posterior"

@@ -3,9 +3,11 @@
 local check = require "varsel.check"
 local difference = require "varsel.storage.difference"
 local fits = require "varsel.fit.class"
+local likelihood = require "varsel.storage.likelihood"
 local searches = require "varsel.search.class"
 local searching = require "varsel.fit.searching"
 local storage = require "varsel.storage"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 ---@class varsel.Engine
@@ -36,6 +38,10 @@ local function sharing(fit, other)
     copy[name] = value
   end
   copy.design, copy.source, copy.cache = other.design, other.source, {}
+  if other.problem.reduction.rows then
+    copy.problem = tables.copy(fit.problem)
+    copy.problem.reduction = other.problem.reduction
+  end
   return fits.class.new(copy)
 end
 
@@ -158,6 +164,9 @@ return function(items)
   end
   local found = searches.engine(method).merge(parts)
   found.seeds = seeds
+  if merged.design.family and not fits.has_rows(merged) then
+    merged.problem = likelihood.merged_problem(parts, found)
+  end
   searching.adopt(merged, found)
   return fits.class.seal(merged)
 end

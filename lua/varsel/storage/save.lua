@@ -14,7 +14,6 @@ local Fit = fits.Fit
 ---@param options any
 ---@return boolean
 local function saves_rows(self, options)
-  fits.require_linear(self, "saving")
   local data = check.options(options, { "data" }).data
   if data == nil then
     return fits.has_rows(self)

@@ -29,8 +29,11 @@ local function used_columns(recipe)
     end
   end
   add(recipe.response)
-  for _, variable in pairs(recipe.variables) do
-    add(variable)
+  local groups = { recipe.variables, { recipe.second_response }, recipe.offsets or {}, recipe.strata or {} }
+  for _, variables in ipairs(groups) do
+    for _, variable in pairs(variables) do
+      add(variable)
+    end
   end
   for _, names in ipairs { recipe.fixed, recipe.candidates, { recipe.weights } } do
     for _, name in ipairs(names) do
@@ -107,6 +110,7 @@ function source.freeze(options, design, with_rows)
     weights = options.weights,
     heredity = options.heredity,
     missing = options.missing,
+    family = options.family,
   }
   local lists_weights = options.weights ~= nil and type(options.weights) ~= "string"
   if not with_rows then
@@ -151,7 +155,7 @@ function source.thaw(saved)
     weights = saved.weights,
     heredity = saved.heredity,
     missing = saved.missing,
-    family = "gaussian",
+    family = saved.family,
   }
 end
 
@@ -185,6 +189,7 @@ function source.shape(design)
     weights = optional(shape.either(shape.text, shape.any_matrix(not design.y and 0 or nil))),
     heredity = optional(shape.one_of(design.heredity)),
     missing = optional(shape.one_of("drop", "error")),
+    family = optional(shape.one_of(design.family or "gaussian")),
   }
   if not design.y then
     return shape.record(rules)

@@ -8,6 +8,7 @@ local figure = require "varsel.plot.figure"
 local fits = require "varsel.fit.class"
 local labels = require "varsel.fit.labels"
 local legend = require "varsel.plot.legend"
+local model_scores = require "varsel.fit.model_scores"
 local models = require "varsel.fit.models"
 local palette = require "varsel.plot.palette"
 local terms = require "varsel.plot.fit.terms"
@@ -81,7 +82,7 @@ end
 ---@return number[] edges
 ---@return boolean relative
 local function edges_of(fit, lists)
-  local scores, edges = core.score_models(fit.problem, lists), { 0 }
+  local scores, edges = model_scores.of(fit.problem, lists), { 0 }
   local log_best, log_evidence = scores[1].log_prior + scores[1].log_bf, fit.posterior.log_evidence
   local relative = log_best - log_evidence < LEAST_LOG_PROBABILITY
   for i, score in ipairs(scores) do

@@ -1,6 +1,7 @@
 -- The design and its reduction, as the format keeps them.
 
 local core = require "varsel.core"
+local families = require "varsel.storage.schema.families"
 local fields = require "varsel.storage.fields"
 local shape = require "varsel.storage.shape"
 
@@ -160,7 +161,7 @@ schema.design = shape.given(SIZES, function(design)
   local function rows(rule)
     return design.y ~= nil and rule or LEFT_OUT
   end
-  return shape.where(fields.design.shape {
+  return shape.where(fields.design.shape(families.add_response_rules(design, {
     response = shape.text,
     formula = optional(shape.text),
     rows_used = COUNT,
@@ -185,6 +186,9 @@ schema.design = shape.given(SIZES, function(design)
     notes = texts,
     recipe = fields.recipe.shape {
       response = VARIABLE,
+      second_response = optional(VARIABLE),
+      offsets = optional(list(VARIABLE)),
+      strata = optional(list(VARIABLE)),
       weights = optional(shape.text),
       names = optional(shape.distinct_names()),
       variables = shape.map(integer(1), VARIABLE),
@@ -192,18 +196,22 @@ schema.design = shape.given(SIZES, function(design)
       candidates = list(term, d),
       dropped = optional(list(term)),
     },
-  }, "made of the columns that it names", columns_agree)
+  })), "made of the columns that it names", columns_agree)
 end)
 
 ---@param design varsel.Design
 ---@return varsel.Rule
 function schema.reduction(design)
-  local n, fixed, p = design.rows_used, #design.fixed_names, #design.column_names
-  return shape.given(shape.having { k0 = integer(1, math.min(fixed + 1, n - 1)) }, function(reduction)
-    local k0 = reduction.k0
+  local fixed, p = #design.fixed_names, #design.column_names
+  -- Outside the gaussian family, n counts trials and repeats.
+  local observations = design.family and integer(2, 1 << 48) or integer(design.rows_used, design.rows_used)
+  return shape.given(shape.having { n = observations, k0 = integer(1, fixed + 1) }, function(reduction)
+    local n, k0 = reduction.n, reduction.k0
     return fields.reduction.shape {
-      n = integer(n, n),
-      k0 = COUNT,
+      n = observations,
+      k0 = integer(1, n - 1),
+      scores = families.scores(design),
+      adequacy = families.adequacy(design),
       z = shape.where(shape.any_matrix(nil, p + 1), "made of unit columns that suit the data", function(z)
         return core.shape(z) <= n - k0 and core.has_unit_columns(z)
       end),

@@ -98,7 +98,10 @@ local STAGES = {
     }
   end,
   function(saved)
-    return { coef_prior = priors.coef_prior(saved.reduction), search = search(saved.found.method) }
+    return {
+      coef_prior = priors.coef_prior(saved.reduction, saved.design.family),
+      search = search(saved.found.method),
+    }
   end,
 }
 

@@ -146,9 +146,14 @@ local KIND = shape.that("a kind of Bayes factor", function(kind)
   return KINDS[kind]
 end)
 
+local TEST_BASED_KIND = shape.where(KIND, "a kind for this family", function(kind)
+  return kind ~= "fbf"
+end)
+
 ---@param reduction varsel.Reduction
+---@param family? varsel.Family
 ---@return varsel.Rule
-function schema.coef_prior(reduction)
+function schema.coef_prior(reduction, family)
   local n, k0, p = reduction.n, reduction.k0, core.shape(reduction.min_pivot)
   return shape.given(shape.having { kind = KIND }, function(prior)
     local most = prior.kind == "fbf" and p or math.min(p, n - k0 - 1)
@@ -159,6 +164,11 @@ function schema.coef_prior(reduction)
       k0 = shape.integer(k0, k0),
       max_columns = shape.integer(most, most),
     }
+    if family then
+      rules.kind = TEST_BASED_KIND
+      rules.is_test_based = shape.one_of(true)
+      rules.n = shape.integer(family == "cox" and 1 or n, n)
+    end
     for name, parameter in pairs(KINDS[prior.kind]) do
       rules[name] = parameter
     end
