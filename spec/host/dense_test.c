@@ -14,32 +14,13 @@
 static const size_t SIZES[] = {1, 2, 3, 5, 8, 9, 12, 17, 25, 32, 33, 70, 131};
 enum { SIZE_COUNT = sizeof SIZES / sizeof *SIZES };
 
-static void *allocate(void *data, size_t bytes)
-{
-    (void)data;
-    return malloc(bytes);
-}
-
-static void release(void *data, void *block, size_t bytes)
-{
-    (void)data;
-    (void)bytes;
-    free(block);
-}
-
-static bool never(void *data)
-{
-    (void)data;
-    return false;
-}
-
 typedef void sized_check(vs_job *job, size_t m, size_t n);
 
 static void on_each_isa(sized_check *check, size_t m, size_t n)
 {
     for (int isa = 0; isa <= (int)vs_best_isa(); isa++) {
         vs_job job;
-        vs_job_start(&job, (vs_host){allocate, release, never, NULL});
+        vs_job_start(&job, plain_host());
         job.isa = (vs_isa)isa;
         check(&job, m, n);
         CHECK(vs_job_status(&job) == VS_OK);
@@ -217,7 +198,7 @@ static void shared_among_threads(void)
 {
     enum { ORDER = 520 };
     vs_job job;
-    vs_job_start(&job, (vs_host){allocate, release, never, NULL});
+    vs_job_start(&job, plain_host());
     const vs_matrix a = random_matrix(&job, ORDER, ORDER);
     const vs_matrix x = random_matrix(&job, ORDER, 100);
     const vs_matrix b = vs_new_matrix(&job, ORDER, x.columns);

@@ -134,3 +134,27 @@ double seconds_now(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+static void *allocate_plainly(void *data, size_t bytes)
+{
+    (void)data;
+    return malloc(bytes);
+}
+
+static void release_plainly(void *data, void *block, size_t bytes)
+{
+    (void)data;
+    (void)bytes;
+    free(block);
+}
+
+static bool never(void *data)
+{
+    (void)data;
+    return false;
+}
+
+vs_host plain_host(void)
+{
+    return (vs_host){allocate_plainly, release_plainly, never, NULL};
+}

@@ -5,6 +5,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include "base/job.h"
 #include "varsel.h"
 
 #ifndef SANITIZED
@@ -43,6 +44,9 @@ void expect_error(lua_State *L, const char *code, const char *text);
 unsigned long run_features(lua_State *L);
 #define FEATURES "spec/host/features.lua"
 
+/* For tests of the core alone: memory from malloc, and no cancelling. */
+vs_host plain_host(void);
+
 double seconds_now(void);
 
 typedef struct {
@@ -52,6 +56,6 @@ typedef struct {
 
 /* Each list ends with a NULL name. */
 extern const test ALLOCATION_TESTS[], LIMIT_TESTS[], LOAN_TESTS[], PROCESS_TESTS[];
-extern const test DENSE_TESTS[], QUOTA_TESTS[];
+extern const test DENSE_TESTS[], FAMILY_TESTS[], QUOTA_TESTS[];
 
 #endif

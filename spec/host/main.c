@@ -36,8 +36,8 @@ static bool run_in_child(const test *one, bool *passed)
 
 int main(int count, char **arguments)
 {
-    const test *const lists[] = {LOAN_TESTS,  LIMIT_TESTS, PROCESS_TESTS,
-                                 QUOTA_TESTS, DENSE_TESTS, ALLOCATION_TESTS};
+    const test *const lists[] = {LOAN_TESTS,  LIMIT_TESTS,  PROCESS_TESTS,   QUOTA_TESTS,
+                                 DENSE_TESTS, FAMILY_TESTS, ALLOCATION_TESTS};
     int passes = 0, failures = 0;
     for (size_t i = 0; i < sizeof lists / sizeof(const test *) && count > 0; i++)
         for (const test *one = lists[i]; one->name; one++) {

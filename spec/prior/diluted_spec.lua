@@ -149,8 +149,8 @@ describe("a diluted prior", function()
   end)
 
   it("keeps the bound of a pruned search", function()
-    local fit = varsel.select { formula = "y ~ .", data = simulated(300, 18), model_prior = model_prior.loss():diluted(),
-      search = search.exact { tolerance = 0 } }
+    local fit = varsel.select { formula = "y ~ .", data = simulated(300, 18),
+      model_prior = model_prior.loss():diluted(), search = search.exact { tolerance = 0 } }
     near(fit:inclusion(), fit:with { search = search.exact { tolerance = 1e-4 } }:inclusion(), 1e-4)
   end)
 

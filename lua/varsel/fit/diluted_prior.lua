@@ -38,6 +38,6 @@ return function(fit)
     size_pmf = summed.size_pmf,
     inclusion = summed.inclusion,
     exact = is_exact,
-    error = is_exact and 0 or summed.largest_error,
+    error = is_exact and 0 or (summed --[[@as varsel.SampledPosterior]]).largest_error,
   }
 end
