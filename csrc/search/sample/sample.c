@@ -83,7 +83,8 @@ static vs_status place_chains(const run *self)
     vs_sampler *sampler = self->sampler;
     const vs_modes *modes = &sampler->shared.modes;
     VS_TRY(vs_place_chains(self->placement, self->settings->start));
-    sampler->shared.jump_share = USUAL_JUMP_SHARE;
+    const bool has_valley = self->placement->summits.models.count > 0;
+    sampler->shared.jump_share = has_valley ? MOST_JUMP_SHARE : USUAL_JUMP_SHARE;
     sampler->shared.jump_rate = LEAST_RATE + (modes->jumps.count > 0 ? USUAL_JUMP_SHARE : 0);
     return VS_OK;
 }
