@@ -39,7 +39,7 @@ static vs_status put_chains(vs_placement *self, const vs_model *start)
     vs_sampler *sampler = self->sampler;
     vs_modes *modes = &sampler->shared.modes;
     const vs_random random = vs_random_stream(self->seed, VS_FIRST_VALLEY_STREAM + self->count++);
-    VS_TRY(vs_bridge_valleys(&sampler->space, sampler->walkers, modes->peaks.models[0], random,
+    VS_TRY(vs_bridge_valleys(&sampler->space, sampler->walkers, &modes->peaks, random,
                              &self->summits));
     for (size_t i = 0; i < self->summits.models.count; i++)
         VS_TRY(vs_add_mode_above(sampler->walkers, self->summits.models.models[i], modes));

@@ -1,6 +1,7 @@
 #include "search/sample/valleys.h"
 
 #include "search/sample/bridge.h"
+#include "search/sample/highest.h"
 #include "search/sample/shells.h"
 
 /* In log probability: a summit this far below the highest is left out, and a valley this deep is
@@ -14,15 +15,28 @@ static const double HOPELESS = 30;
 static const double HOPELESS_PER_SIZE = 0.25;
 static const double MOST_HOPELESS = 80;
 
-/* Rough nanoseconds for each direction. Far below the summits, few trips are enough. */
-static const double BUDGET = 2e7;
-enum { TRIPS = 16, FEW_TRIPS = 4 };
+/* A quick survey lags behind the sizes, and so finds distant ones too low: by 25 over 80 sizes
+ * under heredity. A rise of HINT past a valley, even this far down, is therefore worth a close
+ * survey. */
+static const double HINT = 2;
+static const double MOST_LAG = 45;
+
+/* The budgets are in rough nanoseconds for each direction. */
+typedef struct {
+    double budget;
+    size_t trips;
+    size_t low_trips; /* far below the summits */
+} effort;
+static const effort QUICK = {2e7, 16, 4};
+static const double CLOSE_BUDGET = 2e8;
+enum { MOST_TRIPS = 256 };
 
 typedef struct {
     vs_space *space;
     vs_walker *walker;
     vs_flip_law law;
     vs_random random;
+    vs_model best;
     size_t start;      /* the best mode's size */
     double *height;    /* by size: its log mass, up to a constant; -infinity if not surveyed */
     vs_model *typical; /* by size */
@@ -40,20 +54,20 @@ static bool is_size(const survey *self, size_t size)
     return size < self->space->sizes;
 }
 
-static vs_status measure(survey *self, vs_model best, bool upward)
+static vs_status measure(survey *self, effort allowed, bool upward)
 {
     const vs_space *space = self->space;
     const double hopeless =
         fmin(HOPELESS + HOPELESS_PER_SIZE * (double)space->sizes, MOST_HOPELESS);
-    double budget = BUDGET;
     double log_weight = 0; /* of all the models of a size, over those of the first */
     double height = self->height[self->start];
-    VS_TRY(vs_walker_place(self->walker, best));
+    VS_TRY(vs_walker_place(self->walker, self->best));
     for (size_t size = next_size(self->start, upward); is_size(self, size);
          size = next_size(size, upward)) {
-        const size_t trips = height > self->highest - NEGLIGIBLE ? TRIPS : FEW_TRIPS;
-        budget -= (double)trips * vs_trip_cost(space, size);
-        if (budget < 0 || height < self->highest - hopeless || vs_now() > space->deadline)
+        const size_t trips =
+            height > self->highest - NEGLIGIBLE ? allowed.trips : allowed.low_trips;
+        allowed.budget -= (double)trips * vs_trip_cost(space, size);
+        if (allowed.budget < 0 || height < self->highest - hopeless || vs_now() > space->deadline)
             break;
         vs_crossing crossing;
         VS_TRY(
@@ -69,9 +83,18 @@ static vs_status measure(survey *self, vs_model best, bool upward)
     return VS_OK;
 }
 
-/* The highest size on one side, past a deep valley; SIZE_MAX for none. Raises `near_side` to the
- * highest before that valley. */
-static size_t far_summit(const survey *self, bool upward, double *near_side)
+static vs_status measure_all(survey *self, effort allowed)
+{
+    self->highest = self->space->log_prior[self->start];
+    for (size_t size = 0; size < self->space->sizes; size++)
+        self->height[size] = size == self->start ? self->highest : -INFINITY;
+    VS_TRY(measure(self, allowed, true));
+    return measure(self, allowed, false);
+}
+
+/* The highest size on one side, past a valley of that depth; SIZE_MAX for none. Raises `near_side`
+ * to the highest before that valley. */
+static size_t far_summit(const survey *self, bool upward, double depth, double *near_side)
 {
     const double *height = self->height;
     double rim = height[self->start];
@@ -80,7 +103,7 @@ static size_t far_summit(const survey *self, bool upward, double *near_side)
     for (size_t size = self->start; is_size(self, size); size = next_size(size, upward)) {
         if (summit != SIZE_MAX) {
             summit = height[size] > height[summit] ? size : summit;
-        } else if (fmin(rim, height[size]) > lowest + DEEP) {
+        } else if (fmin(rim, height[size]) > lowest + depth) {
             summit = size;
         } else if (height[size] > rim) {
             rim = height[size];
@@ -91,6 +114,36 @@ static size_t far_summit(const survey *self, bool upward, double *near_side)
     }
     *near_side = fmax(*near_side, rim);
     return summit;
+}
+
+/* A rise past a valley, or a notable mode at a size that seemed negligible. */
+static bool hints_at_summit(const survey *self, const vs_model_set *peaks)
+{
+    const double least_peak = vs_height_at(self->space, peaks, 0) - NEGLIGIBLE;
+    for (size_t i = 1; vs_height_at(self->space, peaks, i) > least_peak; i++)
+        if (self->height[peaks->models[i].size] < self->highest - 2 * NEGLIGIBLE)
+            return true;
+    double near_side = -INFINITY;
+    for (int upward = 0; upward < 2; upward++) {
+        const size_t size = far_summit(self, upward, HINT, &near_side);
+        if (size != SIZE_MAX && self->height[size] > self->highest - MOST_LAG)
+            return true;
+    }
+    return false;
+}
+
+/* Spreads its budget over the sizes that the quick survey reached, and those of the modes. */
+static effort close_effort(const survey *self, const vs_model_set *peaks)
+{
+    size_t largest = 0;
+    for (size_t size = 0; size < self->space->sizes; size++)
+        largest = self->height[size] > -INFINITY ? size : largest;
+    for (size_t i = 0; i < peaks->count; i++)
+        largest = peaks->models[i].size > largest ? peaks->models[i].size : largest;
+    const double cost = (double)(largest + 1) * vs_trip_cost(self->space, largest);
+    const size_t trips =
+        (size_t)fmin(fmax(CLOSE_BUDGET / cost, (double)QUICK.low_trips), MOST_TRIPS);
+    return (effort){CLOSE_BUDGET, trips, trips};
 }
 
 /* Lifts each size that lies below others on both sides, which are not negligible. */
@@ -122,7 +175,7 @@ static vs_status find_summits(const survey *self, vs_summits *summits)
     double near_side = -INFINITY;
     vs_set_clear(&summits->models);
     for (int upward = 0; upward < 2; upward++) {
-        const size_t size = far_summit(self, upward, &near_side);
+        const size_t size = far_summit(self, upward, DEEP, &near_side);
         if (size != SIZE_MAX && self->height[size] > least)
             VS_TRY(vs_set_add(self->space->job, &summits->models, self->typical[size], 1));
     }
@@ -130,22 +183,21 @@ static vs_status find_summits(const survey *self, vs_summits *summits)
     return VS_OK;
 }
 
-vs_status vs_bridge_valleys(vs_space *space, vs_walker *walker, vs_model best, vs_random random,
-                            vs_summits *summits)
+vs_status vs_bridge_valleys(vs_space *space, vs_walker *walker, const vs_model_set *peaks,
+                            vs_random random, vs_summits *summits)
 {
     vs_job *job = space->job;
     survey self = {.space = space,
                    .walker = walker,
                    .random = random,
-                   .start = best.size,
+                   .best = peaks->models[0],
+                   .start = peaks->models[0].size,
                    .height = VS_NEW(job, double, space->sizes),
-                   .typical = VS_NEW(job, vs_model, space->sizes),
-                   .highest = space->log_prior[best.size]};
+                   .typical = VS_NEW(job, vs_model, space->sizes)};
     VS_TRY(vs_flip_law_start(space, (vs_model){0}, VS_SHELL_POWER, &self.law));
-    for (size_t size = 0; size < space->sizes; size++)
-        self.height[size] = size == best.size ? self.highest : -INFINITY;
-    VS_TRY(measure(&self, best, true));
-    VS_TRY(measure(&self, best, false));
+    VS_TRY(measure_all(&self, QUICK));
+    if (hints_at_summit(&self, peaks))
+        VS_TRY(measure_all(&self, close_effort(&self, peaks)));
     VS_TRY(find_summits(&self, summits));
     if (summits->models.count > 0)
         VS_TRY(lift(&self));

@@ -14,7 +14,8 @@ typedef struct {
     bool outweigh_best;  /* so far that no chain should start on its side */
 } vs_summits;
 
-vs_status vs_bridge_valleys(vs_space *space, vs_walker *walker, vs_model best, vs_random random,
-                            vs_summits *summits);
+/* `peaks` are the modes, the best first. */
+vs_status vs_bridge_valleys(vs_space *space, vs_walker *walker, const vs_model_set *peaks,
+                            vs_random random, vs_summits *summits);
 
 #endif
