@@ -133,6 +133,19 @@ describe("a sparse and a dense mode", function()
     assert.is_true(pmf[1] > 10 * pmf[8] and pmf[21] > 10 * pmf[8])
     sampled.agrees(exact:inclusion(), sampled.select(options, { search = search.tempered { precision = 0.02 } }))
   end)
+
+  -- As g vanishes the posterior is the prior, here with 0.3 of its mass about 28 terms of 40.
+  it("are both found, though no model of the dense one has any mass to speak of", function()
+    local sparse, dense = model_prior.bernoulli { omega = 0.01 }, model_prior.bernoulli { omega = 0.7 }
+    local fit = varsel.select {
+      data = varsel.simulate { n = 60, d = 40, beta = { 1 } }.data,
+      formula = "y ~ .",
+      coef_prior = coef_prior.g { g = 1e-9 },
+      model_prior = model_prior.mixture { { 0.7, sparse }, { 0.3, dense } },
+      search = search.tempered { precision = 0.02 },
+    }
+    sampled.agrees({ x1 = 0.7 * 0.01 + 0.3 * 0.7 }, fit)
+  end)
 end)
 
 describe("the normalising constant", function()

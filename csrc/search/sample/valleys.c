@@ -1,5 +1,6 @@
 #include "search/sample/valleys.h"
 
+#include "math/special.h"
 #include "search/sample/bridge.h"
 #include "search/sample/highest.h"
 #include "search/sample/shells.h"
@@ -9,6 +10,11 @@
 static const double NEGLIGIBLE = 10;
 static const double DEEP = 3;
 static const double SAG = 1;
+
+/* Jumps between peaks do better than a lifted valley if each summit has a peak nearby in size, and
+ * at most this far below the whole mass of the summit's size. */
+static const double SHARP = 5;
+enum { NEARBY = 4 };
 
 /* A survey ends this far below the highest summit, and further the more sizes there are. */
 static const double HOPELESS = 30;
@@ -41,6 +47,7 @@ typedef struct {
     double *height;    /* by size: its log mass, up to a constant; -infinity if not surveyed */
     vs_model *typical; /* by size */
     double highest;
+    size_t near_summit; /* the highest size on the best mode's side of the valleys */
 } survey;
 
 static size_t next_size(size_t size, bool upward)
@@ -52,6 +59,21 @@ static size_t next_size(size_t size, bool upward)
 static bool is_size(const survey *self, size_t size)
 {
     return size < self->space->sizes;
+}
+
+/* How far the prior's own mass by size rises from this size on, as in a mixture of a sparse and a
+ * dense prior. Heredity leaves the number of models of each size unknown. */
+static double prior_rise(const survey *self, size_t from, bool upward)
+{
+    const vs_space *space = self->space;
+    if (space->has_parents)
+        return 0;
+    const double terms = (double)space->terms;
+    const double first = space->log_prior[from] + vs_log_choose(terms, (double)from);
+    double most = first;
+    for (size_t size = from; is_size(self, size); size = next_size(size, upward))
+        most = fmax(most, space->log_prior[size] + vs_log_choose(terms, (double)size));
+    return most - first;
 }
 
 static vs_status measure(survey *self, effort allowed, bool upward)
@@ -67,7 +89,9 @@ static vs_status measure(survey *self, effort allowed, bool upward)
         const size_t trips =
             height > self->highest - NEGLIGIBLE ? allowed.trips : allowed.low_trips;
         allowed.budget -= (double)trips * vs_trip_cost(space, size);
-        if (allowed.budget < 0 || height < self->highest - hopeless || vs_now() > space->deadline)
+        const double shortfall = self->highest - hopeless - height;
+        const bool is_hopeless = shortfall > 0 && !(prior_rise(self, size, upward) > shortfall);
+        if (allowed.budget < 0 || is_hopeless || vs_now() > space->deadline)
             break;
         vs_crossing crossing;
         VS_TRY(
@@ -92,9 +116,9 @@ static vs_status measure_all(survey *self, effort allowed)
     return measure(self, allowed, false);
 }
 
-/* The highest size on one side, past a valley of that depth; SIZE_MAX for none. Raises `near_side`
- * to the highest before that valley. */
-static size_t far_summit(const survey *self, bool upward, double depth, double *near_side)
+/* The highest size on one side, past a valley of that depth; SIZE_MAX for none. Raises
+ * `near_summit` to the highest before that valley. */
+static size_t far_summit(survey *self, bool upward, double depth)
 {
     const double *height = self->height;
     double rim = height[self->start];
@@ -108,24 +132,24 @@ static size_t far_summit(const survey *self, bool upward, double depth, double *
         } else if (height[size] > rim) {
             rim = height[size];
             lowest = rim;
+            if (rim > height[self->near_summit])
+                self->near_summit = size;
         } else {
             lowest = fmin(lowest, height[size]);
         }
     }
-    *near_side = fmax(*near_side, rim);
     return summit;
 }
 
 /* A rise past a valley, or a notable mode at a size that seemed negligible. */
-static bool hints_at_summit(const survey *self, const vs_model_set *peaks)
+static bool hints_at_summit(survey *self, const vs_model_set *peaks)
 {
     const double least_peak = vs_height_at(self->space, peaks, 0) - NEGLIGIBLE;
     for (size_t i = 1; vs_height_at(self->space, peaks, i) > least_peak; i++)
         if (self->height[peaks->models[i].size] < self->highest - 2 * NEGLIGIBLE)
             return true;
-    double near_side = -INFINITY;
     for (int upward = 0; upward < 2; upward++) {
-        const size_t size = far_summit(self, upward, HINT, &near_side);
+        const size_t size = far_summit(self, upward, HINT);
         if (size != SIZE_MAX && self->height[size] > self->highest - MOST_LAG)
             return true;
     }
@@ -169,17 +193,42 @@ static vs_status lift(const survey *self)
     return VS_OK;
 }
 
-static vs_status find_summits(const survey *self, vs_summits *summits)
+static vs_status find_summits(survey *self, vs_summits *summits)
 {
     const double least = self->highest - NEGLIGIBLE;
-    double near_side = -INFINITY;
+    self->near_summit = self->start;
     vs_set_clear(&summits->models);
     for (int upward = 0; upward < 2; upward++) {
-        const size_t size = far_summit(self, upward, DEEP, &near_side);
+        const size_t size = far_summit(self, upward, DEEP);
         if (size != SIZE_MAX && self->height[size] > least)
             VS_TRY(vs_set_add(self->space->job, &summits->models, self->typical[size], 1));
     }
-    summits->outweigh_best = near_side <= least;
+    summits->outweigh_best = self->height[self->near_summit] <= least;
+    return VS_OK;
+}
+
+/* `offset` turns the survey's heights into log posteriors. */
+static bool has_sharp_peak(const survey *self, const vs_model_set *peaks, size_t size,
+                           double offset)
+{
+    for (size_t i = 0; i < peaks->count; i++) {
+        const size_t own = peaks->models[i].size;
+        const size_t distance = own > size ? own - size : size - own;
+        if (distance <= NEARBY &&
+            vs_height_at(self->space, peaks, i) > self->height[size] + offset - SHARP)
+            return true;
+    }
+    return false;
+}
+
+static vs_status do_jumps_suffice(const survey *self, const vs_model_set *peaks,
+                                  const vs_model_set *summits, bool *suffice)
+{
+    VS_TRY(vs_walker_place(self->walker, (vs_model){0}));
+    const double offset = vs_walker_log_posterior(self->walker) - self->height[0];
+    *suffice = has_sharp_peak(self, peaks, self->near_summit, offset);
+    for (size_t i = 0; i < summits->count; i++)
+        *suffice &= has_sharp_peak(self, peaks, summits->models[i].size, offset);
     return VS_OK;
 }
 
@@ -199,7 +248,10 @@ vs_status vs_bridge_valleys(vs_space *space, vs_walker *walker, const vs_model_s
     if (hints_at_summit(&self, peaks))
         VS_TRY(measure_all(&self, close_effort(&self, peaks)));
     VS_TRY(find_summits(&self, summits));
+    bool jumps_suffice = true;
     if (summits->models.count > 0)
+        VS_TRY(do_jumps_suffice(&self, peaks, &summits->models, &jumps_suffice));
+    if (!jumps_suffice)
         VS_TRY(lift(&self));
 
     for (size_t size = 0; size < space->sizes; size++)
