@@ -38,6 +38,11 @@ typedef struct {
     double *work;     /* order x SHORTLIST */
 } judge;
 
+static vs_matrix dependents(const judge *self)
+{
+    return vs_part(self->factor->r, 0, self->rank, self->rank, self->order - self->rank);
+}
+
 /* Replaces each column by A times it. */
 static vs_status whiten(const judge *self, vs_matrix columns)
 {
@@ -46,7 +51,7 @@ static vs_status whiten(const judge *self, vs_matrix columns)
     const vs_matrix rest = vs_part(columns, self->rank, 0, self->order - self->rank, top.columns);
     vs_solve_upper_transposed(isa, vs_factor_triangle(self->factor), top);
     VS_TRY(vs_poll(self->job));
-    VS_DISPATCH(isa, vs_add_cross_product)(-1, vs_factor_dependents(self->factor), top, rest);
+    VS_DISPATCH(isa, vs_add_cross_product)(-1, dependents(self), top, rest);
     for (size_t j = 0; j < columns.columns; j++)
         for (size_t i = self->rank; i < self->order; i++)
             *vs_at(columns, i, j) /= self->sd[i];
@@ -62,7 +67,7 @@ static vs_status whiten_transposed(const judge *self, vs_matrix columns)
     for (size_t j = 0; j < columns.columns; j++)
         for (size_t i = self->rank; i < self->order; i++)
             *vs_at(columns, i, j) /= self->sd[i];
-    VS_DISPATCH(isa, vs_add_product)(-1, vs_factor_dependents(self->factor), rest, top);
+    VS_DISPATCH(isa, vs_add_product)(-1, dependents(self), rest, top);
     VS_TRY(vs_poll(self->job));
     vs_solve_upper(isa, vs_factor_triangle(self->factor), top);
     return vs_poll(self->job);
@@ -243,11 +248,16 @@ vs_status vs_judge_scores(vs_job *job, const vs_factor *factor, const double *sc
     VS_TRY(is_possible(&self, &possible));
     if (possible && trusts_signs)
         return VS_OK;
-    VS_TRY(estimate_precision(&self));
-    if (possible)
+    if (possible) {
+        /* The others add nothing to the fit, and what is left of them is far from independent. */
+        self.order = self.rank;
+        VS_TRY(follow_scores(&self));
+        VS_TRY(estimate_precision(&self));
         return undo_flips(&self, true, verdict);
+    }
 
     size_t place = 0;
+    VS_TRY(estimate_precision(&self));
     VS_TRY(find_most_suspect(&self, surprise, &place));
     const vs_suspect worst = describe(&self, place < self.order ? place : 0);
     VS_TRY(undo_flips(&self, false, verdict));
