@@ -16,16 +16,23 @@ enum { CANDIDATES = 128, PANEL = 64, CHUNK = 256, FIRST_CAPACITY = 328 };
 
 /* Each variable carries PROBES random signs through the elimination. Their mean square estimates
  * its amplification, which would otherwise cost as much as the factor. */
-enum { PROBES = 16 };
+enum { PROBES = 32 };
 
 /* Multiplications that may be spent on checking entries that the factor did not read. */
 static const double CHECKING_WORK = 3e8;
 enum { CHECKED_TOGETHER = 32 };
 
-static const double NOISE_IN_ERRORS = 4;    /* the noise, in SDs of an entry's error */
-static const double NEGATIVE_MARGIN = 4;    /* a pivot this many times its noise below 0 is real */
-static const double MOST_NEGATIVE = 0.25;   /* and so is this, whatever the noise */
-static const double LEAST_PIVOT_SHARE = .2; /* of the best pivot outside the candidates */
+/* Errors of SD s move a pivot by about s times its amplification, and bias it by s^2 times that and
+ * the trace of the basis's inverse. These margins over the two were found on real genotypes: with
+ * much less, the basis comes so near to singular that it makes up signals. */
+static const double ERROR_MARGIN = 8;
+static const double BIAS_MARGIN = 30;
+
+/* A pivot that is this many times its noise below 0 is truly negative. */
+static const double NEGATIVE_MARGIN = 2;
+
+/* A round ends when its best candidate falls below this share of the best other variable. */
+static const double LEAST_PIVOT_SHARE = 0.2;
 
 typedef struct {
     double merit;
@@ -54,11 +61,10 @@ static double amplification_of(const double *probes)
     return fmax(1, vs_dot(probes, probes, PROBES) / PROBES);
 }
 
-/* The second term is the bias of a pivot, from the squares of the errors. */
 static void update_noise(const elimination *self)
 {
     const double error = self->rule.entry_error;
-    const double noise = error * (NOISE_IN_ERRORS + error * self->factor->inverse_trace);
+    const double noise = error * (ERROR_MARGIN + BIAS_MARGIN * error * self->factor->inverse_trace);
     self->factor->noise = fmax(noise, self->rule.least_noise);
 }
 
@@ -262,7 +268,7 @@ static vs_summary_fault find_negative_pivot(const vs_factor *factor)
     double worst = 1;
     for (size_t place = factor->r.rows; place < factor->r.columns; place++) {
         const double noise = factor->noise * factor->amplification[place];
-        const double excess = -factor->pivot[place] / fmin(NEGATIVE_MARGIN * noise, MOST_NEGATIVE);
+        const double excess = -factor->pivot[place] / (NEGATIVE_MARGIN * noise);
         if (excess > worst) {
             worst = excess;
             fault = (vs_summary_fault){VS_SUMMARY_INDEFINITE, .column = factor->variable[place]};

@@ -8,7 +8,7 @@
 #include "math/linear.h"
 
 /* The error of a correlation that was computed in doubles. */
-static const double ARITHMETIC_ERROR = 16 * DBL_EPSILON;
+static const double ARITHMETIC_ERROR = 8 * DBL_EPSILON;
 
 /* Short numbers may be exact, as 0.5 is in a textbook. They are taken to have this many decimals
  * unless that makes them impossible; then they may have one fewer. */
@@ -52,7 +52,7 @@ static vs_status attempt(vs_job *job, const summary *given, double entry_error, 
     double *priority = is_exact ? NULL : VS_NEW(job, double, order);
     VS_TRY(vs_job_status(job));
     for (size_t j = 0; priority && j < order; j++)
-        priority[j] = 1 + given->scores[j] * given->scores[j];
+        priority[j] = pow(1 + given->scores[j] * given->scores[j], 2);
     rule.priority = priority;
 
     vs_free_factor(job, &root->factor);
