@@ -10,8 +10,7 @@
 /* The error of a correlation that was computed in doubles. */
 static const double ARITHMETIC_ERROR = 8 * DBL_EPSILON;
 
-/* Short numbers may be exact, as 0.5 is in a textbook. They are taken to have this many decimals
- * unless that makes them impossible; then they may have one fewer. */
+/* The decimals that short numbers are taken to have (vs_judge_rounding). */
 enum { CORRELATION_DECIMALS = 3, Z_DECIMALS = 2 };
 
 /* Errors that no digits show, as after arithmetic in floats, are allowed for in steps. */
@@ -25,7 +24,8 @@ typedef struct {
     const double *scores; /* data/summary/scores.h */
     size_t n;
     bool trusts_signs;
-    double entry_error, score_error; /* as their digits show */
+    vs_rounding entry_error;
+    vs_rounding score_error;
 } summary;
 
 static double largest_magnitude(const double *values, size_t count)
@@ -44,7 +44,7 @@ static vs_status attempt(vs_job *job, const summary *given, double entry_error, 
     const double error = SCORE_MARGIN * hypot(score_error, entry_error * strongest);
     vs_factor_rule rule = {
         .entry_error = entry_error, .least_noise = error * error, .most_rank = given->n - 1};
-    const bool is_exact = entry_error == ARITHMETIC_ERROR && score_error == 0;
+    const bool is_exact = entry_error <= ARITHMETIC_ERROR && score_error == 0;
     root->entry_error = is_exact ? 0 : entry_error;
     root->verdict.count = 0;
 
@@ -74,15 +74,15 @@ static bool is_settled(const vs_root *root)
 static vs_status factorise(vs_job *job, const summary *given, vs_root *root)
 {
     const double most_error = vs_decimal_error(CORRELATION_DECIMALS);
-    const double score_error = fmin(given->score_error, vs_decimal_error(Z_DECIMALS));
-    double error = fmin(fmax(given->entry_error, ARITHMETIC_ERROR), most_error);
+    const double score_error = given->score_error.likely;
+    double error = fmax(given->entry_error.likely, ARITHMETIC_ERROR);
     VS_TRY(attempt(job, given, error, score_error, root));
     while (!is_settled(root) && error < most_error) {
         error = fmin(error * ERROR_STEP, most_error);
         VS_TRY(attempt(job, given, error, score_error, root));
     }
-    const double coarse_entries = fmin(given->entry_error, 10 * most_error);
-    const double coarse_scores = fmin(given->score_error, 10 * score_error);
+    const double coarse_entries = given->entry_error.most;
+    const double coarse_scores = given->score_error.most;
     if (!is_settled(root) && (coarse_entries > error || coarse_scores > score_error))
         VS_TRY(attempt(job, given, fmax(coarse_entries, error), coarse_scores, root));
     return VS_OK;
@@ -121,7 +121,7 @@ static vs_status inspect(vs_job *job, summary *given, double **scores, vs_root *
 {
     *root = (vs_root){.length = VS_NEW(job, double, given->matrix.order + 1)};
     given->scores = *scores = VS_NEW(job, double, given->matrix.order);
-    return vs_inspect_symmetric(job, &given->matrix, &given->entry_error, &root->fault);
+    return vs_inspect_symmetric(job, &given->matrix, &given->entry_error.likely, &root->fault);
 }
 
 /* From scores back to z-scores. A score that no z-score gives is left as it is. */
@@ -147,8 +147,10 @@ vs_status vs_root_of_z_scores(vs_job *job, vs_symmetric correlation, const doubl
         scores[j] = sqrt((double)n) * (z[j] / hypot(z[j], sqrt((double)n - 2)));
     for (size_t j = 0; j <= order; j++)
         root->length[j] = sqrt((double)n - 1);
-    given.entry_error = fmax(given.entry_error, vs_matrix_rounding_error(&given.matrix));
-    given.score_error = vs_rounding_error(z, order);
+    const double asymmetry = given.entry_error.likely;
+    given.entry_error = vs_judge_matrix_rounding(&given.matrix, CORRELATION_DECIMALS);
+    given.entry_error.likely = fmax(given.entry_error.likely, asymmetry);
+    given.score_error = vs_judge_rounding(z, order, Z_DECIMALS);
     VS_TRY(find_root(job, &given, root));
     predict_z_scores(&root->verdict, (double)n);
     return VS_OK;

@@ -8,6 +8,7 @@
 /* An entry and its mirror image are read in tiles, so that both stay in cache. */
 enum { TILE = 64 };
 enum { MOST_DECIMALS = 11, SAMPLED_COLUMNS = 32, SAMPLED_ROWS = 64 };
+enum { VARIED = 16, HANDFUL = 100 };
 
 typedef struct {
     vs_job *job;
@@ -120,7 +121,7 @@ static int decimals_of(double x)
 
 /* Where significant digits were kept, small numbers have more decimals, but the error that matters
  * is that of the large ones. */
-double vs_rounding_error(const double *values, size_t count)
+static double error_in_digits(const double *values, size_t count)
 {
     double largest = 0;
     for (size_t i = 0; i < count; i++)
@@ -136,8 +137,31 @@ double vs_rounding_error(const double *values, size_t count)
     return decimals > MOST_DECIMALS ? 0 : vs_decimal_error(decimals);
 }
 
+static bool are_varied(const double *values, size_t count)
+{
+    double seen[VARIED];
+    size_t distinct = 0;
+    for (size_t i = 0; i < count && distinct < VARIED; i++) {
+        size_t place = 0;
+        while (place < distinct && seen[place] != values[i])
+            place++;
+        if (place == distinct)
+            seen[distinct++] = values[i];
+    }
+    return distinct == VARIED;
+}
+
+/* Varied numbers were measured, and many that repeat a few values were made up. */
+vs_rounding vs_judge_rounding(const double *values, size_t count, int decimals)
+{
+    const double most = fmin(error_in_digits(values, count), vs_decimal_error(decimals - 1));
+    if (are_varied(values, count))
+        return (vs_rounding){most, most};
+    return (vs_rounding){count > HANDFUL ? 0 : fmin(most, vs_decimal_error(decimals)), most};
+}
+
 /* Samples the entries beside the diagonal, which are the largest when neighbours are alike. */
-double vs_matrix_rounding_error(const vs_symmetric *matrix)
+vs_rounding vs_judge_matrix_rounding(const vs_symmetric *matrix, int decimals)
 {
     double sample[SAMPLED_COLUMNS * SAMPLED_ROWS];
     size_t count = 0;
@@ -145,5 +169,5 @@ double vs_matrix_rounding_error(const vs_symmetric *matrix)
     for (size_t j = 0; j < matrix->order; j += step)
         for (size_t i = j + 1; i < vs_least(j + 1 + SAMPLED_ROWS, matrix->order); i++)
             sample[count++] = *vs_at(matrix->columns[j], i, 0);
-    return vs_rounding_error(sample, count);
+    return vs_judge_rounding(sample, count, decimals);
 }

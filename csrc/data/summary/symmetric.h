@@ -44,14 +44,20 @@ typedef struct {
 vs_status vs_inspect_symmetric(vs_job *job, vs_symmetric *matrix, double *asymmetry,
                                vs_summary_fault *fault);
 
-/* The SD of the error that rounding left in some numbers, judged by their digits. It is 0 if they
- * show no rounding. */
-double vs_rounding_error(const double *values, size_t count);
+/* The SD of the error that rounding left in some numbers, judged by their digits. Short numbers may
+ * be exact, as 0.5 is in a textbook, so there are two answers. */
+typedef struct {
+    double likely; /* 0 if they show no rounding */
+    double most;
+} vs_rounding;
+
+/* A handful of short numbers are likely to be good to `decimals`, and any are good to one fewer. */
+vs_rounding vs_judge_rounding(const double *values, size_t count, int decimals);
 
 /* The same for a sample of the matrix's entries. */
-double vs_matrix_rounding_error(const vs_symmetric *matrix);
+vs_rounding vs_judge_matrix_rounding(const vs_symmetric *matrix, int decimals);
 
-/* That of numbers with so many decimals. */
+/* The SD for numbers with so many decimals. */
 double vs_decimal_error(int decimals);
 
 #endif
