@@ -168,6 +168,7 @@ void vs_bind_archive(lua_State *L);
 void vs_bind_inspect(lua_State *L);
 void vs_bind_merge(lua_State *L);
 void vs_bind_set(lua_State *L);
+void vs_bind_clusters(lua_State *L);
 void vs_bind_columns(lua_State *L);
 void vs_bind_text(lua_State *L);
 void vs_bind_credible(lua_State *L);

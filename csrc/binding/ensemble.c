@@ -29,6 +29,11 @@ vs_units vs_lua_check_units(lua_State *L, int index, vs_job *job, size_t candida
                       .null_factor = vs_lua_matrix_field(L, reduction, "null_factor", k0, k0),
                       .projection =
                           vs_lua_matrix_field(L, reduction, "projection", k0, candidates + 1)};
+    if (vs_lua_has_field(L, reduction, "clustering")) {
+        const int clustering = vs_lua_table_field(L, reduction, "clustering");
+        units.spread = vs_lua_matrix_field(L, clustering, "spread", centre.rows, 1).data;
+        lua_pop(L, 1);
+    }
     size_t kept = 0;
     const int kept_fixed = vs_lua_table_field(L, reduction, "kept_fixed");
     units.kept_fixed = vs_lua_indices(L, kept_fixed, job, units.fixed, &kept);

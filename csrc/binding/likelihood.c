@@ -5,6 +5,7 @@
 #include "binding/ensemble.h"
 #include "binding/reduce.h"
 #include "family/cox/risk_sets.h"
+#include "family/cox/sandwich.h"
 #include "family/glm/glm.h"
 #include "family/glm/null_model.h"
 #include "family/glm/standardise.h"
@@ -109,7 +110,7 @@ static int standardise(lua_State *L)
     return 2;
 }
 
-/* core.working_problem(rows, k0, run): weights, response, the null model's loss */
+/* core.working_problem(rows, k0, run): weights, response, the null model's loss and coefficients */
 static int working_problem(lua_State *L)
 {
     luaL_checktype(L, 1, LUA_TTABLE);
@@ -127,7 +128,11 @@ static int working_problem(lua_State *L)
     double *response = vs_lua_new_matrix(L, observed.count, 1);
     vs_lua_check(job, vs_working_problem(job, &rows, &null, observed.count, weights, response));
     lua_pushnumber(L, null.least_loss);
-    return 3;
+    double *coefficients = vs_lua_new_matrix(L, (size_t)k0, 1);
+    const size_t first = vs_first_null_column(&rows);
+    for (size_t j = 0; j < (size_t)k0; j++)
+        coefficients[j] = j < first ? 0 : null.finite.coefficients[j - first];
+    return 4;
 }
 
 static vs_observations check_survival(lua_State *L)
@@ -168,12 +173,32 @@ static int level_strata(lua_State *L)
     return 1;
 }
 
+/* core.cox_sandwich(observations, request): columns, response, weights, codes */
+static int cox_sandwich(lua_State *L)
+{
+    const vs_observations observed = check_survival(L);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    vs_job *job = vs_lua_job(L, 0);
+    const size_t count = observed.count;
+    const double *predictor = vs_lua_matrix_field(L, 2, "predictor", vs_padded_rows(count), 1).data;
+    const double *codes = vs_lua_matrix_field(L, 2, "codes", count, 1).data;
+    size_t width = 0;
+    const vs_matrix *columns = vs_lua_columns_field(L, 2, "blocks", job, count, &width);
+
+    const size_t rows = vs_cox_sandwich_rows(&observed);
+    vs_cox_sandwich result = {.columns = vs_packed(vs_lua_new_matrix(L, rows, width), rows, width)};
+    result.response = vs_lua_new_matrix(L, rows, 1);
+    result.weights = vs_lua_new_matrix(L, rows, 1);
+    result.codes = vs_lua_new_matrix(L, rows, 1);
+    vs_lua_check(job, vs_make_cox_sandwich(job, &observed, predictor, columns, codes, result));
+    return 4;
+}
+
 void vs_bind_likelihood(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"standardise", standardise},
-                                         {"working_problem", working_problem},
-                                         {"order_by_risk", order_by_risk},
-                                         {"level_strata", level_strata},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"standardise", standardise},     {"working_problem", working_problem},
+        {"order_by_risk", order_by_risk}, {"level_strata", level_strata},
+        {"cox_sandwich", cox_sandwich},   {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

@@ -14,6 +14,7 @@ static void (*const PARTS[])(lua_State *L) = {
     vs_bind_inspect,
     vs_bind_merge,
     vs_bind_set,
+    vs_bind_clusters,
     vs_bind_columns,
     vs_bind_text,
     vs_bind_csv,

@@ -1,6 +1,7 @@
 #include "data/columns.h"
 
 #include <math.h>
+#include <stdint.h>
 
 #include "data/finite.h"
 #include "data/order.h"
@@ -102,8 +103,59 @@ vs_status vs_tally(vs_job *job, vs_matrix codes, size_t levels, double *counts)
     return VS_OK;
 }
 
+/* If all the values are whole or missing, and lie in a range that is narrow for their number: how
+ * many whole numbers it holds, and the least. Otherwise 0. */
+static size_t narrow_span(vs_matrix vector, double *least)
+{
+    enum { MOST_FOR_A_ROW = 4 };
+    const double largest_whole = 0x1p52;
+    double most = -INFINITY;
+    *least = INFINITY;
+    for (size_t i = 0; i < vector.rows; i++) {
+        const double x = *vs_at(vector, i, 0);
+        if (isnan(x))
+            continue;
+        if (fabs(x) > largest_whole || x != (double)(int64_t)x)
+            return 0;
+        *least = x < *least ? x : *least;
+        most = x > most ? x : most;
+    }
+    const double span = most - *least + 1;
+    return span > 0 && span <= MOST_FOR_A_ROW * (double)vector.rows ? (size_t)span : 0;
+}
+
+/* Such numbers need no sorting: a table has a place for each. */
+static vs_status factorise_by_table(vs_job *job, vs_matrix vector, double least, size_t span,
+                                    double *codes, vs_matrix *distinct)
+{
+    double *code_of = VS_NEW(job, double, span);
+    *distinct = vs_packed(VS_NEW(job, double, vs_least(span, vector.rows)), 0, 1);
+    VS_TRY(vs_job_status(job));
+    for (size_t i = 0; i < vector.rows; i++) {
+        if (!isnan(*vs_at(vector, i, 0)))
+            code_of[(size_t)(*vs_at(vector, i, 0) - least)] = 1;
+        VS_TRY(poll_at(job, i));
+    }
+    for (size_t place = 0; place < span; place++)
+        if (code_of[place] > 0) {
+            distinct->data[distinct->rows++] = least + (double)place;
+            code_of[place] = (double)distinct->rows;
+        }
+    distinct->column_step = (ptrdiff_t)distinct->rows;
+    for (size_t i = 0; i < vector.rows; i++) {
+        const double x = *vs_at(vector, i, 0);
+        codes[i] = isnan(x) ? NAN : code_of[(size_t)(x - least)];
+        VS_TRY(poll_at(job, i));
+    }
+    return VS_OK;
+}
+
 vs_status vs_factorise(vs_job *job, vs_matrix vector, double *codes, vs_matrix *distinct)
 {
+    double least = 0;
+    const size_t span = narrow_span(vector, &least);
+    if (span > 0)
+        return factorise_by_table(job, vector, least, span, codes, distinct);
     size_t *order = NULL, count = 0;
     VS_TRY(vs_order_numbers(job, vector, false, &order));
     double *values = VS_NEW(job, double, vector.rows);

@@ -341,6 +341,16 @@ feature("saving counts without their rows", function()
   return #varsel.load_bytes(saved_counts):to_bytes { data = false }
 end)
 
+feature("clusters", function()
+  local fit = small_fit { cluster = { "a", "a", "b", "c", "d", "e", "e" } }
+  return { fit:inclusion(), fit:best().r2 }
+end)
+
+feature("clustered survival times", function()
+  local data = { time = { 5, 3, 3, 8, 2, 9 }, status = { 1, 1, 1, 0, 1, 1 }, x = { 1, 2, 0, 2, 3, 1 } }
+  return varsel.select { data = data, formula = "Surv(time, status) ~ x", cluster = { 1, 1, 2, 3, 4, 4 } }:inclusion()
+end)
+
 feature("z-scores", function()
   local correlation = { { 1, 0.5, 1 }, { 0.5, 1, 0.5 }, { 1, 0.5, 1 } }
   local summary = varsel.summary.z_scores {

@@ -47,6 +47,12 @@ operation("solve", function(a) return a:solve(a:column(1)) end, noise(3000, 3000
 operation("singular values", "singular_values", noise(2500, 2500))
 operation("matrix to table", "to_table", noise(200000, 20))
 
+operation("clusters", varsel.select, function()
+  local options = problem { n = 1500, d = 600 }
+  options.cluster = varsel.rng():permutation(1500)
+  return options
+end)
+
 operation("z-scores", varsel.summary.z_scores, function()
   local correlation, z = varsel.matrix(3000, 3000), {}
   for j = 1, 3000 do

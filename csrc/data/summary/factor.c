@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "base/threads.h"
 #include "math/dense.h"
+#include "math/elementwise.h"
 #include "math/householder.h"
 #include "math/triangle.h"
 
@@ -328,11 +329,6 @@ static vs_status check_unread_entries(elimination *self, vs_summary_fault *fault
     return VS_OK;
 }
 
-static vs_matrix new_matrix(vs_job *job, size_t rows, size_t columns)
-{
-    return vs_packed(vs_alloc(job, columns, rows * sizeof(double)), rows, columns);
-}
-
 static vs_status start(elimination *self)
 {
     vs_job *job = self->job;
@@ -344,12 +340,12 @@ static vs_status start(elimination *self)
                           .pivot = VS_NEW(job, double, order),
                           .amplification = VS_NEW(job, double, order)};
     self->rule.most_rank = vs_least(self->rule.most_rank, order);
-    self->probes = new_matrix(job, PROBES, order);
+    self->probes = vs_new_matrix(job, PROBES, order);
     self->ranking = VS_NEW(job, ranked, order);
-    self->left = new_matrix(job, candidates, candidates);
-    self->candidate_probes = new_matrix(job, PROBES, candidates);
-    self->triangle = new_matrix(job, PANEL, PANEL);
-    self->multipliers = new_matrix(job, PROBES, PANEL);
+    self->left = vs_new_matrix(job, candidates, candidates);
+    self->candidate_probes = vs_new_matrix(job, PROBES, candidates);
+    self->triangle = vs_new_matrix(job, PANEL, PANEL);
+    self->multipliers = vs_new_matrix(job, PROBES, PANEL);
     VS_TRY(vs_job_status(job));
 
     vs_random random = vs_random_stream(VS_FIXED_SEED, VS_PIVOT_PROBE_STREAM);
@@ -385,7 +381,7 @@ vs_status vs_factor_correlations(vs_job *job, const vs_symmetric *matrix, vs_fac
                                  vs_factor *factor, vs_summary_fault *fault)
 {
     elimination self = {.job = job, .matrix = matrix, .rule = rule, .factor = factor};
-    double *scratch = new_matrix(job, CANDIDATES, PANEL).data;
+    double *scratch = vs_new_matrix(job, CANDIDATES, PANEL).data;
     VS_TRY(start(&self));
     *fault = (vs_summary_fault){.kind = VS_SUMMARY_SOUND};
     while (fault->kind == VS_SUMMARY_SOUND) {

@@ -42,6 +42,8 @@ static double centred_length(vs_matrix top, size_t column, double rest)
 
 double vs_relative_spread(const vs_units *units, size_t coefficient)
 {
+    if (units->spread)
+        return units->spread[coefficient];
     const double response =
         centred_length(units->projection, units->candidates, vs_response_length(units));
     if (coefficient > units->fixed) {

@@ -16,6 +16,7 @@ typedef struct {
     const double *length;  /* of the candidates and the response, beside the null model */
     vs_matrix null_factor; /* R of the null model's QR */
     vs_matrix projection;  /* Q' times the candidates and the response */
+    const double *spread;  /* or NULL: vs_relative_spread, where the above do not tell it */
 } vs_units;
 
 static inline double vs_response_length(const vs_units *units)

@@ -32,6 +32,7 @@ function core.standardise(data, holder, run) end
 ---@return varsel.Vector weights
 ---@return varsel.Vector response
 ---@return number loss of the null model
+---@return varsel.Vector coefficients of those columns
 function core.working_problem(rows, k0, run) end
 
 ---@param observations varsel.Observations
@@ -42,3 +43,12 @@ function core.order_by_risk(observations) end
 ---@param block varsel.Matrix
 ---@return varsel.Matrix block with the same means in every stratum
 function core.level_strata(observations, block) end
+
+---The least-squares problem of csrc/family/cox/sandwich.h.
+---@param observations varsel.Observations in that order
+---@param request { predictor: varsel.Vector, blocks: varsel.Matrix[], codes: varsel.Vector }
+---@return varsel.Matrix columns
+---@return varsel.Vector response
+---@return varsel.Vector weights
+---@return varsel.Vector codes
+function core.cox_sandwich(observations, request) end

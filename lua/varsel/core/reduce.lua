@@ -17,6 +17,7 @@ local core = {}
 ---@field kept_fixed integer[] the fixed columns that do not depend on earlier ones
 ---@field min_pivot varsel.Vector
 ---@field full_rank_only? boolean from a file of format 1: a model with dependent columns has no mass
+---@field clustering? varsel.Clustering it stands for clusters, not rows
 ---@field constant integer[] candidate columns that are constant, or combinations of the fixed ones
 ---@field dependencies { column: integer, partners: integer[] }[] found only with more rows than columns
 

@@ -1,6 +1,7 @@
 -- The design of `{ data, formula }`.
 
 local check = require "varsel.check"
+local cluster = require "varsel.design.cluster"
 local column = require "varsel.frame.column"
 local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
@@ -77,9 +78,8 @@ local function gather_inputs(frame, used, essential, weights)
     for i = 1, inputs and #inputs or 1 do
       local name = inputs and inputs[i] or variable.name
       local source = frame.columns[name]
-      if source.unsaved then
-        check.fail("column %s was not saved with this fit, which did not use it; give the data again", text.show(name))
-      elseif source.strays and node and expression.is_factor(node) then
+      column.refuse_unsaved(source, name)
+      if source.strays and node and expression.is_factor(node) then
         source = column.categorical(source)
       elseif source.strays then
         column.refuse_strays(source, name)
@@ -187,7 +187,8 @@ local function from_formula(design, options, always)
     check.reject(options.formula, "formula", 'a string such as "y ~ ."')
   end
   local weights_name = type(options.weights) == "string" and options.weights or nil
-  local formula = formulas.read(options.formula, frame, always, weights_name)
+  local cluster_name = type(options.cluster) == "string" and options.cluster or nil
+  local formula = formulas.read(options.formula, frame, always, { weights = weights_name, cluster = cluster_name })
   local in_terms = term_variables(formula)
   local used = special_variables(formula)
   tables.extend(used, in_terms)
@@ -196,6 +197,8 @@ local function from_formula(design, options, always)
 
   local notes = design.notes
   local inputs = gather_inputs(frame, used, essential_columns(formula, weights_name), options.weights)
+  local clusters = cluster.read(options.cluster, frame.count, frame)
+  cluster.add_input(inputs, clusters, cluster_name)
   local kept = rows.keep(inputs, options.missing, notes)
   rows.require_enough(kept, 0, notes)
   notes[#notes + 1] = empty_columns_note(formula)
@@ -210,6 +213,8 @@ local function from_formula(design, options, always)
   design.formula, design.rows_used = options.formula, kept.count
   design.weights = inputs.weights and rows.take(inputs.weights, kept)
   design.recipe.weights = weights_name
+  design.cluster = clusters and rows.take(clusters, kept)
+  design.recipe.cluster = cluster_name
   add_offset(design, formula, frame, kept)
   add_strata(design, formula, frame, kept)
   response.read(design, evaluate_response(design, formula, frame, kept), options.family)

@@ -1,6 +1,7 @@
 -- The design of `{ x, y, names }`. It shows the user's matrix, and copies it only to drop rows.
 
 local check = require "varsel.check"
+local cluster = require "varsel.design.cluster"
 local core = require "varsel.core"
 local limit = require "varsel.formula.limit"
 local matrix = require "varsel.matrix"
@@ -74,11 +75,14 @@ local function from_matrix(design, options, always)
     return block == 1 and ("x (column %d, %s)"):format(j, text.show(names[j])) or block == 2 and "y" or "weights"
   end
   local inputs = { count = count, blocks = { x, y, weights }, weights = weights, describe = describe }
+  local clusters = cluster.read(options.cluster, count)
+  cluster.add_input(inputs, clusters)
   local kept = rows.keep(inputs, options.missing or "error", design.notes)
   rows.require_enough(kept, #tables.unique(always or {}), design.notes)
   design.rows_used = kept.count
   design.recipe.response = { name = "y" }
   design.weights = weights and rows.take(weights, kept)
+  design.cluster = clusters and rows.take(clusters, kept)
   response.read(design, { name = "y", kept = kept, { name = "y", values = rows.take(y, kept) } }, options.family)
   place_columns(design, rows.take(x, kept), names, fixed)
   return kept

@@ -10,10 +10,10 @@ local tables = require "varsel.tables"
 local design = {}
 
 design.OPTIONS = {
-  "data", "formula", "x", "y", "names", "summary", "always", "weights", "heredity", "missing", "family",
+  "data", "formula", "x", "y", "names", "summary", "always", "weights", "cluster", "heredity", "missing", "family",
 }
 
-local BY_ROW = { "y", "weights", "trials", "time", "stratum", "offset" }
+local BY_ROW = { "y", "weights", "cluster", "trials", "time", "stratum", "offset" }
 
 ---What a fit explains.
 design.RESPONSE_PARTS = { "y", "trials", "time", "offset" }
@@ -37,6 +37,7 @@ local FOR_SUMMARIES = tables.set_of { "summary", "always", "heredity" }
 ---@field offset? varsel.Vector
 ---@field response_means? table<string, number> of its RESPONSE_PARTS, in place of their rows
 ---@field weights? varsel.Vector positive: precisions in the gaussian family, and whole frequencies in the others
+---@field cluster? varsel.Vector the same number for the rows of one cluster
 ---@field weight_floor? number a power of 2, at most the least weight; it outlives the rows without telling of one
 ---@field always string[]
 ---@field fixed varsel.Matrix[] blocks of the `always` terms' columns, without the intercept
@@ -63,6 +64,7 @@ local FOR_SUMMARIES = tables.set_of { "summary", "always", "heredity" }
 ---@field offsets? varsel.VariableRecipe[]
 ---@field strata? varsel.VariableRecipe[]
 ---@field weights? string a column
+---@field cluster? string a column
 ---@field names? string[] of the columns of x, when there is no formula
 ---@field variables table<integer, varsel.VariableRecipe>
 ---@field fixed varsel.TermRecipe[]
@@ -143,6 +145,14 @@ function design.response_means(self)
     means[part] = self[part] and core.get(core.multiply(shares, self[part]), 1)
   end
   return means
+end
+
+---Whether its models are scored on the rows, by a likelihood other than the normal. Clustered rows of any family
+---are reduced to a normal problem instead.
+---@param self varsel.Design
+---@return boolean
+function design.scores_on_rows(self)
+  return self.family ~= nil and not self.cluster
 end
 
 ---The design's columns for new data, with NaN where a value is missing. With `unchecked`, plain columns

@@ -2,6 +2,7 @@
 -- more than the family allows.
 
 local core = require "varsel.core"
+local designs = require "varsel.design"
 local fits = require "varsel.fit.class"
 local text = require "varsel.text"
 
@@ -43,7 +44,7 @@ end
 ---@param fit varsel.Fit
 ---@return varsel.Adequacy?
 function adequacy.of(fit)
-  if not fit.design.family or not fits.has_rows(fit) then
+  if not designs.scores_on_rows(fit.design) or not fits.has_rows(fit) then
     return fit.problem.reduction.adequacy
   end
   return fits.cached(fit, "adequacy", check_best) or nil

@@ -3,6 +3,7 @@
 
 local check = require "varsel.check"
 local core = require "varsel.core"
+local tables = require "varsel.tables"
 local text = require "varsel.text"
 
 local likelihood = {}
@@ -17,6 +18,7 @@ local NO_LOSS = 1e-7
 
 ---The rows of a design, as its likelihood reads them.
 ---@class varsel.Observed: varsel.Observations
+---@field cluster? varsel.Vector
 ---@field fixed varsel.Matrix[]
 ---@field columns varsel.Matrix[]
 
@@ -51,7 +53,7 @@ local function keep_rows(observed, numbers)
   local function take(block)
     return core.take_rows(block, numbers)
   end
-  for _, name in ipairs { "y", "weights", "offset", "time", "stratum" } do
+  for _, name in ipairs { "y", "weights", "offset", "time", "stratum", "cluster" } do
     observed[name] = observed[name] and take(observed[name])
   end
   observed.fixed = map_blocks(observed.fixed, take)
@@ -94,7 +96,7 @@ end
 
 ---@param design varsel.Design
 ---@return varsel.Observed
-local function observe(design)
+function likelihood.observe(design)
   local observed = {
     family = design.family,
     y = packed(design.y),
@@ -102,6 +104,7 @@ local function observe(design)
     offset = packed(design.offset),
     time = packed(design.time),
     stratum = packed(design.stratum),
+    cluster = design.cluster,
     fixed = design.fixed,
     columns = design.columns,
   }
@@ -125,11 +128,28 @@ local function count_observations(observed)
   return math.floor(count + 0.5)
 end
 
+---The weighted least-squares problem that stands for the likelihood near one model's fit.
+---@param observed varsel.Observed
+---@param blocks varsel.Matrix[] the model's columns
+---@param run varsel.RunOptions
+---@return { weights: varsel.Vector, response: varsel.Vector, predictor: fun(): varsel.Vector }? nil if it fits every row
+function likelihood.working_problem(observed, blocks, run)
+  local data = { y = observed.y, weights = observed.weights, fixed = blocks, columns = {} }
+  local reduction = core.reduce(data, run)
+  local rows = tables.copy(observed)
+  rows.columns, rows.extent = core.standardise(data, { reduction = reduction }, run)
+  local weights, response, loss, coefficients = core.working_problem(rows, reduction.k0, run)
+  local function predictor()
+    return core.multiply(rows.columns, coefficients)
+  end
+  return loss >= NO_LOSS and { weights = weights, response = response, predictor = predictor } or nil
+end
+
 ---@param design varsel.Design of any family but the gaussian
 ---@param run varsel.RunOptions
 ---@return varsel.Reduction? reduction with `rows`; nil if the null model leaves nothing to explain
 function likelihood.reduce(design, run)
-  local observed = observe(design)
+  local observed = likelihood.observe(design)
   local rows = {
     family = observed.family,
     y = observed.y,
@@ -141,15 +161,12 @@ function likelihood.reduce(design, run)
   local observations = count_observations(observed)
   rows.sample_size = design.family == "cox" and math.floor(total(observed.y) + 0.5) or observations
 
-  local null_data = { y = observed.y, weights = observed.weights, fixed = observed.fixed, columns = {} }
-  local null_reduction = core.reduce(null_data, run)
-  rows.columns, rows.extent = core.standardise(null_data, { reduction = null_reduction }, run)
-  local weights, response, loss = core.working_problem(rows, null_reduction.k0, run)
-  if loss < NO_LOSS then
+  local null = likelihood.working_problem(observed, observed.fixed, run)
+  if not null then
     return nil
   end
 
-  local working = { y = response, weights = weights, fixed = observed.fixed, columns = observed.columns }
+  local working = { y = null.response, weights = null.weights, fixed = observed.fixed, columns = observed.columns }
   local reduction = core.reduce(working, run)
   rows.columns, rows.extent = core.standardise(working, { reduction = reduction }, run)
   reduction.n = observations

@@ -1,6 +1,7 @@
 -- Single models: the most probable ones, the median one, and any that the user names.
 
 local check = require "varsel.check"
+local clusters = require "varsel.fit.clusters"
 local core = require "varsel.core"
 local evidence = require "varsel.search.evidence"
 local fits = require "varsel.fit.class"
@@ -57,13 +58,16 @@ end
 function models.describe(self, lists, allows_unknown)
   local log_evidence = fits.posterior(self).log_evidence
   local described = {}
+  local of_rows = clusters.problem_of_rows(self.problem)
+  local row_scores = of_rows and core.score_models(of_rows, lists)
   for i, score in ipairs(model_scores.of(self.problem, lists, allows_unknown)) do
     local log_mass = evidence.log_mass(score)
     if self.found.method ~= "exact" then
       evidence.examine(self, lists[i], log_mass)
     end
+    local q = row_scores and row_scores[i].q or score.q
     -- Cox and Snell's R2, which under normal errors is the usual one.
-    local unexplained = score.deviance and math.exp(-score.deviance / self.problem.reduction.n) or score.q
+    local unexplained = score.deviance and math.exp(-score.deviance / self.problem.reduction.n) or q
     described[i] = {
       terms = tables.pick(self.design.terms, lists[i]),
       probability = probability_of(log_mass - log_evidence),

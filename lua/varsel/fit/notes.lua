@@ -2,6 +2,7 @@
 
 local abilities = require "varsel.coef_prior.abilities"
 local adequacy = require "varsel.fit.adequacy"
+local clusters = require "varsel.fit.clusters"
 local core = require "varsel.core"
 local doubts = require "varsel.fit.doubts"
 local median = require "varsel.fit.median"
@@ -96,6 +97,7 @@ end
 return function(fit)
   local design, problem = fit.design, fit.problem
   local notes = tables.joined(doubts.of(fit), design.notes)
+  tables.extend(notes, clusters.notes(fit))
   note_rank(design, problem, notes)
   if fit.posterior then
     tables.extend(notes, median.notes(fit))

@@ -29,6 +29,7 @@ local options = {}
 ---@field search? varsel.Search auto() by default
 ---@field always? string|string[] terms in every model
 ---@field weights? string|number[]|varsel.Matrix precisions, or frequencies: a column's name, or values
+---@field cluster? string|(number|string)[]|varsel.Matrix|false a column's name, or values; false for none
 ---@field heredity? "strong"|"weak"|"none"
 ---@field missing? "drop"|"error"
 ---@field labels? table<string, string> words to show for terms, in print, plots and the report

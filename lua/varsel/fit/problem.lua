@@ -1,8 +1,10 @@
 -- The problem that a fit's design and priors pose, which is all that a search sees (csrc/model/problem.h).
 
 local check = require "varsel.check"
+local clusters = require "varsel.fit.clusters"
 local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
+local designs = require "varsel.design"
 local fits = require "varsel.fit.class"
 local likelihood = require "varsel.fit.likelihood"
 local model_priors = require "varsel.model_prior.prior"
@@ -13,13 +15,19 @@ local problem = {}
 
 ---@param design varsel.Design
 ---@param run varsel.RunOptions
----@return varsel.Reduction
+---@return varsel.Reduction?
 local function reduce_linear(design, run)
   if design.root then
     return core.reduce_root(design.root, run)
   end
   local y = design.offset and core.elementwise("-", design.y, design.offset) or design.y
-  return core.reduce({ y = y, weights = design.weights, fixed = design.fixed, columns = design.columns }, run)
+  local rows = { y = y, weights = design.weights, fixed = design.fixed, columns = design.columns }
+  if not design.cluster then
+    return core.reduce(rows, run)
+  end
+  rows.codes, rows.count = clusters.encode(design.cluster)
+  clusters.check_size(design, rows.count)
+  return clusters.reduce(design, rows, run)
 end
 
 ---What the likelihood needs of the data.
@@ -29,7 +37,8 @@ local function reduce(fit)
   -- A user's `progress` function could change the data while they are read.
   local run = runs.outside_search(fit.run)
   local design = fit.design
-  local reduction = (design.family and likelihood.reduce or reduce_linear)(design, run)
+  local reduce_likelihood = design.cluster and require "varsel.fit.clustered_likelihood" or likelihood.reduce
+  local reduction = (design.family and reduce_likelihood or reduce_linear)(design, run)
   if not reduction or core.get(reduction.length, (core.shape(reduction.length))) == 0 then
     return check.fail("the response %s is %s, so there is nothing to explain", text.show(design.response),
       #design.always > 0 and "constant, or fitted exactly by the `always` terms" or "constant")
@@ -42,7 +51,7 @@ end
 ---@return varsel.ResolvedCoefPrior
 local function resolve_coef_prior(fit, reduction)
   local design = fit.design
-  if design.family then
+  if designs.scores_on_rows(design) then
     fits.require_rows(fit, "outside the gaussian family, another coefficient prior")
   end
   local dimensions = { n = reduction.n, k0 = reduction.k0, d = #design.terms, columns = #design.column_names }

@@ -2,6 +2,7 @@
 
 local build = require "varsel.fit.build"
 local check = require "varsel.check"
+local clusters = require "varsel.fit.clusters"
 local core = require "varsel.core"
 local designs = require "varsel.design"
 local doubts = require "varsel.fit.doubts"
@@ -227,7 +228,9 @@ local function assign_folds(self, given)
   local n = self.design.rows_used
   local fold_of = {}
   local seed = given.seed == nil and self.seed or check.integer(given.seed, "seed")
-  if type(given.folds) ~= "table" then
+  if self.design.cluster and type(given.folds) ~= "table" then
+    return clusters.deal(self, given.folds, DEFAULT_FOLDS, seed)
+  elseif type(given.folds) ~= "table" then
     local count = given.folds == nil and math.min(DEFAULT_FOLDS, n) or check.integer(given.folds, "folds", 2, n)
     for place, row in ipairs(core.random_permutation(core.random_stream(seed, "folds"), n)) do
       fold_of[row] = (place - 1) % count + 1
@@ -242,6 +245,9 @@ local function assign_folds(self, given)
   for row, fold in ipairs(listed) do
     fold_of[row] = check.integer(fold, "folds[" .. row .. "]", 1, n)
     count = math.max(count, fold_of[row])
+  end
+  if self.design.cluster then
+    clusters.require_whole(self.design, fold_of)
   end
   return fold_of, count
 end
@@ -265,6 +271,7 @@ local function refit(self, options, kept, held)
   local data = require("varsel.frame").open(source.data, "data")
   source.data = data:take(core.values(training.row_numbers))
   source.weights = type(source.weights) == "string" and source.weights or training.weights
+  source.cluster = type(source.cluster) == "string" and source.cluster or training.cluster
   training = designs.build(source)
   local rows = designs.replay(training, data:take(core.values(testing.row_numbers)), { unseen = "missing" })
   rows.y, rows.weights = testing.y, testing.weights

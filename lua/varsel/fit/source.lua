@@ -10,7 +10,7 @@ local tables = require "varsel.tables"
 local source = {}
 
 -- The options whose value may be a list or a vector, which its owner can change later.
-local LISTS = { "always", "weights" }
+local LISTS = { "always", "weights", "cluster" }
 
 ---What new options take over from a fit that was made from a frame: all of its source.
 ---@param given table<string, any>
@@ -21,6 +21,10 @@ local function inherit_source(given, old_source)
   local has_new_rows = given.data ~= nil and not rawequal(given.data, old_source.data)
   if has_listed_weights and has_new_rows and given.weights == nil then
     check.fail("this fit's weights are a list that belongs to its old rows, so give weights for the new data too")
+  end
+  local has_listed_clusters = old_source.cluster ~= nil and type(old_source.cluster) ~= "string"
+  if has_listed_clusters and has_new_rows and given.cluster == nil then
+    check.fail("this fit's clusters are a list that belongs to its old rows, so give cluster for the new data too")
   end
   return old_source
 end
@@ -35,6 +39,8 @@ local function inherit_from_design(given, design)
     return {}
   elseif design.weights and given.weights == nil then
     check.fail("this fit has weights, so give weights for the new data too")
+  elseif design.cluster and given.cluster == nil then
+    check.fail("this fit has clusters, so give cluster for the new data too")
   end
   local inherited = { family = design.family or "gaussian" }
   if #design.always > 0 then
@@ -89,6 +95,7 @@ function source.design_options(given, old)
       is_changed = true
     end
   end
+  options.cluster = options.cluster or nil
   if not is_changed then
     return nil
   elseif old and options.data == nil and options.x == nil and options.summary == nil then

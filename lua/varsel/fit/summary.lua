@@ -77,6 +77,11 @@ function summary.settings(fit)
   if design.weights then
     rows[1][2] = rows[1][2] .. ", weighted"
   end
+  local clustering = fit.problem.reduction.clustering
+  if clustering then
+    local name = design.recipe.cluster
+    table.insert(rows, 2, { "Clusters", text.count(clustering.count) .. (name and ", by " .. name or "") })
+  end
   if design.summary_kind then
     rows[1][2] = rows[1][2] .. ", from " .. summaries.WORDS[design.summary_kind]
   end

@@ -176,12 +176,15 @@ end
 ---@param written string
 ---@param frame varsel.Frame
 ---@param always? string[]
----@param weights? string a column that "." leaves out
+---@param reserved? table<string, string> by their use, the columns that "." leaves out
 ---@return varsel.Formula
-function formula.read(written, frame, always, weights)
+function formula.read(written, frame, always, reserved)
   local tree, source, left = parser.parse(written, "formula", true)
   local variables = {}
-  local not_in_dot = { [weights or ""] = true }
+  local not_in_dot = { [""] = true }
+  for _, name in pairs(reserved or {}) do
+    not_in_dot[name] = true
+  end
   local empty = {}
   local scope = new_scope(frame, source, variables, not_in_dot, empty)
   ---@cast left varsel.FormulaNode

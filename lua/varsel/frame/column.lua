@@ -269,4 +269,13 @@ function column.refuse_strays(self, name)
     .. "categorical, or drop the column", place, text.show(name), text.show(cell), remedy_for(cell, row))
 end
 
+---Raises at a column that a saved fit left out.
+---@param self varsel.Column
+---@param name string
+function column.refuse_unsaved(self, name)
+  if self.unsaved then
+    check.fail("column %s was not saved with this fit, which did not use it; give the data again", text.show(name))
+  end
+end
+
 return column

@@ -77,6 +77,7 @@ local function in_layout(a, b)
     or (not a.offset) ~= (not b.offset) and "their offsets (only one has any)"
     or (not a.stratum) ~= (not b.stratum) and "their strata (only one has any)"
     or ((not a.trials) ~= (not b.trials) or (not a.time) ~= (not b.time)) and "the form of the response"
+    or (not a.cluster) ~= (not b.cluster) and "their clusters (only one has any)"
     or (next(a.parents) or next(b.parents)) and (a.heredity ~= b.heredity or not same(a.parents, b.parents, 0))
       and versus("heredity", a.heredity, b.heredity)
     or nil
@@ -93,6 +94,7 @@ local function in_values(a, b)
     { { a.time }, { b.time }, { "time" } },
     { { a.stratum }, { b.stratum }, { "strata" } },
     { { a.offset }, { b.offset }, { "offset" } },
+    { { a.cluster }, { b.cluster }, { "cluster" } },
     { a.fixed, b.fixed, a.fixed_names },
     { a.columns, b.columns, a.column_names },
   } do

@@ -23,7 +23,7 @@ fields.variable = record { "name", "call", "levels" }
 fields.term = record { "name", "variables", "picks" }
 
 fields.recipe = record {
-  "weights", "names",
+  "weights", "cluster", "names",
   response = fields.variable,
   second_response = fields.variable,
   offsets = each(fields.variable),
@@ -51,6 +51,7 @@ fields.design = record {
   time = rows(fields.no_weights),
   stratum = rows(fields.no_weights),
   offset = rows(fields.no_weights),
+  cluster = rows(fields.no_weights),
   fixed = rows(),
   columns = rows(),
   row_numbers = rows(),
@@ -64,12 +65,15 @@ fields.scores = record { "deviances", models = fields.model_set }
 
 fields.adequacy = record { "terms", "is_separated", "dispersion", "z" }
 
+fields.clustering = record { "count", "row_z", "spread", "lone", "has_lone_null" }
+
 fields.reduction = record {
   "n", "k0", "z", "length", "centre", "null_factor", "projection", "kept_fixed",
   "q_floor", "min_pivot", "constant", "full_rank_only",
   dependencies = each(fields.dependency),
   scores = fields.scores,
   adequacy = fields.adequacy,
+  clustering = fields.clustering,
 }
 
 fields.density = record { "lower", "segments", "breaks" }

@@ -31,7 +31,8 @@ local function freeze_reduction(fit, with_rows)
   if with_rows or not fits.has_rows(fit) then
     return fields.reduction.save(reduction, with_rows)
   end
-  local saved = fields.reduction.save(fit.design.family and likelihood.without_rows(fit) or reduction, with_rows)
+  local kept = designs.scores_on_rows(fit.design) and likelihood.without_rows(fit) or reduction
+  local saved = fields.reduction.save(kept, with_rows)
   local rows = reduction.rows and core.shape(reduction.rows.y) or reduction.n
   if core.shape(saved.z) >= rows - saved.k0 then
     saved.z = core.rotate_rows(saved.z)
@@ -144,7 +145,7 @@ function storage.read(source, is_path)
     refuse(fault)
   end
   local fit = thaw(saved)
-  if fit.design.family and fits.has_rows(fit) and not likelihood.restore_rows(fit) then
+  if designs.scores_on_rows(fit.design) and fits.has_rows(fit) and not likelihood.restore_rows(fit) then
     refuse "its rows are not those of its search"
   end
   searching.adopt(fit, fields.found.load(saved.found))

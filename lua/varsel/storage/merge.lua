@@ -1,6 +1,7 @@
 -- `varsel.merge`: checks that the parts belong together, and has their engine join them.
 
 local check = require "varsel.check"
+local designs = require "varsel.design"
 local difference = require "varsel.storage.difference"
 local fits = require "varsel.fit.class"
 local likelihood = require "varsel.storage.likelihood"
@@ -164,7 +165,7 @@ return function(items)
   end
   local found = searches.engine(method).merge(parts)
   found.seeds = seeds
-  if merged.design.family and not fits.has_rows(merged) then
+  if designs.scores_on_rows(merged.design) and not fits.has_rows(merged) then
     merged.problem = likelihood.merged_problem(parts, found)
   end
   searching.adopt(merged, found)

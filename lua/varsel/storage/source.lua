@@ -2,6 +2,7 @@
 -- cross-validation can build it again. Of a column that the fit does not use, only the name is kept:
 -- such columns can be large, and private. Without its rows, a fit keeps only the options.
 
+local cluster = require "varsel.design.cluster"
 local column = require "varsel.frame.column"
 local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
@@ -35,7 +36,7 @@ local function used_columns(recipe)
       add(variable)
     end
   end
-  for _, names in ipairs { recipe.fixed, recipe.candidates, { recipe.weights } } do
+  for _, names in ipairs { recipe.fixed, recipe.candidates, { recipe.weights }, { recipe.cluster } } do
     for _, name in ipairs(names) do
       if type(name) == "string" then
         used[name] = true
@@ -108,10 +109,14 @@ function source.freeze(options, design, with_rows)
     formula = options.formula,
     always = options.always,
     weights = options.weights,
+    cluster = options.cluster,
     heredity = options.heredity,
     missing = options.missing,
     family = options.family,
   }
+  if options.cluster ~= nil and type(options.cluster) ~= "string" then
+    saved.cluster = with_rows and cluster.numbers(options.cluster) or fields.no_weights()
+  end
   local lists_weights = options.weights ~= nil and type(options.weights) ~= "string"
   if not with_rows then
     saved.weights = lists_weights and fields.no_weights() or options.weights
@@ -153,6 +158,7 @@ function source.thaw(saved)
     formula = saved.formula,
     always = saved.always,
     weights = saved.weights,
+    cluster = saved.cluster,
     heredity = saved.heredity,
     missing = saved.missing,
     family = saved.family,
@@ -187,6 +193,7 @@ function source.shape(design)
     formula = shape.text,
     always = optional(shape.either(shape.text, shape.list(shape.text))),
     weights = optional(shape.either(shape.text, shape.any_matrix(not design.y and 0 or nil))),
+    cluster = optional(shape.either(shape.text, shape.any_matrix(not design.y and 0 or nil))),
     heredity = optional(shape.one_of(design.heredity)),
     missing = optional(shape.one_of("drop", "error")),
     family = optional(shape.one_of(design.family or "gaussian")),

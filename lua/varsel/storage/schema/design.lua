@@ -169,6 +169,7 @@ schema.design = shape.given(SIZES, function(design)
     row_numbers = rows(optional(matrix(n, 1, 1, 1 << 48, true))),
     y = rows(matrix(n, 1)),
     weights = optional(matrix(design.y and n or 0, 1, 2 ^ -1074)),
+    cluster = optional(matrix(design.y and n or 0, 1)),
     always = shape.distinct_names(),
     fixed = rows(list(matrix(n))),
     fixed_names = texts,
@@ -190,6 +191,7 @@ schema.design = shape.given(SIZES, function(design)
       offsets = optional(list(VARIABLE)),
       strata = optional(list(VARIABLE)),
       weights = optional(shape.text),
+      cluster = optional(shape.text),
       names = optional(shape.distinct_names()),
       variables = shape.map(integer(1), VARIABLE),
       fixed = list(term),
@@ -203,18 +205,29 @@ end)
 ---@return varsel.Rule
 function schema.reduction(design)
   local fixed, p = #design.fixed_names, #design.column_names
-  -- Outside the gaussian family, n counts trials and repeats.
-  local observations = design.family and integer(2, 1 << 48) or integer(design.rows_used, design.rows_used)
+  -- Outside the gaussian family, n counts trials and repeats. With clusters, it counts those.
+  local counts_rows = not design.family and not design.cluster
+  local observations = counts_rows and integer(design.rows_used, design.rows_used) or integer(2, 1 << 48)
   return shape.given(shape.having { n = observations, k0 = integer(1, fixed + 1) }, function(reduction)
     local n, k0 = reduction.n, reduction.k0
+    local unit_columns = shape.where(shape.any_matrix(nil, p + 1), "made of unit columns that suit the data",
+      function(z)
+        return core.shape(z) <= n - k0 and core.has_unit_columns(z)
+      end)
+    local clustering = fields.clustering.shape {
+      count = integer(n - k0 + 1, n - k0 + 1),
+      row_z = optional(unit_columns),
+      spread = shape.any_matrix(fixed + p + 1, 1),
+      lone = shape.indices(p),
+      has_lone_null = shape.one_of(true, false),
+    }
     return fields.reduction.shape {
       n = observations,
       k0 = integer(1, n - 1),
       scores = families.scores(design),
       adequacy = families.adequacy(design),
-      z = shape.where(shape.any_matrix(nil, p + 1), "made of unit columns that suit the data", function(z)
-        return core.shape(z) <= n - k0 and core.has_unit_columns(z)
-      end),
+      z = unit_columns,
+      clustering = design.cluster and clustering or optional(shape.one_of()),
       q_floor = shape.number(1e-20, 1),
       -- These four are in the data's units, and overflow for values near the largest double.
       length = matrix(p + 1, 1, 0, math.huge),

@@ -1,6 +1,7 @@
 -- What the format keeps of offsets, and for the families other than the gaussian.
 
 local core = require "varsel.core"
+local designs = require "varsel.design"
 local fields = require "varsel.storage.fields"
 local model_set = require "varsel.storage.schema.model_set"
 local shape = require "varsel.storage.shape"
@@ -53,7 +54,7 @@ end
 ---@param design varsel.Design
 ---@return varsel.Rule
 function schema.scores(design)
-  if not design.family or design.y then
+  if not designs.scores_on_rows(design) or design.y then
     return ABSENT
   end
   local d = #design.terms
@@ -66,7 +67,7 @@ end
 ---@param design varsel.Design
 ---@return varsel.Rule
 function schema.adequacy(design)
-  if not design.family or design.y then
+  if not designs.scores_on_rows(design) or design.y then
     return ABSENT
   end
   local has_dispersion = design.family == "poisson" or design.family == "binomial"

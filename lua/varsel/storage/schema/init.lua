@@ -99,7 +99,7 @@ local STAGES = {
   end,
   function(saved)
     return {
-      coef_prior = priors.coef_prior(saved.reduction, saved.design.family),
+      coef_prior = priors.coef_prior(saved.reduction, not saved.design.cluster and saved.design.family or nil),
       search = search(saved.found.method),
     }
   end,
