@@ -147,11 +147,13 @@ end
 -- Every sampler remembers the models that it has fitted, so longer runs are cheaper than in proportion. Ours is
 -- therefore timed at the peer's error, as nearly as its shortest run allows, and the rest is scaled.
 local function compare_sampler(data, d, peer)
+  -- In one session, since mombf's own generator takes no seed.
+  local code = ("invisible(loadNamespace('%s')); for (run in 1:%d) cat(seconds(%s), inclusion, '')")
+    :format(peer.package, SEEDS, peer.code)
+  local numbers = in_r(data, (code:gsub("FAMILY", "binomial")))
   local their_seconds, their_variance = measure(d, function(seed)
-    local code = ("invisible(loadNamespace('%s')); set.seed(%d); cat(seconds(%s), inclusion)")
-      :format(peer.package, seed, peer.code)
-    local numbers = in_r(data, (code:gsub("FAMILY", "binomial")))
-    return table.remove(numbers, 1), numbers
+    local first = (seed - 1) * (d + 1) + 1
+    return numbers[first], table.move(numbers, first + 1, first + d, 1, {})
   end)
   local search = varsel.search.tempered { precision = math.sqrt(their_variance) / 2 }
   local seconds, variance = measure(d, function(seed)

@@ -12,11 +12,11 @@ vs_status vs_solver_start(vs_job *job, const vs_rows *rows, vs_solver *solver)
     *solver = (vs_solver){.at = {.job = job,
                                  .rows = rows,
                                  .predictor = VS_NEW(job, double, rows->count),
-                                 .residual = VS_NEW(job, double, rows->count),
                                  .curvature = VS_NEW(job, double, rows->count),
                                  .coupling = VS_NEW(job, double, coupled)},
                           .offset = rows->offset,
                           .tolerance = VS_SCORE_TOLERANCE};
+    solver->at.residual = solver->at.predictor;
     return vs_job_status(job);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     vs_job *job;
     const vs_rows *rows;
 
-    double *predictor; /* by row; `evaluate` may overwrite it */
+    double *predictor; /* by row; `evaluate` overwrites it with the residuals, to spare the cache */
     double dispersion; /* the negative binomial's, from 0 (family/glm/negative_binomial.h) */
 
     double loss;

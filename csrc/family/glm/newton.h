@@ -57,7 +57,7 @@ typedef struct {
 } vs_solver;
 
 /* The tolerance of a Bayes factor, and of coefficients. */
-#define VS_SCORE_TOLERANCE 3e-8
+#define VS_SCORE_TOLERANCE 1e-7
 #define VS_ESTIMATE_TOLERANCE 1e-17
 
 /* A pivot below this share of its diagonal element has lost too many digits. */

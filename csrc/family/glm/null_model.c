@@ -99,14 +99,16 @@ vs_status vs_working_problem(vs_job *job, const vs_rows *rows, const vs_null_mod
     VS_TRY(vs_start_at_null(job, rows, null->finite, 0, &iterate));
     VS_TRY(VS_DISPATCH(job->isa, vs_survey)(&solver, &iterate));
 
+    double *fitted = VS_NEW(job, double, rows->count);
+    VS_TRY(vs_job_status(job));
     const vs_evaluation *at = &solver.at;
     const vs_column_list columns = {iterate.columns, iterate.count};
     VS_DISPATCH(job->isa, vs_combine_columns)
-    (columns, iterate.coefficients, NULL, rows->count, at->predictor);
+    (columns, iterate.coefficients, NULL, rows->count, fitted);
     const double least = LEAST_WEIGHT_SHARE * vs_total_of(at->curvature, count) / (double)count;
     for (size_t i = 0; i < count; i++) {
         weights[i] = fmax(at->curvature[i], least);
-        response[i] = at->predictor[i] + at->residual[i] / weights[i];
+        response[i] = fitted[i] + at->residual[i] / weights[i];
     }
     return VS_OK;
 }
