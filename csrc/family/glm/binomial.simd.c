@@ -17,6 +17,12 @@ VS_INLINE vs_vec evaluate_rows(const vs_evaluation *at, size_t first, size_t end
     const double *all_trials = at->rows->weight;
     double *residual = at->residual;
     double *curvature = at->curvature;
+
+    /* A loop of their own is quicker, since more of the exponentials then overlap. */
+    double *all_odds = curvature;
+    for (size_t i = first; i < end; i += VS_LANES)
+        vs_store(all_odds + i, vs_exp(-vs_abs(vs_load(predictors + i))));
+
     vs_vec loss = {0};
     vs_vec product = vs_splat(1);
     for (size_t i = first; i < end; i += VS_LANES) {
@@ -26,7 +32,7 @@ VS_INLINE vs_vec evaluate_rows(const vs_evaluation *at, size_t first, size_t end
         const vs_mask favours_success = predictor > 0;
         const vs_vec distance = vs_abs(predictor);
 
-        const vs_vec odds = vs_exp(-distance);
+        const vs_vec odds = vs_load(all_odds + i);
         const vs_vec likelier = 1 / (1 + odds);
         const vs_vec expected_surprises = trials * odds * likelier;
         const vs_vec surprises = vs_select(favours_success, trials - successes, successes);

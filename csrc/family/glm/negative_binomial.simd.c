@@ -128,13 +128,12 @@ static vs_status evaluate(vs_evaluation *at)
     const double theta = 1 / alpha;
     const double alpha_slope = alpha + 1 / table->typical_count; /* and its bend, too */
 
+    vs_find_ratios(at->predictor, rows->count, at->curvature);
     curve loss = saturated_loss(table, alpha);
     for (size_t i = 0; i < rows->count; i += VS_LANES) {
         const vs_vec weight = vs_load(rows->weight + i);
         const vs_vec predictor = vs_load(at->predictor + i);
-        fitted row = {.y = vs_load(rows->y + i),
-                      .log_ratio = vs_max(vs_splat(-VS_LARGEST_LOG_RATIO),
-                                          vs_min(vs_splat(VS_LARGEST_LOG_RATIO), predictor))};
+        fitted row = {.y = vs_load(rows->y + i), .log_ratio = vs_limited_log_ratio(predictor)};
         const vs_mask is_positive = row.y > 0;
 
         /* Out there the loss is linear. */
@@ -144,7 +143,7 @@ static vs_status evaluate(vs_evaluation *at)
         loss.slope -= above * theta;
         loss.bend += above * (2 * theta * theta);
 
-        row.ratio = vs_exp(row.log_ratio);
+        row.ratio = vs_load(at->curvature + i);
         row.growth = vs_exp_above_tangent(row.log_ratio, row.ratio) + row.log_ratio;
         row.gap = vs_select(is_positive, row.y * row.growth, row.ratio);
         const vs_vec mean = vs_max(row.y, vs_splat(1)) * row.ratio;

@@ -10,6 +10,8 @@ static vs_status evaluate(vs_evaluation *at)
     const double *weights = at->rows->weight;
     double *residual = at->residual;
     double *curvature = at->curvature;
+    vs_find_ratios(predictor, rows, curvature);
+
     vs_vec loss = {0};
     for (size_t i = 0; i < rows; i += VS_LANES) {
         const vs_vec count = vs_load(counts + i);
@@ -17,7 +19,7 @@ static vs_status evaluate(vs_evaluation *at)
         const vs_vec scale = vs_load(weights + i) * vs_max(count, vs_splat(1));
 
         const vs_vec log_ratio = vs_min(vs_splat(VS_LARGEST_LOG_RATIO), vs_load(predictor + i));
-        const vs_vec ratio = vs_exp(log_ratio);
+        const vs_vec ratio = vs_load(curvature + i);
         const vs_vec above_tangent = vs_exp_above_tangent(log_ratio, ratio);
         loss += scale * vs_select(is_positive, above_tangent, ratio);
         vs_store(residual + i, -scale * vs_select(is_positive, above_tangent + log_ratio, ratio));
