@@ -16,8 +16,11 @@ typedef struct vs_family {
     const void *data; /* the family's own */
 
     /* Makes one thread's scratch space, which every other function takes first. `shared` is NULL,
-     * or in a sampler what neighbours->prepare made. */
+     * or in a sampler what `prepare` or neighbours->prepare made. */
     vs_status (*start)(vs_job *job, const vs_problem *problem, const void *shared, void **scratch);
+
+    /* Optional, for a family without neighbours. Makes what the threads of one sampler share. */
+    vs_status (*prepare)(vs_job *job, const vs_problem *problem, const void **shared);
 
     /* Optional. Frees the bulk of the scratch space before the job ends. */
     void (*finish)(void *scratch);

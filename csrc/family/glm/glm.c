@@ -7,12 +7,14 @@ enum { TYPICAL_COLUMNS = 8 };
 
 static vs_status start(vs_job *job, const vs_problem *problem, const void *shared, void **scratch)
 {
-    (void)shared;
     vs_glm *self = *scratch = VS_NEW(job, vs_glm, 1);
     VS_TRY(vs_job_status(job));
     const vs_glm_data *data = problem->family->data;
-    *self = (vs_glm){
-        .job = job, .problem = problem, .data = data, .rank = {.job = job, .problem = problem}};
+    *self = (vs_glm){.job = job,
+                     .problem = problem,
+                     .data = data,
+                     .anchor = shared,
+                     .rank = {.job = job, .problem = problem}};
 
     /* No loss is below 0, so no deviance is above twice the null model's. */
     const double least_q = vs_q_of_deviance(2 * data->null.least_loss + 1);
@@ -50,6 +52,7 @@ const vs_family *vs_glm_family(vs_job *job, const vs_glm_source *source)
         return NULL;
     *family = (vs_family){.data = data,
                           .start = start,
+                          .prepare = vs_glm_find_anchor,
                           .log_bf = vs_glm_log_bf,
                           .posterior = vs_glm_posterior,
                           .deviance = vs_glm_model_deviance,

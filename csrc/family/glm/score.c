@@ -34,6 +34,23 @@ static vs_status survey_at_null(vs_glm *self, vs_model model, const vs_model_fit
     return VS_DISPATCH(self->job->isa, vs_survey)(&self->solver, iterate);
 }
 
+/* Without the rest of the anchor, a model's share of it may be worse than no slopes at all. */
+static vs_status survey_at_anchor(vs_glm *self, vs_model model, bool *is_better)
+{
+    const vs_rows *rows = &self->data->rows;
+    const size_t *first = self->problem->first_column;
+    vs_iterate *iterate = &self->iterates[0];
+    const size_t width = vs_model_width(self->problem, model);
+    VS_TRY(vs_start_at_null(self->job, rows, self->anchor->null, width, iterate));
+    watch_terms(self, model, iterate);
+    for (size_t i = 0; i < model.size; i++)
+        for (size_t j = first[model.terms[i]]; j < first[model.terms[i] + 1]; j++)
+            iterate->coefficients[iterate->count++] = self->anchor->slopes[j];
+    VS_TRY(VS_DISPATCH(self->job->isa, vs_survey)(&self->solver, iterate));
+    *is_better = iterate->loss < self->data->null.least_loss;
+    return VS_OK;
+}
+
 vs_status vs_glm_deviance(vs_glm *self, vs_iterate *iterate, double *deviance)
 {
     double loss = 0;
@@ -50,7 +67,11 @@ static vs_status try_full_rank(vs_glm *self, vs_model model, vs_model watched, b
     *is_plain = false;
     if (vs_model_width(self->problem, model) > self->problem->z.rows)
         return VS_OK;
-    VS_TRY(survey_at_null(self, model, NULL, watched));
+    bool is_surveyed = false;
+    if (self->anchor && watched.size == 0)
+        VS_TRY(survey_at_anchor(self, model, &is_surveyed));
+    if (!is_surveyed)
+        VS_TRY(survey_at_null(self, model, NULL, watched));
     *is_plain = VS_DISPATCH(self->job->isa, vs_factorise)(iterate) > DOUBTFUL_PIVOT_SHARE;
     for (size_t j = 0; j < iterate->count; j++)
         *is_plain &= iterate->information[vs_cholesky_start(j) + j] > VS_NO_INFORMATION;

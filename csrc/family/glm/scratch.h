@@ -18,10 +18,17 @@ typedef struct {
     double *null_origin; /* its coefficients on all k0 of the null model's columns */
 } vs_glm_data;
 
+/* An estimate that a sampler's fits start from, for whichever of its columns they hold. */
+typedef struct {
+    vs_null_estimate null;
+    double *slopes; /* by column of z */
+} vs_anchor;
+
 typedef struct {
     vs_job *job;
     const vs_problem *problem;
     const vs_glm_data *data;
+    const vs_anchor *anchor; /* or NULL */
     vs_bf_table table;
     vs_model_fit rank; /* by QR of z */
     vs_solver solver;
@@ -43,8 +50,8 @@ typedef struct {
 
 /* score.c */
 
-/* Fits a model from the null model's estimate, in the first iterate, which also watches the columns
- * of `watched`. The result depends on nothing else. A model without mass is fitted only if
+/* Fits a model from the anchor or the null model, in the first iterate, which also watches the
+ * columns of `watched`. The result depends on nothing else. A model without mass is fitted only if
  * `must_fit`. */
 vs_status vs_glm_fit_model(vs_glm *self, vs_model model, vs_model watched, bool must_fit,
                            vs_glm_fit *fit);
@@ -57,6 +64,9 @@ double vs_glm_log_bf_of(vs_glm *self, size_t rank, double deviance);
 
 vs_status vs_glm_log_bf(void *scratch, const vs_model *models, size_t count, double *log_bf);
 vs_status vs_glm_model_deviance(void *scratch, vs_model model, double *deviance);
+
+/* anchor.c */
+vs_status vs_glm_find_anchor(vs_job *job, const vs_problem *problem, const void **shared);
 
 /* subtrees.c */
 extern const vs_subtrees VS_GLM_SUBTREES;

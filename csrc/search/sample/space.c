@@ -38,6 +38,8 @@ vs_status vs_space_start(vs_job *job, const vs_problem *problem, vs_space *space
         return space->neighbours->prepare(job, problem, &space->shared, &space->costs);
     const double columns = (double)vs_response_column(problem);
     space->costs.look = 60 + problem->family->model_nanoseconds * columns;
+    if (problem->family->prepare)
+        VS_TRY(problem->family->prepare(job, problem, &space->shared));
     return VS_OK;
 }
 

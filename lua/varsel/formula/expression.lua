@@ -31,8 +31,8 @@ function expression.names(node, source, names)
   if node.kind == "." or node.kind == "run" and node.operators[2] == ":" then
     parser.fail(source, node.at, '"." and ":" join terms, so they cannot be part of arithmetic')
   elseif node.kind == "call" and not IS_FUNCTION[node.name] then
-    parser.fail(source, node.at, specials.misplaced(node.name)
-      or "unknown function " .. text.show(node.name) .. "; " .. check.suggest(node.name, FUNCTIONS))
+    local unknown = "unknown function " .. text.show(node.name) .. "; " .. check.suggest(node.name, FUNCTIONS)
+    parser.fail(source, node.at, specials.misplaced(node.name) or unknown)
   elseif names and expression.is_factor(node) then
     parser.fail(source, node.at, "factor() is categorical, so it cannot be part of arithmetic")
   elseif node.value == math.huge then
