@@ -29,6 +29,11 @@ typedef struct vs_family {
      * without mass. Each is a function of its model alone, to rounding. */
     vs_status (*log_bf)(void *scratch, const vs_model *models, size_t count, double *log_bf);
 
+    /* Optional, for a family without neighbours. Fills, by term, roughly what adding it to the
+     * model would gain in log likelihood over chance, for far less than log_bf takes. The model's
+     * terms are in no order, and their own places mean nothing. */
+    vs_status (*screen)(void *scratch, vs_model model, double *promise);
+
     /* Fills a member that was placed for the model, and the posterior of its shrinkage. A search
      * gave the model mass, so this must answer even if, taking the columns in another order, it
      * finds the model just past the edge of being singular. */

@@ -129,6 +129,19 @@ describe("the exact search of a likelihood", function()
   end
 end)
 
+describe("a sampler that screens many terms", function()
+  for _, family in ipairs { "binomial", "cox" } do
+    it("finds a pair of columns of which only the difference matters: " .. family, function()
+      local data = responses.columns(family, 600, 70)
+      for i, x in ipairs(data.x1) do
+        data.x1[i] = data.x70[i] + x / 10
+      end
+      local fit = fit_of(family, data, { search = search.tempered { iterations = 20, chains = 2 } })
+      near({ 1, 1 }, { fit:inclusion().x1, fit:inclusion().x70 }, 0.1)
+    end)
+  end
+end)
+
 describe("a response", function()
   local x = { 1, 3, 2, 5, 4, 7 }
 

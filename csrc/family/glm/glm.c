@@ -54,6 +54,7 @@ const vs_family *vs_glm_family(vs_job *job, const vs_glm_source *source)
                           .start = start,
                           .prepare = vs_glm_find_anchor,
                           .log_bf = vs_glm_log_bf,
+                          .screen = VS_DISPATCH(job->isa, vs_glm_screen),
                           .posterior = vs_glm_posterior,
                           .deviance = vs_glm_model_deviance,
                           .subtrees = &VS_GLM_SUBTREES,

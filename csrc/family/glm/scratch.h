@@ -37,8 +37,9 @@ typedef struct {
     /* By the number of a stub's terms that a model holds. The first serves lone models, too. */
     vs_iterate iterates[VS_MAX_STUB_TERMS + 1];
 
-    struct vs_glm_bounding *bounding; /* this and the next are NULL until needed */
+    struct vs_glm_bounding *bounding; /* these three are NULL until needed */
     struct vs_glm_estimating *estimating;
+    double *weighted_column;
 } vs_glm;
 
 /* A model's maximum. */
@@ -67,6 +68,9 @@ vs_status vs_glm_model_deviance(void *scratch, vs_model model, double *deviance)
 
 /* anchor.c */
 vs_status vs_glm_find_anchor(vs_job *job, const vs_problem *problem, const void **shared);
+
+/* screen.simd.c */
+VS_DECLARE_PER_ISA(vs_status, vs_glm_screen, (void *scratch, vs_model model, double *promise));
 
 /* subtrees.c */
 extern const vs_subtrees VS_GLM_SUBTREES;

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "search/sample/glance.h"
+
 /* Less than this is rounding, which could lead in a circle. */
 static const double LEAST_GAIN = 1e-3;
 
@@ -13,7 +15,7 @@ enum { MOST_PAIRS = 16 };
 
 static vs_status best_flip(vs_walker *walker, size_t *best, double *gain)
 {
-    VS_TRY(vs_walker_look(walker));
+    VS_TRY(vs_walker_glance(walker));
     const vs_model *model = &walker->state.model;
     const double *log_prior = walker->space->log_prior + model->size;
     double highest = -INFINITY;
