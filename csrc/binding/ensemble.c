@@ -63,7 +63,8 @@ static int ensemble(lua_State *L)
     vs_lua_check(job, vs_build_ensemble(job, &source, built));
     luaL_setmetatable(L, ENSEMBLE);
     vs_lua_push_matrix(L, built->mean, built->columns, 1);
-    return 2;
+    lua_pushnumber(L, built->alpha);
+    return 3;
 }
 
 /* core.draw_posterior(problem, average, { count, seed }, run) */
@@ -79,7 +80,7 @@ static int draw_posterior(lua_State *L)
     const size_t width = vs_coefficient_count(&units);
     vs_draws draws = {.model = vs_lua_alloc(job, count, sizeof(size_t))};
     draws.coefficients = vs_packed(vs_lua_new_matrix(L, count, width), count, width);
-    draws.variance = vs_lua_new_matrix(L, count, 1);
+    draws.dispersion = vs_lua_new_matrix(L, count, 1);
     vs_lua_check(job, vs_draw_posterior(job, &problem, &units, sample, seed, draws));
     vs_lua_push_indices(L, draws.model, count);
     return 3;

@@ -121,29 +121,34 @@ static vs_new_rows check_rows(lua_State *L, const context *with)
     rows.columns = columns;
     rows.weights = optional_vector(L, table, "weights", with->job, rows.count);
     rows.y = optional_vector(L, table, "y", with->job, rows.count);
+    rows.trials = optional_vector(L, table, "trials", with->job, rows.count);
+    rows.offset = optional_vector(L, table, "offset", with->job, rows.count);
     lua_pop(L, 1);
     return rows;
 }
 
-/* core.predict(problem, ensemble, { rows, wanted, level }, run) */
+/* core.predict(problem, ensemble, { rows, wanted, link, level }, run) */
 static int predict(lua_State *L)
 {
     static const char *const WANTED[] = {"none", "mean", "prediction", "density", NULL};
     enum { NOTHING_MORE, OF_MEAN, OF_OBSERVATION, DENSITY };
+    static const char *const LINKS[] = {"identity", "logit", "log", NULL};
     const context with = open_context(L);
     const int wanted = vs_lua_choice_field(L, REQUEST, "wanted", WANTED);
+    const vs_link link = (vs_link)vs_lua_choice_field(L, REQUEST, "link", LINKS);
     const vs_new_rows rows = check_rows(L, &with);
     lua_newtable(L);
-    double *mean = new_field(L, "mean", rows.count);
-    vs_lua_check(with.job,
-                 vs_predict_means(with.job, &with.units, with.ensemble->mean, &rows, mean));
-    if (wanted == NOTHING_MORE)
+    double *mean = new_field(L, link == VS_IDENTITY_LINK ? "mean" : "link", rows.count);
+    vs_lua_check(with.job, vs_predict_means(with.job, with.ensemble, &with.units, &rows, mean));
+    if (wanted == NOTHING_MORE && link == VS_IDENTITY_LINK)
         return 1;
-    vs_prediction prediction = {.with_error = wanted != OF_MEAN, .mean = mean};
+    vs_prediction prediction = {.with_error = wanted > OF_MEAN, .link = link, .mean = mean};
+    if (link != VS_IDENTITY_LINK)
+        prediction.expected = new_field(L, "mean", rows.count);
     if (wanted == DENSITY) {
         luaL_argcheck(L, rows.y != NULL, REQUEST, "there is no response");
         prediction.log_density = new_field(L, "log_density", rows.count);
-    } else {
+    } else if (wanted != NOTHING_MORE) {
         prediction.level = check_level(L);
         prediction.sd = new_field(L, "sd", rows.count);
         prediction.lower = new_field(L, "lower", rows.count);

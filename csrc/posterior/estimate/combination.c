@@ -12,17 +12,18 @@ vs_status vs_start_block(vs_job *job, const vs_ensemble *ensemble, const vs_unit
             stride = ensemble->tiers[tier].count;
     /* One more line keeps the mixtures' arrays out of each other's cache sets. */
     stride = vs_padded(stride) + VS_MAX_LANES;
-    *block = (vs_block){.job = job,
-                        .ensemble = ensemble,
-                        .units = units,
-                        .null = VS_NEW(job, double, units->null_factor.rows *VS_BLOCK),
-                        .a = VS_NEW(job, double, active *VS_BLOCK),
-                        .tile = VS_NEW(job, double, (active + 2) * VS_MAX_LANES),
-                        .gathered = VS_NEW(job, double, active *VS_MAX_LANES),
-                        .weight = VS_NEW(job, double, stride),
-                        .location = VS_NEW(job, double, stride *VS_MAX_LANES),
-                        .inverse_scale = VS_NEW(job, double, stride *VS_MAX_LANES),
-                        .stride = stride};
+    *block =
+        (vs_block){.job = job,
+                   .ensemble = ensemble,
+                   .units = units,
+                   .null = VS_NEW(job, double, units->null_factor.rows *VS_BLOCK),
+                   .a = VS_NEW(job, double, active *VS_BLOCK),
+                   .tile = VS_NEW(job, double, (active + 2 + ensemble->null_count) * VS_MAX_LANES),
+                   .gathered = VS_NEW(job, double, active *VS_MAX_LANES),
+                   .weight = VS_NEW(job, double, stride),
+                   .location = VS_NEW(job, double, stride *VS_MAX_LANES),
+                   .inverse_scale = VS_NEW(job, double, stride *VS_MAX_LANES),
+                   .stride = stride};
     return vs_job_status(job);
 }
 
@@ -35,6 +36,8 @@ static void fill_tile(vs_block *block, const size_t *which, size_t count)
             block->tile[j * VS_MAX_LANES + lane] = block->a[j * VS_BLOCK + i];
         block->tile[active * VS_MAX_LANES + lane] = block->extra[i];
         block->tile[(active + 1) * VS_MAX_LANES + lane] = block->centre[i];
+        for (size_t j = 0; j < block->ensemble->null_count; j++)
+            block->tile[(active + 2 + j) * VS_MAX_LANES + lane] = block->null[j * VS_BLOCK + i];
     }
 }
 
@@ -57,8 +60,12 @@ vs_status vs_block_mixtures(vs_block *block, vs_detail detail, const size_t *whi
                                       .stretch = 1};
     fill_tile(block, which, count);
     VS_TRY(VS_DISPATCH(block->job->isa, vs_fill_mixtures)(block, tier, count, mixtures));
-    for (size_t lane = 0; lane < count; lane++)
+    for (size_t lane = 0; lane < count; lane++) {
         vs_pad_mixture(&mixtures[lane]);
+        /* Its true mean is 0, and no true variance is known for vs_match_moments. */
+        if (vs_has_known_scale(block->ensemble))
+            mixtures[lane].shift = -mixtures[lane].centre;
+    }
     return VS_OK;
 }
 

@@ -2,7 +2,8 @@
  * Predictions, the intercept and the coefficients of `always` terms are such combinations.
  *
  * With the null model's coefficients integrated out, a combination less its mean is, in units of
- * the response's length, a'(slopes - their mean) plus normal noise of variance sigma^2 extra. */
+ * the response's length, a'(slopes - their mean) plus normal noise of variance sigma^2 extra.
+ * In a family of known scale that noise differs from member to member (vs_null_part). */
 #ifndef VS_POSTERIOR_ESTIMATE_COMBINATION_H
 #define VS_POSTERIOR_ESTIMATE_COMBINATION_H
 
@@ -10,6 +11,10 @@
 #include "posterior/estimate/units.h"
 
 enum { VS_BLOCK = 128 };
+
+/* On the scale of a linear predictor. A Cox model without terms has no variance at all, and a
+ * mixture's components must have some. */
+#define VS_LEAST_PREDICTOR_SD 1e-10
 
 /* A block's arrays have a run of VS_BLOCK values for each column. Its memory belongs to the job. */
 typedef struct {
@@ -53,7 +58,8 @@ vs_status vs_block_mixtures(vs_block *block, vs_detail detail, const size_t *whi
 double vs_combination_sd(const vs_block *block, size_t i, const vs_mixture *mixture);
 
 /* For combination.c. The tile holds VS_MAX_LANES values for each active column, then as many of
- * `extra` and of `centre`. Fills the components and moments of `count` mixtures. */
+ * `extra`, of `centre` and, where the scale is known, of each run of `null`. Fills the components
+ * and moments of `count` mixtures. */
 VS_DECLARE_PER_ISA(vs_status, vs_fill_mixtures,
                    (const vs_block *block, vs_tier tier, size_t count, vs_mixture *mixtures));
 

@@ -23,22 +23,28 @@ VS_INLINE void divide(double *run, double divisor, size_t count)
         vs_store(run + i, vs_load(run + i) * factor);
 }
 
-/* With u = null_factor'^-1 null: a = (a - projection'u) / length, and extra gains |u|^2. */
+/* With u = null_factor'^-1 null: a = (a - projection'u) / length, and extra gains |u|^2.
+ * Where the scale is known, each member has its own variance of u'noise instead. */
 static vs_status integrate_null_model(vs_block *block)
 {
     const vs_units *units = block->units;
     const size_t k0 = units->null_factor.rows;
     const size_t count = block->count;
+    memset(block->centre, 0, sizeof block->centre);
     for (size_t j = 0; j < k0; j++) {
         double *u = block->null + j * VS_BLOCK;
         for (size_t i = 0; i < j; i++)
             subtract_multiple(u, *vs_at(units->null_factor, i, j), block->null + i * VS_BLOCK,
                               count);
         divide(u, *vs_at(units->null_factor, j, j), count);
+        if (vs_has_known_scale(block->ensemble)) {
+            const double noise = block->ensemble->noise[j] / vs_response_length(units);
+            subtract_multiple(block->centre, -noise, u, count);
+            continue;
+        }
         for (size_t i = 0; i < count; i += VS_LANES)
             vs_store(block->extra + i, vs_load(block->extra + i) + vs_load(u + i) * vs_load(u + i));
     }
-    memset(block->centre, 0, sizeof block->centre);
     for (size_t j = 0; j < block->ensemble->active_count; j++) {
         const size_t column = block->ensemble->active[j];
         double *a = block->a + j * VS_BLOCK;
@@ -88,7 +94,9 @@ static void find_variances(vs_block *block, size_t first)
 vs_status VS_PER_ISA(vs_settle_block)(vs_block *block)
 {
     VS_TRY(integrate_null_model(block));
-    const bool known = block->ensemble->covariance.data && !block->ensemble->infinite_variance;
+    const vs_ensemble *ensemble = block->ensemble;
+    const bool known =
+        ensemble->covariance.data && !ensemble->infinite_variance && !vs_has_known_scale(ensemble);
     if (known) {
         for (size_t first = 0; first < block->count; first += GROUP_LANES)
             find_variances(block, first);
@@ -106,7 +114,32 @@ typedef struct {
     vs_vec variance;
     vs_vec shrinkable_variance;
     vs_vec null_space_variance;
+
+    /* What the null part adds, whatever the shrinkage. */
+    vs_vec null_mean;
+    vs_vec null_variance; /* over sigma^2 */
 } linear_forms;
+
+/* u'values, for the tile's u. */
+VS_INLINE vs_vec null_product(const vs_ensemble *ensemble, const double *tile, const double *values)
+{
+    const double *u = tile + (ensemble->active_count + 2) * VS_MAX_LANES;
+    vs_vec sum = {0};
+    for (size_t j = 0; j < ensemble->null_count; j++)
+        sum += values[j] * vs_load(u + j * VS_MAX_LANES);
+    return sum;
+}
+
+VS_INLINE void add_null_part(const vs_block *block, const double *tile, const vs_null_part *null,
+                             double per_length, linear_forms *forms)
+{
+    forms->null_mean = per_length * null_product(block->ensemble, tile, null->shift);
+    forms->null_variance = vs_splat(VS_LEAST_PREDICTOR_SD * VS_LEAST_PREDICTOR_SD);
+    for (size_t j = 0; j < null->root.columns; j++) {
+        const vs_vec loading = null_product(block->ensemble, tile, vs_at(null->root, 0, j));
+        forms->null_variance += loading * loading;
+    }
+}
 
 /* The posteriors of the tile's combinations under one member. */
 VS_INLINE linear_forms forms_under(const vs_block *block, const double *tile,
@@ -117,11 +150,17 @@ VS_INLINE linear_forms forms_under(const vs_block *block, const double *tile,
     for (size_t j = 0; j < k; j++)
         a[j] = vs_load(tile + block->ensemble->place[member->columns[j]] * VS_MAX_LANES);
 
+    const vs_null_part *null = &member->null;
+    const double per_length = 1 / vs_response_length(block->units);
     linear_forms forms = {0};
+    if (null->shift)
+        add_null_part(block, tile, null, per_length, &forms);
     for (size_t i = 0; i < member->basis.columns; i++) {
         const double *direction = member->basis.data + i * k;
         const size_t length = member->triangular ? i + 1 : k;
         vs_vec loading = {0};
+        if (null->shift)
+            loading = per_length * null_product(block->ensemble, tile, vs_at(null->lean, 0, i));
         for (size_t j = 0; j < length; j++)
             loading += direction[j] * a[j];
         forms.mean += loading * member->score[i];
@@ -180,9 +219,10 @@ static vs_status fill_run(const vs_block *block, const double *tile, const vs_co
             VS_TRY(vs_poll(block->job));
             work = 0;
         }
-        const vs_vec location = forms.mean - centre - t * forms.shrinkable_mean;
+        const vs_vec location = forms.mean + forms.null_mean - centre - t * forms.shrinkable_mean;
         const vs_vec variance = vs_max(forms.variance - t * forms.shrinkable_variance, vs_splat(0));
-        const vs_vec square = (member->q + t * member->gain) * per_degree * (variance + extra) +
+        const vs_vec noise = extra + forms.null_variance;
+        const vs_vec square = (member->q + t * member->gain) * per_degree * (variance + noise) +
                               member->gain * (1 - t) * per_degree * forms.null_space_variance;
         const vs_vec inverse_scale = 1 / vs_sqrt(square);
         sums.location += weight * location;

@@ -1,10 +1,12 @@
 #include "posterior/estimate/draws.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/random.h"
 #include "base/threads.h"
 #include "math/householder.h"
+#include "posterior/estimate/null_part.h"
 
 enum { DRAWS_PER_TASK = 512 };
 
@@ -66,7 +68,8 @@ static vs_status choose_models(drawer *self)
     return VS_OK;
 }
 
-/* The slopes of the member's own columns, as member.h gives them. */
+/* The slopes of the member's own columns, as member.h gives them. `noise` gains what leans on
+ * them. */
 static void draw_slopes(const vs_member *member, double t, double sigma, vs_random *random,
                         workspace *at)
 {
@@ -82,6 +85,21 @@ static void draw_slopes(const vs_member *member, double t, double sigma, vs_rand
             amount -= vs_dot(direction, at->normal, k) / (member->free * member->share[i]);
         for (size_t j = 0; j < k; j++)
             at->own[j] += amount * direction[j];
+        if (member->null.shift)
+            vs_add_noise(member->null.lean, i, amount, at->noise);
+    }
+}
+
+static void draw_noise(const vs_member *member, size_t k0, double error_sd, vs_random *random,
+                       double *noise)
+{
+    for (size_t i = 0; i < k0; i++) {
+        if (member->null.shift) {
+            noise[i] += member->null.shift[i];
+            vs_add_noise(member->null.root, i, vs_random_normal(random), noise);
+        } else {
+            noise[i] = error_sd * vs_random_normal(random);
+        }
     }
 }
 
@@ -94,16 +112,16 @@ static void draw_one(const drawer *self, const vs_member *member, size_t draw, w
     const double sigma =
         sqrt((member->q + t * member->gain) / 2 / exp(vs_random_log_gamma(&random, shape)));
     const double error_sd = sigma * vs_response_length(units);
+    memset(at->noise, 0, units->null_factor.rows * sizeof *at->noise);
     draw_slopes(member, t, sigma, &random, at);
     for (size_t j = 0; j < member->basis.rows; j++)
         at->slopes[member->columns[j]] = at->own[j];
-    for (size_t i = 0; i < units->null_factor.rows; i++)
-        at->noise[i] = error_sd * vs_random_normal(&random);
+    draw_noise(member, units->null_factor.rows, error_sd, &random, at->noise);
     vs_centred_coefficients(units, at->slopes, at->noise, at->coefficients);
     at->coefficients[0] = vs_intercept(units, at->coefficients);
     for (size_t j = 0; j < member->basis.rows; j++)
         at->slopes[member->columns[j]] = 0;
-    self->draws.variance[draw] = error_sd * error_sd;
+    self->draws.dispersion[draw] = member->null.shift ? member->null.alpha : error_sd * error_sd;
     for (size_t j = 0; j < vs_coefficient_count(units); j++)
         *vs_at(self->draws.coefficients, draw, j) = at->coefficients[j];
 }

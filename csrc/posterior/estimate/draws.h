@@ -8,8 +8,8 @@
 
 /* All are the caller's to provide, with a row for each draw. */
 typedef struct {
-    size_t *model; /* its place in the sample */
-    double *variance;
+    size_t *model;          /* its place in the sample */
+    double *dispersion;     /* the errors' variance, or the negative binomial's 1 / theta */
     vs_matrix coefficients; /* in the data's units and the order of units.h */
 } vs_draws;
 

@@ -7,6 +7,7 @@
 #include "base/threads.h"
 #include "math/elementwise.h"
 #include "model/picker.h"
+#include "posterior/estimate/null_part.h"
 
 /* Past this many active columns, x'Cx costs more than the mixture that it would save. */
 enum { MOST_COVARIANCE_COLUMNS = 512 };
@@ -77,11 +78,13 @@ static vs_status lay_out(vs_job *job, const vs_ensemble_source *source, arena *m
                           .student_count = count_students(problem),
                           .columns = vs_response_column(problem),
                           .member_count = sample->count,
+                          .null_count = problem->family->has_known_scale ? problem->k0 : 0,
                           .exact = source->average.mean != NULL};
     take(memory, 1, sizeof *self);
     VS_TRY(find_active(job, source, memory, self));
     const size_t active = self->active_count;
     self->mean = take(memory, self->columns, sizeof(double));
+    self->noise = take(memory, self->null_count, sizeof(double));
     if (self->exact || active <= MOST_COVARIANCE_COLUMNS)
         self->covariance = vs_packed(take(memory, active * active, sizeof(double)), active, active);
     self->members = take(memory, sample->count, sizeof *self->members);
@@ -288,6 +291,26 @@ static double squared_variation(vs_tier all, double (*value_of)(vs_component))
     return square / (sum * sum) - 1;
 }
 
+static void average_null_parts(vs_ensemble *ensemble)
+{
+    for (size_t m = 0; m < ensemble->member_count; m++) {
+        const vs_member *member = &ensemble->members[m];
+        vs_add_mean_noise(member, member->weight, ensemble->noise);
+        ensemble->alpha += member->weight * member->null.alpha;
+    }
+}
+
+vs_status vs_mean_coefficients(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
+                               double *coefficients)
+{
+    double *noise = VS_NEW(job, double, units->null_factor.rows);
+    VS_TRY(vs_job_status(job));
+    memcpy(noise, ensemble->noise, ensemble->null_count * sizeof *noise);
+    vs_centred_coefficients(units, ensemble->mean, noise, coefficients);
+    vs_free(job, noise);
+    return VS_OK;
+}
+
 vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_ensemble *ensemble)
 {
     arena memory = {.block = (char *)ensemble};
@@ -303,6 +326,8 @@ vs_status vs_build_ensemble(vs_job *job, const vs_ensemble_source *source, vs_en
     for (int detail = 0; detail < VS_TIERS; detail++)
         find_runs(&ensemble->tiers[detail]);
     weigh_degrees(ensemble);
+    if (vs_has_known_scale(ensemble))
+        average_null_parts(ensemble);
     ensemble->sampled = all.count > FEW_COMPONENTS;
     ensemble->scale_spread = squared_variation(all, scale_of) + squared_variation(all, degrees_of);
     if (!ensemble->exact)

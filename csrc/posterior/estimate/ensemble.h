@@ -7,6 +7,7 @@
 
 #include "family/degrees.h"
 #include "posterior/average.h"
+#include "posterior/estimate/units.h"
 
 typedef struct {
     const vs_member *member;
@@ -48,12 +49,26 @@ typedef struct {
     /* How far components disagree on sigma^2: the squared coefficients of variation of its scale
      * and of its degrees, added. */
     double scale_spread;
+
+    /* Only in a family of known scale, and always from the sample. */
+    size_t null_count; /* k0; otherwise 0 */
+    double *noise;     /* the mean of that in units.h */
+    double alpha;      /* the mean of the negative binomial's 1 / theta */
 } vs_ensemble;
 
 /* Whether a quantity's variance is reported as infinite, when this much of the ensemble's weight
  * gives it 2 degrees or fewer. Strictly any weight would do, but then a model too improbable to
  * move an interval would leave no SD to read. */
 bool vs_reports_infinite_variance(const vs_ensemble *ensemble, double weight);
+
+static inline bool vs_has_known_scale(const vs_ensemble *ensemble)
+{
+    return ensemble->null_count > 0;
+}
+
+/* The posterior means of all the coefficients, as vs_centred_coefficients gives them. */
+vs_status vs_mean_coefficients(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
+                               double *coefficients);
 
 typedef struct {
     const vs_problem *problem;

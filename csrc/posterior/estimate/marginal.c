@@ -48,9 +48,8 @@ vs_status vs_start_marginals(vs_job *job, const vs_ensemble *ensemble, const vs_
                                 .standardise = standardise,
                                 .coefficients = VS_NEW(job, double, vs_coefficient_count(units)),
                                 .runs = VS_NEW(job, vs_student_run, ensemble->student_count)};
-    double *no_noise = VS_NEW(job, double, units->null_factor.rows);
     VS_TRY(vs_start_block(job, ensemble, units, VS_COMPLETE, &marginals->block));
-    vs_centred_coefficients(units, ensemble->mean, no_noise, marginals->coefficients);
+    VS_TRY(vs_mean_coefficients(job, ensemble, units, marginals->coefficients));
     return index_occurrences(job, ensemble, marginals);
 }
 

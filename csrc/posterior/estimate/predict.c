@@ -21,6 +21,9 @@ static const double FAR_TAIL = 3.3;
  */
 static const double FINE_SPREAD = 0.25;
 
+/* A quantile is not refined to suit components narrower than this share of the whole. */
+static const double NARROWEST_SHARE = 0.02;
+
 static vs_detail finest(const vs_ensemble *ensemble)
 {
     return ensemble->scale_spread <= FINE_SPREAD ? VS_FINE : VS_COMPLETE;
@@ -55,18 +58,19 @@ static vs_status average_rows(void *data, size_t task, size_t worker)
         }
         for (size_t i = 0; i < count; i++)
             mean[i] = centre + (start + sum[i]);
+        for (size_t i = 0; self->rows->offset && i < count; i++)
+            mean[i] += *vs_at(*self->rows->offset, first + i, 0);
     }
     return VS_OK;
 }
 
-vs_status vs_predict_means(vs_job *job, const vs_units *units, const double *slopes,
+vs_status vs_predict_means(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
                            const vs_new_rows *rows, double *mean)
 {
     const size_t width = vs_coefficient_count(units);
     double *coefficients = VS_NEW(job, double, width);
-    double *no_noise = VS_NEW(job, double, units->null_factor.rows);
     VS_TRY(vs_job_status(job));
-    vs_centred_coefficients(units, slopes, no_noise, coefficients);
+    VS_TRY(vs_mean_coefficients(job, ensemble, units, coefficients));
     mean_pass self = {.job = job,
                       .units = units,
                       .rows = rows,
@@ -99,7 +103,7 @@ static void load_run(const spread_pass *self, const vs_block *block, size_t colu
 static double error_share(const spread_pass *self, size_t row)
 {
     const vs_matrix *weights = self->rows->weights;
-    if (!self->prediction->with_error)
+    if (!self->prediction->with_error || self->prediction->link != VS_IDENTITY_LINK)
         return 0;
     return weights ? 1 / fabs(*vs_at(*weights, row, 0)) : 1;
 }
@@ -147,6 +151,8 @@ static inline void record(const spread_pass *self, const vs_block *block, size_t
     }
     if (to->log_density)
         to->log_density[row] = found.log_density - log(unit);
+    if (to->expected)
+        to->expected[row] = NAN;
 }
 
 static inline answer one_student(const spread_pass *self, const vs_student *student,
@@ -173,6 +179,58 @@ static answer from_mixture(const spread_pass *self, const vs_mixture *mixture, d
     if (self->prediction->log_density)
         found.log_density = vs_mixture_log_density(mixture, residual);
     return found;
+}
+
+static void record_limits(const spread_pass *self, size_t row, vs_mixture *mixture, double unit)
+{
+    const vs_prediction *to = self->prediction;
+    const double sd = vs_mixture_sd(mixture);
+    answer found = {0};
+    if (unit * sd > 2 * VS_LEAST_PREDICTOR_SD) {
+        mixture->narrowest = fmax(mixture->narrowest, NARROWEST_SHARE * sd);
+        found = from_mixture(self, mixture, sd, 0);
+    }
+    to->sd[row] = unit * found.sd;
+    to->lower[row] = vs_inverse_link(to->link, to->mean[row] + unit * found.lower);
+    to->upper[row] = vs_inverse_link(to->link, to->mean[row] + unit * found.upper);
+}
+
+static void record_new_count(const spread_pass *self, size_t row, vs_new_count count)
+{
+    const vs_prediction *to = self->prediction;
+    if (to->sd) {
+        to->sd[row] = vs_count_sd(count);
+        to->lower[row] = vs_count_quantile(count, self->tail, self->standard);
+        to->upper[row] = vs_count_quantile(count, 1 - self->tail, -self->standard);
+    }
+    if (to->log_density)
+        to->log_density[row] = vs_count_log_probability(count, *vs_at(*self->rows->y, row, 0));
+}
+
+/* For a family of known scale, given the mixture of the row's linear predictor. */
+static void record_outcome(const spread_pass *self, const vs_block *block, size_t row,
+                           vs_mixture *mixture)
+{
+    const vs_prediction *to = self->prediction;
+    const double unit = vs_response_length(block->units);
+    if (to->sd && !to->with_error)
+        record_limits(self, row, mixture, unit);
+    if (to->link == VS_IDENTITY_LINK)
+        return;
+
+    vs_mean_response outcome;
+    VS_DISPATCH(mixture->isa, vs_find_mean_response)
+    (mixture, to->link, to->mean[row], unit, &outcome);
+    to->expected[row] = outcome.mean;
+    if (to->with_error && to->link == VS_LOG_LINK) {
+        record_new_count(self, row, vs_new_count_of(outcome, block->ensemble->alpha));
+    } else if (to->log_density) {
+        const double successes = *vs_at(*self->rows->y, row, 0);
+        const double trials = self->rows->trials ? *vs_at(*self->rows->trials, row, 0) : 1;
+        to->log_density[row] = vs_successes_log_probability(outcome, successes, trials);
+    } else if (to->sd && to->sd[row] > 0) {
+        to->sd[row] = outcome.sd;
+    }
 }
 
 /* The rows of a block that wait for the mixtures of each tier. */
@@ -230,6 +288,10 @@ static vs_status answer_queue(const spread_pass *self, vs_block *block, size_t f
             const size_t i = which[lane];
             vs_mixture *mixture = &mixtures[lane];
             mixture->rough = block->ensemble->sampled;
+            if (vs_has_known_scale(block->ensemble)) {
+                record_outcome(self, block, first + i, mixture);
+                continue;
+            }
             const bool matched =
                 mixture->rough && vs_match_moments(mixture, 0, sqrt(block->variance[i]));
             if (!matched && detail == VS_COARSE) {

@@ -3,22 +3,25 @@
 #define VS_POSTERIOR_ESTIMATE_PREDICT_H
 
 #include "posterior/estimate/ensemble.h"
-#include "posterior/estimate/units.h"
+#include "posterior/estimate/outcome.h"
 
 typedef struct {
     size_t count;
     const vs_matrix *columns; /* vectors: the fixed ones, then the candidates; NaN is missing */
     const vs_matrix *weights; /* NULL for weights of 1 */
     const vs_matrix *y;       /* for log densities */
+    const vs_matrix *trials;  /* likewise, under the logit link; NULL for one to a row */
+    const vs_matrix *offset;  /* or NULL */
 } vs_new_rows;
 
-/* The means, in one pass over the data as they lie. `slopes` are in z's units. A row with a value
+/* The linear predictor's means, in one pass over the data as they lie. A row with a value
  * that is not finite, in any column, gets a mean that is not. */
-vs_status vs_predict_means(vs_job *job, const vs_units *units, const double *slopes,
+vs_status vs_predict_means(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
                            const vs_new_rows *rows, double *mean);
 
 typedef struct {
     bool with_error; /* of a new observation, not of its mean */
+    vs_link link;    /* the identity gives answers about the linear predictor */
     double level;
     const double *mean; /* from vs_predict_means */
 
@@ -27,6 +30,7 @@ typedef struct {
     double *lower;
     double *upper;
     double *log_density;
+    double *expected; /* the response's mean; needed under any link but the identity */
 } vs_prediction;
 
 vs_status vs_predict_spreads(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,

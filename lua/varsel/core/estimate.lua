@@ -13,6 +13,7 @@ local core = {}
 ---@param run varsel.RunOptions
 ---@return varsel.Ensemble
 ---@return varsel.Vector slopes their mean, in z's units
+---@return number alpha the mean of the negative binomial's 1 / theta; otherwise 0
 function core.ensemble(problem, average, seed, run) end
 
 ---@param problem varsel.Problem
@@ -20,7 +21,7 @@ function core.ensemble(problem, average, seed, run) end
 ---@param request { count: integer, seed: integer }
 ---@param run varsel.RunOptions
 ---@return varsel.Matrix coefficients a row for each draw: the intercept, the fixed columns, the candidates
----@return varsel.Vector variances
+---@return varsel.Vector dispersions the errors' variance, or the negative binomial's 1 / theta
 ---@return integer[] models places in average.sample
 function core.draw_posterior(problem, average, request, run) end
 
@@ -55,7 +56,8 @@ function core.coefficient_density(problem, ensemble, request, run) end
 
 ---@param problem varsel.Problem
 ---@param ensemble varsel.Ensemble
----@param request { rows: varsel.Replay, wanted: "none"|"mean"|"prediction"|"density", level?: number }
+---@param request varsel.PredictRequest|{ link: "identity"|"logit"|"log" }
 ---@param run varsel.RunOptions
----@return table<string, varsel.Vector> columns `mean`, and `sd`, `lower` and `upper`, or `log_density`
+---@return table<string, varsel.Vector> columns `mean`, and `sd`, `lower` and `upper`, or `log_density`;
+---under a link, `link` is the linear predictor's mean
 function core.predict(problem, ensemble, request, run) end

@@ -159,7 +159,7 @@ end
 ---are not read at all, and so may hold infinities.
 ---@param self varsel.Design
 ---@param new any a frame, columns or records; without a formula, also a matrix, rows or `{ x, y }`
----@param options? { unseen?: "error"|"missing", response?: boolean, unchecked?: boolean }
+---@param options? { unseen?: "error"|"missing", response?: boolean, strata?: boolean, unchecked?: boolean }
 ---@return varsel.Replay
 function design.replay(self, new, options)
   if self.lacks_means then

@@ -22,6 +22,10 @@ local variables = require "varsel.design.variables"
 ---@field describe? fun(term: varsel.TermRecipe, row: integer): string[] its variables' values, as in `a = "q"`
 ---@field y? varsel.Vector
 ---@field weights? varsel.Vector
+---@field offset? varsel.Vector
+---@field trials? varsel.Vector
+---@field time? varsel.Vector
+---@field stratum? varsel.Vector a number for each combination of the strata's levels; not the design's codes
 
 ---@param value any
 ---@return boolean whether it is a matrix, a list of rows or a list of numbers
@@ -159,7 +163,7 @@ end
 
 ---@param design varsel.Design
 ---@param new any
----@param options? { unseen?: "error"|"missing", response?: boolean, unchecked?: boolean }
+---@param options? { unseen?: "error"|"missing", response?: boolean, strata?: boolean, unchecked?: boolean }
 ---@return varsel.Replay
 local function replay(design, new, options)
   local recipe = design.recipe
@@ -193,6 +197,14 @@ local function replay(design, new, options)
     dropped = replay_terms(recipe.dropped or {}, frame, value_of),
     weights = replay_weights(recipe, frame, beside),
   }
+  for _, offset in ipairs(recipe.offsets or {}) do
+    local values_of_offset = replay_variable(offset, frame, unseen)
+    result.offset = result.offset and core.elementwise("+", result.offset, values_of_offset) or values_of_offset
+  end
+  for _, variable in ipairs(options and (options.response or options.strata) and recipe.strata or {}) do
+    local codes = replay_variable(variable, frame, unseen)
+    result.stratum = core.elementwise("+", codes, core.elementwise("*", result.stratum or codes, #variable.levels))
+  end
   if options and options.response then
     if beside then
       frame = frames.assemble({ "y" }, { { values = rows.vector(beside.y, "y", frame.count, "x") } })
@@ -200,6 +212,10 @@ local function replay(design, new, options)
       check.fail "new has no response; give { x = ..., y = ... }"
     end
     result.y = replay_variable(recipe.response, frame, unseen)
+    if design.family then
+      local second = recipe.second_response and replay_variable(recipe.second_response, frame, unseen)
+      require "varsel.design.new_response"(design, result, second)
+    end
   end
   return result
 end

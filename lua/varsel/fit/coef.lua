@@ -1,5 +1,6 @@
 -- The coefficients' posteriors: as a table, as densities and as draws.
 
+local centres = require "varsel.fit.centres"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local estimators = require "varsel.fit.estimators"
@@ -49,11 +50,43 @@ end
 ---@param given table<string, any>
 ---@return varsel.Ensemble
 ---@return table request
+---@return varsel.Problem
+---@return varsel.Vector? spreads by which each coefficient that the core gives is still to be multiplied
 local function prepare(self, given)
   local standardise = check.flag(given.standardise, "standardise")
   local estimate = estimators.get(self, given.estimator)
   local inclusion = by_column(self.design, estimate.inclusion)
-  return estimate.ensemble, { inclusion = core.vector(inclusion), standardise = standardise }
+  local request = { inclusion = core.vector(inclusion), standardise = standardise and not self.design.family }
+  if standardise and self.design.family then
+    return estimate.ensemble, request, centres.with_origin_at_means(self), centres.spreads(self)
+  end
+  return estimate.ensemble, request, self.problem
+end
+
+---@param design varsel.Design
+---@return boolean
+local function has_intercept(design)
+  return not design.lacks_means and design.family ~= "cox"
+end
+
+---@param found table<string, varsel.Vector> changed in place
+---@param spreads varsel.Vector
+local function rescale(found, spreads)
+  for name, values in pairs(found) do
+    if name ~= "p_positive" then
+      found[name] = core.elementwise("*", values, spreads)
+    end
+  end
+end
+
+---The SDs follow by the delta method.
+---@param found table<string, varsel.Vector> changed in place
+local function exponentiate(found)
+  for _, name in ipairs { "mean", "lower", "upper", "conditional_mean" } do
+    found[name] = core.transform("exp", core.shape(found[name]), found[name])
+  end
+  found.sd = core.elementwise("*", found.sd, found.mean)
+  found.conditional_sd = core.elementwise("*", found.conditional_sd, found.conditional_mean)
 end
 
 ---A fixed column that depends on earlier ones is left out of every model.
@@ -72,14 +105,24 @@ local function inclusion_column(self, candidates)
 end
 
 ---A row for each coefficient, in the data's own units, with an equal-tailed interval.
----@param options? { estimator?: varsel.Estimator, level?: number, standardise?: boolean }
+---@param options? { estimator?: varsel.Estimator, level?: number, standardise?: boolean, exponentiate?: boolean }
 ---@return varsel.Frame
 function Fit:coef(options)
-  local given = check.options(options, { "estimator", "level", "standardise" })
+  local given = check.options(options, { "estimator", "level", "standardise", "exponentiate" })
   local level = sizes.level { level = given.level }
-  local ensemble, request = prepare(self, given)
+  local as_ratios = check.flag(given.exponentiate, "exponentiate")
+  if as_ratios and not self.design.family then
+    check.fail "exponentiate gives odds, rate or hazard ratios, which a fit of the gaussian family does not have"
+  end
+  local ensemble, request, problem, spreads = prepare(self, given)
   request.level = level
-  local found = core.coefficients(self.problem, ensemble, request, fits.later_run(self))
+  local found = core.coefficients(problem, ensemble, request, fits.later_run(self))
+  if spreads then
+    rescale(found, spreads)
+  end
+  if as_ratios then
+    exponentiate(found)
+  end
   local terms, column_names = coefficient_names(self.design)
   local names = { "term", "column", "inclusion" }
   local columns = { terms, column_names, inclusion_column(self, request.inclusion) } ---@type any[]
@@ -87,7 +130,7 @@ function Fit:coef(options)
     names[#names + 1] = name
     columns[#columns + 1] = found[name]
   end
-  if self.design.lacks_means then
+  if not has_intercept(self.design) then
     for j, column in ipairs(columns) do
       columns[j] = type(column) == "table" and column or core.values(column)
       table.remove(columns[j], 1)
@@ -102,6 +145,8 @@ end
 local function coefficient_index(design, name)
   if name == INTERCEPT and design.lacks_means then
     check.fail "the intercept needs the rows or their means, but this fit was made from a summary without them"
+  elseif name == INTERCEPT and design.family == "cox" then
+    check.fail "a Cox model has no intercept; fit:survival gives its baseline"
   end
   local terms, columns = coefficient_names(design)
   local own, last = {}, nil
@@ -127,9 +172,13 @@ function Fit:density(name, options)
   local index = coefficient_index(self.design, check.type(name, "name", "string"))
   local given = check.options(options, { "points", "estimator", "standardise" })
   local points = given.points == nil and 201 or check.integer(given.points, "points", 2, MOST_POINTS)
-  local ensemble, request = prepare(self, given)
+  local ensemble, request, problem, spreads = prepare(self, given)
   request.index, request.points = index, points
-  local found = core.coefficient_density(self.problem, ensemble, request, fits.later_run(self))
+  local found = core.coefficient_density(problem, ensemble, request, fits.later_run(self))
+  if spreads then
+    found.x = core.elementwise("*", found.x, core.get(spreads, index))
+    found.density = core.elementwise("/", found.density, core.get(spreads, index))
+  end
   return { zero = found.zero, x = core.values(found.x), density = core.values(found.density) }
 end
 
@@ -154,7 +203,7 @@ local function describe_draws(design, models, drawn)
   return labels, counts
 end
 
----Independent draws from the posterior: `model`, `size`, `variance`, and a column for each coefficient.
+---Independent draws from the posterior: `model`, `size`, any `variance` or `theta`, and a column for each coefficient.
 ---@param count? integer 1,000 by default
 ---@param options? { seed?: integer } the fit's by default
 ---@return varsel.Frame
@@ -165,14 +214,18 @@ function Fit:draws(count, options)
   local seed = check.options(options, { "seed" }).seed
   local request = { count = count, seed = seed == nil and self.seed or check.integer(seed, "seed") }
   fits.posterior(self)
-  fits.require_linear(self, "estimation")
   local average = model_average(self, math.min(count, MOST_DRAWN_MODELS))
-  local values, variances, drawn = core.draw_posterior(self.problem, average, request, fits.later_run(self))
+  local values, dispersions, drawn = core.draw_posterior(self.problem, average, request, fits.later_run(self))
   local labels, counts = describe_draws(self.design, core.list_models(average.sample), drawn)
-  local names = { "model", "size", "variance" }
-  local columns = { labels, counts, variances } ---@type any[]
+  local names = { "model", "size" }
+  local columns = { labels, counts } ---@type any[]
+  if not self.design.family then
+    names[3], columns[3] = "variance", dispersions
+  elseif self.design.family == "negative_binomial" then
+    names[3], columns[3] = "theta", core.elementwise("/", 1, dispersions)
+  end
   local taken = tables.set_of(names)
-  for j = self.design.lacks_means and 2 or 1, #coefficients do
+  for j = has_intercept(self.design) and 1 or 2, #coefficients do
     local name = coefficients[j]
     while taken[name] do
       name = "`" .. name .. "`"

@@ -19,14 +19,15 @@ local NAMES = { "average", "best", "median", "predictive", "null", "full" }
 ---@field ensemble varsel.Ensemble
 ---@field slopes varsel.Vector in z's units
 ---@field inclusion number[] by term
+---@field alpha number the negative binomial's 1 / theta; otherwise 0
 
 ---@param self varsel.Fit
 ---@param average varsel.Average
 ---@param inclusion number[]
 ---@return varsel.Estimate
 local function estimate_from(self, average, inclusion)
-  local ensemble, slopes = core.ensemble(self.problem, average, self.seed, fits.later_run(self))
-  return { ensemble = ensemble, slopes = slopes, inclusion = inclusion }
+  local ensemble, slopes, alpha = core.ensemble(self.problem, average, self.seed, fits.later_run(self))
+  return { ensemble = ensemble, slopes = slopes, inclusion = inclusion, alpha = alpha }
 end
 
 ---@param self varsel.Fit
@@ -115,7 +116,6 @@ end
 ---@return varsel.Estimate
 function estimators.get(self, name)
   name = estimators.check(self, name)
-  fits.require_linear(self, "estimation")
   return fits.cached(self, "estimate " .. name, function()
     if name == "average" then
       return estimate_from(self, model_average(self), core.values(fits.posterior(self).inclusion))

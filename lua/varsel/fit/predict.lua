@@ -1,5 +1,6 @@
 -- Predictions for new rows, and for the fit's own.
 
+local centres = require "varsel.fit.centres"
 local check = require "varsel.check"
 local column = require "varsel.frame.column"
 local core = require "varsel.core"
@@ -14,6 +15,8 @@ local sizes = require "varsel.fit.sizes"
 local Fit = fits.Fit
 
 local INTERVALS = { "prediction", "mean", "none" }
+local SCALES = { "response", "link" }
+local LINKS = { binomial = "logit", poisson = "log", negative_binomial = "log", cox = "log" }
 local UNSEEN_RULES = { "error", "missing" }
 
 -- The same work on rows that are already columns, for the rest of varsel.
@@ -29,7 +32,15 @@ end
 ---@return varsel.Replay
 function predictions.own_rows(design)
   return {
-    rows = design.rows_used, fixed = design.fixed, columns = design.columns, y = design.y, weights = design.weights,
+    rows = design.rows_used,
+    fixed = design.fixed,
+    columns = design.columns,
+    offset = design.offset,
+    y = design.y,
+    weights = design.weights,
+    trials = design.trials,
+    time = design.time,
+    stratum = design.stratum,
   }
 end
 
@@ -49,13 +60,32 @@ function predictions.numbers(count)
   return (core.complete_rows { rows = count, blocks = {}, weights = {} })
 end
 
+---@param design varsel.Design
+---@return boolean
+function predictions.are_counts(design)
+  return design.family == "poisson" or design.family == "negative_binomial"
+end
+
+---@class varsel.PredictRequest
+---@field rows varsel.Replay
+---@field wanted "none"|"mean"|"prediction"|"density"
+---@field scale? "response"|"link"
+---@field level? number
+
 ---@param self varsel.Fit
 ---@param estimator any as the user gave it
----@param request { rows: varsel.Replay, wanted: "none"|"mean"|"prediction"|"density", level?: number }
+---@param request varsel.PredictRequest
 ---@return table<string, varsel.Vector>
 function predictions.compute(self, estimator, request)
   local numbers = identified.rows(self, estimators.check(self, estimator), request.rows)
-  local found = core.predict(self.problem, estimators.get(self, estimator).ensemble, request, fits.later_run(self))
+  local ensemble = estimators.get(self, estimator).ensemble
+  local problem = self.design.family == "cox" and centres.with_centre_at_means(self) or self.problem
+  local found = core.predict(problem, ensemble, {
+    rows = request.rows,
+    wanted = request.wanted,
+    level = request.level,
+    link = request.scale ~= "link" and LINKS[self.design.family] or "identity",
+  }, fits.later_run(self))
   if numbers then
     for name, values in pairs(found) do
       found[name] = core.take_rows(values, numbers)
@@ -64,10 +94,30 @@ function predictions.compute(self, estimator, request)
   return found
 end
 
+---@param design varsel.Design
+---@param interval any as the user gave it
+---@param scale "response"|"link"
+---@return "prediction"|"mean"|"none"
+local function check_interval(design, interval, scale)
+  if interval == nil then
+    return design.family and "mean" or "prediction"
+  end
+  interval = check.choice(interval, "interval", INTERVALS)
+  if interval == "prediction" and design.family and not predictions.are_counts(design) then
+    check.fail('a %s fit has no interval for a new observation; use interval = "mean"%s', design.family,
+      design.family == "cox" and ", or fit:survival" or ", which is for the probability")
+  elseif interval == "prediction" and design.family and scale == "link" then
+    check.fail 'an interval for a new count needs scale = "response"'
+  end
+  return interval
+end
+
 ---@class varsel.PredictOptions
+---@field scale? "response"|"link" the first by default
 ---@field estimator? varsel.Estimator
 ---@field level? number 0.95 by default
----@field interval? "prediction"|"mean"|"none" for a new observation (the default), for its mean, or `mean` alone
+---@field interval? "prediction"|"mean"|"none" for a new observation (the gaussian default), for its mean,
+---or `mean` alone
 ---@field unseen? "error"|"missing" what a new level is, or any other row that the fit's rows do not identify
 
 ---A row for each row of `new`: `mean`, `sd`, `lower` and `upper`, or NaN where a value is missing.
@@ -75,11 +125,13 @@ end
 ---@param options? varsel.PredictOptions
 ---@return varsel.Frame
 function Fit:predict(new, options)
-  local given = check.options(options, { "estimator", "level", "interval", "unseen" })
+  local given = check.options(options, { "estimator", "level", "interval", "scale", "unseen" })
   local estimator = estimators.check(self, given.estimator)
   local unseen = predictions.unseen(given.unseen)
+  local scale = given.scale == nil and "response" or check.choice(given.scale, "scale", SCALES)
   local request = {
-    wanted = given.interval == nil and "prediction" or check.choice(given.interval, "interval", INTERVALS),
+    scale = scale,
+    wanted = check_interval(self.design, given.interval, scale),
     level = sizes.level { level = given.level },
     rows = designs.replay(self.design, new, { unseen = unseen, unchecked = true }),
   }
@@ -94,20 +146,6 @@ function Fit:predict(new, options)
   end
   return frames.from_columns({ "mean", "sd", "lower", "upper" }, { found.mean, found.sd, found.lower, found.upper },
     look)
-end
-
----For each row that the fit used: its `row` in the data, `observed`, `fitted` and `residual`.
----@param options? { estimator?: varsel.Estimator }
----@return varsel.Frame
-function Fit:residuals(options)
-  fits.require_rows(self, "a residual")
-  local design = self.design
-  local estimator = check.options(options, { "estimator" }).estimator
-  local fitted = predictions.compute(self, estimator, { rows = predictions.own_rows(design), wanted = "none" }).mean
-  local numbers = design.row_numbers or predictions.numbers(design.rows_used)
-  return frames.from_columns({ "row", "observed", "fitted", "residual" },
-    { numbers, core.copy(design.y), fitted, core.elementwise("-", design.y, fitted) },
-    { formats = { row = 0 }, labels = predictions.own_labels(self) })
 end
 
 return predictions

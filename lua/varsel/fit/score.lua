@@ -202,6 +202,9 @@ end
 ---@param given table<string, any>
 ---@return varsel.ScoreRequest
 local function check_request(fit, given)
+  if fit.design.family then
+    check.fail "a score needs a fit of the gaussian family"
+  end
   return { estimator = estimators.check(fit, given.estimator), level = sizes.level { level = given.level } }
 end
 
