@@ -111,7 +111,7 @@ end
 
 -- Wide enough for the tempered sampler to move within subsets, and enumerable by its prior alone.
 function SHAPES.wide(rng)
-  local columns = correlated_columns(rng, pick(rng, { 40, 150 }), 200, any_correlation(rng))
+  local columns = correlated_columns(rng, pick(rng, { 150, 400 }), 200, any_correlation(rng))
   local most_terms = pick(rng, { 2, 2, 2, 3 })
   return { data = with_response(rng, columns, 3), model_prior = model_prior.scott_berger():truncate(most_terms) }
 end

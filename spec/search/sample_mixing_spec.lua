@@ -36,11 +36,11 @@ describe("moves within subsets of the terms", function()
       x[j] = j % 2 == 0 and x[1] or -2 * x[1]
     end
     x[7] = x[1] + 0.01 * x[7]
-    return x[1] + 0.4 * x[8] + rng:normal()
+    return 2 * x[1] + 0.3 * x[8] + rng:normal()
   end
 
   it("share a signal equally among its exact copies", function()
-    local options = sampled.data(60, 160, with_copies)
+    local options = sampled.data(170, 160, with_copies)
     options.model_prior = model_prior.scott_berger():truncate(2)
     agrees_with_exact(options)
   end)
@@ -51,7 +51,7 @@ describe("moves within subsets of the terms", function()
   end)
 
   it("give the same bits on any number of threads", function()
-    local options = sampled.data(40, 2100, with_copies)
+    local options = sampled.data(120, 2100, with_copies)
     options.search = search.tempered { iterations = 400, chains = 3 }
     local alone = sampled.select(options, { threads = 1 })
     assert.same(alone:inclusion(), sampled.select(options, { threads = 2 }):inclusion())

@@ -183,10 +183,8 @@ static double propose(const vs_block *block, const bool *present, vs_random *ran
     return back / forth;
 }
 
-vs_status vs_redraw_block(const vs_block *block, vs_walker *walker, vs_random *random, bool *moved)
+static vs_status redraw(const vs_block *block, vs_walker *walker, vs_random *random, bool *moved)
 {
-    if (vs_random_uniform(random) > block->effort)
-        return VS_OK;
     const vs_state *state = &walker->state;
     size_t terms[VS_BLOCK_TERMS];
     vs_change change = {terms, 0};
@@ -202,4 +200,13 @@ vs_status vs_redraw_block(const vs_block *block, vs_walker *walker, vs_random *r
         return VS_OK;
     *moved = true;
     return vs_walker_change(walker, change, log_weight);
+}
+
+vs_status vs_redraw_blocks(const vs_blocks *blocks, vs_walker *walker, vs_random *random,
+                           bool *moved)
+{
+    const double least_effort = vs_random_uniform(random);
+    for (size_t i = 0; i < blocks->count && blocks->blocks[i].effort > least_effort; i++)
+        VS_TRY(redraw(&blocks->blocks[i], walker, random, moved));
+    return VS_OK;
 }

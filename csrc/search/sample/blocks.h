@@ -25,7 +25,7 @@ typedef struct {
 
 /* Start it zeroed. */
 typedef struct {
-    vs_block *blocks;
+    vs_block *blocks; /* the most effort first */
     size_t count;
 } vs_blocks;
 
@@ -33,7 +33,8 @@ typedef struct {
 vs_status vs_learn_blocks(vs_job *job, const vs_records *chains, const double *effort,
                           vs_blocks *blocks);
 
-/* Tries a move by Hastings's rule, and sets `moved` if it is made. */
-vs_status vs_redraw_block(const vs_block *block, vs_walker *walker, vs_random *random, bool *moved);
+/* Tries each block with the chance `effort`, by Hastings's rule. Sets `moved` if any move is made. */
+vs_status vs_redraw_blocks(const vs_blocks *blocks, vs_walker *walker, vs_random *random,
+                           bool *moved);
 
 #endif

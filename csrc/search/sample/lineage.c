@@ -133,8 +133,13 @@ static void flip_all(vs_lineage *lineage, const size_t *terms, size_t count)
 double vs_lineage_log_mass_after(vs_lineage *lineage, const size_t *terms, size_t count)
 {
     bool has_parent = false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         has_parent |= vs_has_children(lineage->heredity, terms[i]);
+        /* Too few terms are flipped for all that need this one to leave with it. */
+        if (!lineage->heredity->weak && lineage->present[terms[i]] &&
+            lineage->dependants[terms[i]] >= count)
+            return -INFINITY;
+    }
     if (!has_parent)
         return log_mass_after_leaves(lineage, terms, count);
     flip_all(lineage, terms, count);

@@ -147,9 +147,7 @@ static vs_status move(mover *self, double other_rate, bool *flipped)
 static vs_status redraw_blocks(mover *self, bool *moved)
 {
     const vs_blocks *blocks = &self->chain->shared->tuning.blocks;
-    for (size_t i = 0; i < blocks->count; i++)
-        VS_TRY(vs_redraw_block(&blocks->blocks[i], self->walker, &self->chain->random, moved));
-    return VS_OK;
+    return vs_redraw_blocks(blocks, self->walker, &self->chain->random, moved);
 }
 
 static vs_status move_among_all(mover *self, size_t count)

@@ -10,7 +10,7 @@
 typedef struct {
     double *exit_rate; /* by term, padded: at which it is dropped */
 
-    /* At a pause a chain tries every block, and in time draws a new subset. Pauses come at a rate
+    /* At a pause a chain tries the blocks, and in time draws a new subset. Pauses come at a rate
      * in the chain's own time, since after a set number of moves its model is not a fair draw. */
     double pause_rate;
     double moves_per_pause; /* on average */
