@@ -33,7 +33,8 @@ typedef struct {
 vs_status vs_learn_blocks(vs_job *job, const vs_records *chains, const double *effort,
                           vs_blocks *blocks);
 
-/* Tries each block with the chance `effort`, by Hastings's rule. Sets `moved` if any move is made. */
+/* Tries each block with the chance `effort`, by Hastings's rule. Sets `moved` if any move is made.
+ */
 vs_status vs_redraw_blocks(const vs_blocks *blocks, vs_walker *walker, vs_random *random,
                            bool *moved);
 

@@ -25,6 +25,9 @@ static const double SUBSET_NOISE = 1;
  * errors to be believed has then seen each term several times. */
 enum { TERMS_PER_MOVE = 512 };
 
+/* Effort is shifted, and blocks are learnt, each time that the run has grown by this factor. */
+static const double GROWTH_BETWEEN_SHIFTS = 1.4;
+
 /* The power of its old effort that a term keeps at each shift. */
 static const double EFFORT_KEPT = 0.75;
 
@@ -76,7 +79,7 @@ static void shift_effort(const vs_pooled *pooled, size_t terms, double *effort)
     double most = 0;
     for (size_t term = 0; term < terms; term++) {
         const double relative_error = pooled->error[term] / pooled->largest_error;
-        effort[term] = pow(effort[term], EFFORT_KEPT) * relative_error * relative_error;
+        effort[term] = pow(effort[term], EFFORT_KEPT) * relative_error;
         most = fmax(most, effort[term]);
     }
     for (size_t term = 0; term < terms; term++)
@@ -154,7 +157,7 @@ vs_status vs_tune(const vs_space *space, const vs_records *chains, const vs_pool
     const double iterations = chains->records->iterations;
     const bool has_errors = iterations > (double)length && pooled->largest_error > 0;
     if (has_errors && tuning->moves >= tuning->next_blocks) {
-        tuning->next_blocks = 2 * tuning->moves;
+        tuning->next_blocks = GROWTH_BETWEEN_SHIFTS * tuning->moves;
         shift_effort(pooled, space->terms, tuning->effort);
         VS_TRY(vs_learn_blocks(space->job, chains, tuning->effort, &tuning->blocks));
     }
