@@ -5,6 +5,8 @@
 #include "binding/text.h"
 #include "data/columns.h"
 #include "data/order.h"
+#include "data/spline.h"
+#include "math/elementwise.h"
 
 static const char *const KINDS[] = {"missing",  "present", "infinite",   "not finite",
                                     "negative", "zero",    "fractional", NULL};
@@ -160,22 +162,82 @@ static int transform(lua_State *L)
     return 1;
 }
 
-/* core.expand{ rows, variables, picks }: a term's columns. Each row of the matrix `picks` makes
- * one: the product over the variables of the indicator of the level picked, or for 0 of the
- * variable. */
-static int expand(lua_State *L)
+/* core.compare("<", "<=" or "==", rows, a, b): 1 or 0 in each row. Either operand may be a number.
+ */
+static int compare(lua_State *L)
+{
+    static const char *const names[] = {"<", "<=", "==", NULL};
+    const vs_comparison comparison = (vs_comparison)luaL_checkoption(L, 1, NULL, names);
+    const size_t rows = (size_t)luaL_checkinteger(L, 2);
+    lua_settop(L, 4);
+    double numbers[2];
+    const vs_matrix a = hold_operand(L, 3, &numbers[0], rows);
+    const vs_matrix b = hold_operand(L, 4, &numbers[1], rows);
+    vs_job *job = vs_lua_job(L, 0);
+    vs_lua_check(job, vs_compare(job, comparison, a, b, vs_lua_new_matrix(L, rows, 1)));
+    return 1;
+}
+
+/* core.natural_spline(vector, knots): the basis, with a column fewer than there are knots. */
+static int natural_spline(lua_State *L)
+{
+    lua_settop(L, 2);
+    const vs_matrix x = hold_vector(L, 1);
+    const vs_matrix knots = hold_vector(L, 2);
+    luaL_argcheck(L, knots.rows >= 2, 2, "too few knots");
+    vs_job *job = vs_lua_job(L, 0);
+    vs_lua_check(job,
+                 vs_natural_spline(job, x, knots, vs_lua_new_matrix(L, x.rows, knots.rows - 1)));
+    return 1;
+}
+
+/* core.join_columns{ rows, blocks }: the blocks side by side, as one matrix. */
+static int join_columns(lua_State *L)
 {
     vs_job *job = vs_lua_job(L, 0);
     const size_t rows = vs_lua_size_field(L, 1, "rows", 0, VS_ANY_SIZE);
     size_t count = 0;
-    const vs_matrix *variables = vs_lua_columns_field(L, 1, "variables", job, rows, &count);
+    const vs_matrix *columns = vs_lua_columns_field(L, 1, "blocks", job, rows, &count);
+    const vs_matrix joined = vs_packed(vs_lua_new_matrix(L, rows, count), rows, count);
+    for (size_t j = 0; j < count; j++)
+        vs_lua_check(job, vs_copy_matrix(job, columns[j], vs_column(joined, j)));
+    return 1;
+}
+
+/* Multiplies `product` by what `pick` takes of a variable: one of several columns, the indicator of
+ * a level, or for 0 the variable itself. */
+static void multiply_by_pick(lua_State *L, vs_job *job, vs_matrix variable, double pick,
+                             double *product)
+{
+    if (variable.columns != 1) {
+        if (!(pick >= 1 && pick <= (double)variable.columns))
+            vs_lua_fail(L, "a term asks for a column that its basis lacks");
+        variable = vs_column(variable, (size_t)pick - 1);
+        pick = 0;
+    }
+    vs_lua_check(job, vs_multiply_column(job, variable, pick, product));
+}
+
+/* core.expand{ rows, variables, picks }: a term's columns. Each row of the matrix `picks` makes
+ * one: the product over the variables of what it picks of each. */
+static int expand(lua_State *L)
+{
+    vs_job *job = vs_lua_job(L, 0);
+    const size_t rows = vs_lua_size_field(L, 1, "rows", 0, VS_ANY_SIZE);
+    const int variables = vs_lua_table_field(L, 1, "variables");
+    const size_t count = lua_rawlen(L, variables);
     const vs_matrix picks = vs_lua_matrix_field(L, 1, "picks", VS_ANY_SIZE, count);
     double *product = vs_lua_new_matrix(L, rows, picks.rows);
     for (size_t j = 0; j < picks.rows; j++, product += rows) {
         for (size_t i = 0; i < rows; i++)
             product[i] = 1;
-        for (size_t v = 0; v < count; v++)
-            vs_lua_check(job, vs_multiply_column(job, variables[v], *vs_at(picks, j, v), product));
+        for (size_t v = 0; v < count; v++) {
+            lua_rawgeti(L, variables, (lua_Integer)v + 1);
+            const vs_matrix variable = vs_lua_hold_matrix(L, -1);
+            luaL_argcheck(L, variable.rows == rows, 1, "a variable of the wrong length");
+            multiply_by_pick(L, job, variable, *vs_at(picks, j, v), product);
+            lua_pop(L, 2);
+        }
     }
     return 1;
 }
@@ -230,6 +292,9 @@ void vs_bind_columns(lua_State *L)
         {"factorise", factorise},
         {"order", order},
         {"transform", transform},
+        {"compare", compare},
+        {"natural_spline", natural_spline},
+        {"join_columns", join_columns},
         {"expand", expand},
         {"all_numbers", all_numbers},
         {"records", records},

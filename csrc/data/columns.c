@@ -190,6 +190,20 @@ vs_status vs_power(vs_job *job, vs_matrix a, vs_matrix b, double *result)
     return VS_OK;
 }
 
+vs_status vs_compare(vs_job *job, vs_comparison comparison, vs_matrix a, vs_matrix b,
+                     double *result)
+{
+    const double if_below = comparison != VS_EQUAL;
+    const double if_equal = comparison != VS_BELOW;
+    for (size_t i = 0; i < a.rows; i++) {
+        const double x = *vs_at(a, i, 0);
+        const double y = *vs_at(b, i, 0);
+        result[i] = isunordered(x, y) ? NAN : (x < y) * if_below + (x == y) * if_equal;
+        VS_TRY(poll_at(job, i));
+    }
+    return VS_OK;
+}
+
 vs_status vs_multiply_column(vs_job *job, vs_matrix vector, double level, double *product)
 {
     for (size_t i = 0; i < vector.rows; i++) {

@@ -41,6 +41,12 @@ vs_status vs_map(vs_job *job, double (*function)(double), vs_matrix vector, doub
 /* result[i] = a[i]^b[i], and missing when either is. */
 vs_status vs_power(vs_job *job, vs_matrix a, vs_matrix b, double *result);
 
+typedef enum { VS_BELOW, VS_AT_MOST, VS_EQUAL } vs_comparison;
+
+/* result[i] is 1 if a[i] compares so with b[i], 0 if not, and missing when either is. */
+vs_status vs_compare(vs_job *job, vs_comparison comparison, vs_matrix a, vs_matrix b,
+                     double *result);
+
 /* Multiplies `product` by the vector itself when level is 0, or else by the indicator of that
  * code. A missing value stays missing. */
 vs_status vs_multiply_column(vs_job *job, vs_matrix vector, double level, double *product);

@@ -23,6 +23,8 @@ return {
     "y ~ (a + b + g)^2 - a:b + 1",
     "exp(y) ~ a * g + log(`x y`) + sqrt(a):factor(b)",
     "y ~ I(-a^2 / (b + 1e-3) - 2 * abs(a)) + g:b + . - `x y`",
+    "y ~ g/poly(a, 2) + ns(`x y`, df = 3) %in% b + (a + b)**2 + poly(b, degree = 2, raw = TRUE)",
+    "y ~ ns(a, knots = c(0.3, 0.6), Boundary.knots = c(0, 1)) + I(a >= 0.5 & !(g == 'p')) + I(g %in% c('q', 2))",
   },
   run = function(bytes, try)
     settings.formula, settings.always = bytes:match "^([^|]*)|(.*)$"

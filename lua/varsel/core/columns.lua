@@ -43,6 +43,22 @@ function core.order(items, descending) end
 ---@return varsel.Vector
 function core.transform(name, rows, a, b) end
 
+---@param comparison "<"|"<="|"=="
+---@param rows integer
+---@param a varsel.Vector|number
+---@param b varsel.Vector|number
+---@return varsel.Vector holds 1 or 0, and NaN where a value is missing
+function core.compare(comparison, rows, a, b) end
+
+---@param x varsel.Vector
+---@param knots varsel.Vector rising, from one boundary to the other
+---@return varsel.Matrix
+function core.natural_spline(x, knots) end
+
+---@param request { rows: integer, blocks: varsel.Matrix[] }
+---@return varsel.Matrix
+function core.join_columns(request) end
+
 ---@param request { rows: integer, variables: varsel.Vector[], picks: varsel.Matrix }
 ---@return varsel.Matrix
 function core.expand(request) end

@@ -1,6 +1,7 @@
 -- The columns of one term: products of numeric variables and of indicators of levels.
 
 local algebra = require "varsel.formula.algebra"
+local bases = require "varsel.design.bases"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local matrix = require "varsel.matrix"
@@ -13,17 +14,27 @@ local MAX_TERM_COLUMNS = 2000
 
 ---@class varsel.CodedTerm
 ---@field name string
----@field variables varsel.Vector[]
----@field picks integer[][] for each column, the level of each variable; 0 for a numeric one
+---@field variables varsel.Matrix[] a vector each, or the columns of a basis
+---@field picks integer[][] for each column, the level or basis column of each variable; 0 for one column
 ---@field dropped_picks? integer[][] likewise, for the columns that were dropped as aliased
 ---@field column_names string[]
 ---@field block varsel.Matrix
 
----The first level that each variable of a term gives a column: 2 in treatment coding, and 0 if it
----is numeric. As in R, a factor keeps its first level if no other term stands in for it, so that
----x:g without x is a slope for every group.
+---@param value varsel.TermVariable
+---@return integer pick its last level or basis column; 0 if it is one numeric column
+local function last_pick(value)
+  if value.levels then
+    return #value.levels
+  end
+  local width = value.basis and bases.width(value.basis) or 1
+  return width > 1 and width or 0
+end
+
+---The first pick that each variable of a term gives a column: 2 in treatment coding, 1 for a basis and
+---0 for one numeric column. As in R, a factor keeps its first level if no other term stands in for it,
+---so that x:g without x is a slope for every group.
 ---@param term varsel.Term
----@param values varsel.Column[] by variable
+---@param values varsel.TermVariable[] by variable
 ---@param present table<integer|string, varsel.Term>
 ---@param name string
 ---@return integer[] first
@@ -31,9 +42,10 @@ local MAX_TERM_COLUMNS = 2000
 function coding.plan(term, values, present, name)
   local first, count = {}, 1.0
   for i, number in ipairs(term) do
-    local levels = values[number].levels
-    first[i] = not levels and 0 or (#term == 1 or present[algebra.without(term, i).key]) and 2 or 1
-    count = count * (levels and #levels - first[i] + 1 or 1)
+    local last = last_pick(values[number])
+    local has_reference = values[number].levels and (#term == 1 or present[algebra.without(term, i).key])
+    first[i] = has_reference and 2 or math.min(last, 1)
+    count = count * (last - first[i] + 1)
   end
   if count > MAX_TERM_COLUMNS then
     check.fail("the term %s has %s columns, past the limit of %s; drop it, or merge levels", name, text.count(count),
@@ -44,7 +56,7 @@ end
 
 ---A term with no columns is one column of zeros, so that it keeps its place.
 ---@param count integer of rows
----@param variables varsel.Vector[]
+---@param variables varsel.Matrix[]
 ---@param picks integer[][]
 ---@return varsel.Matrix
 function coding.expand(count, variables, picks)
@@ -69,21 +81,24 @@ end
 ---@param term varsel.Term
 ---@param first integer[] from `plan`
 ---@param formula varsel.Formula
----@param values varsel.Column[]
+---@param values varsel.TermVariable[]
 ---@param kept varsel.KeptRows
 ---@return varsel.CodedTerm
 function coding.code(name, term, first, formula, values, kept)
   local picks, names, vectors = { {} }, { "" }, {}
   for i, number in ipairs(term) do
-    local levels, longer, longer_names = values[number].levels, {}, {}
+    local value = values[number]
+    local longer, longer_names = {}, {}
     local prefix = (i > 1 and ":" or "") .. formula.variables[number].name
-    for level = first[i], levels and #levels or 0 do
+    for level = first[i], last_pick(value) do
+      local suffix = value.levels and value.levels[level] or level > 0 and tostring(level) or ""
       for k, pick in ipairs(picks) do
         longer[#longer + 1] = table.move(pick, 1, i - 1, 1, { [i] = level })
-        longer_names[#longer] = names[k] .. prefix .. (levels and levels[level] or "")
+        longer_names[#longer] = names[k] .. prefix .. suffix
       end
     end
-    picks, names, vectors[i] = longer, longer_names, values[number].values
+    picks, names = longer, longer_names
+    vectors[i] = bases.columns(value.basis, value.values)
   end
   local block = coding.expand(kept.count, vectors, picks)
   coding.refuse_overflow(name, block, kept)

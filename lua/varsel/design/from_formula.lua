@@ -207,8 +207,7 @@ local function from_formula(design, options, always)
 
   local values = {}
   for _, variable in ipairs(in_terms) do
-    local value = variables.evaluate(variable, frame, kept)
-    values[variable.key] = value.levels and variables.settle_levels(value, variable.name, notes) or value
+    values[variable.key] = variables.learn(variable, frame, kept, notes)
   end
   design.formula, design.rows_used = options.formula, kept.count
   design.weights = inputs.weights and rows.take(inputs.weights, kept)

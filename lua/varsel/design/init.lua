@@ -71,7 +71,8 @@ local FOR_SUMMARIES = tables.set_of { "summary", "always", "heredity" }
 ---@field candidates varsel.TermRecipe[]
 ---@field dropped? varsel.TermRecipe[] the columns that terms lost as aliased
 
----@alias varsel.VariableRecipe { name: string, call?: string, levels?: string[] }
+---With a `basis`, the `call` is the argument of poly() or ns().
+---@alias varsel.VariableRecipe { name: string, call?: string, levels?: string[], basis?: varsel.Basis }
 
 ---The name of a numeric column, or else the term's variables, with `picks` unless it is just one call.
 ---@alias varsel.TermRecipe string|{ name: string, variables: integer[], picks?: integer[][] }
@@ -197,13 +198,13 @@ function design.subset(self, indices)
   return part
 end
 
----Whether a design for some of the rows must be built from the data, since those rows may lack a level
----or leave a cell empty.
+---Whether a design for some of the rows must be built from the data, since those rows may lack a level,
+---leave a cell empty or move a knot.
 ---@param self varsel.Design
 ---@return boolean
 function design.depends_on_rows(self)
   for _, variable in pairs(self.recipe.variables) do
-    if variable.levels then
+    if variable.levels or variable.basis then
       return true
     end
   end

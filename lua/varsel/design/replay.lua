@@ -1,5 +1,6 @@
 -- The columns of a design, made again from new data.
 
+local bases = require "varsel.design.bases"
 local check = require "varsel.check"
 local coding = require "varsel.design.coding"
 local core = require "varsel.core"
@@ -128,7 +129,7 @@ end
 
 ---@param terms varsel.TermRecipe[]
 ---@param frame varsel.Frame
----@param value_of fun(number: integer): varsel.Vector
+---@param value_of fun(number: integer): varsel.Matrix
 ---@param unchecked? boolean
 ---@return varsel.Matrix[]
 local function replay_terms(terms, frame, value_of, unchecked)
@@ -175,6 +176,10 @@ local function replay(design, new, options)
     return values[number]
   end
 
+  local function columns_of(number)
+    return bases.columns(recipe.variables[number].basis, value_of(number))
+  end
+
   local function describe(term, row)
     if type(term) == "string" then
       return { term .. " = " .. text.show(core.get(finite_numbers(frame, term), row)) }
@@ -182,7 +187,8 @@ local function replay(design, new, options)
     local settings = {}
     for i, number in ipairs(term.variables) do
       local variable, value = recipe.variables[number], core.get(value_of(number), row)
-      settings[i] = variable.name .. " = " .. text.show(variable.levels and variable.levels[value] or value)
+      local name = variable.basis and variable.call or variable.name
+      settings[i] = name .. " = " .. text.show(variable.levels and variable.levels[value] or value)
     end
     return settings
   end
@@ -192,9 +198,9 @@ local function replay(design, new, options)
     labels = frame.labels,
     unseen = unseen,
     describe = describe,
-    fixed = replay_terms(recipe.fixed, frame, value_of, options and options.unchecked),
-    columns = replay_terms(recipe.candidates, frame, value_of, options and options.unchecked),
-    dropped = replay_terms(recipe.dropped or {}, frame, value_of),
+    fixed = replay_terms(recipe.fixed, frame, columns_of, options and options.unchecked),
+    columns = replay_terms(recipe.candidates, frame, columns_of, options and options.unchecked),
+    dropped = replay_terms(recipe.dropped or {}, frame, columns_of),
     weights = replay_weights(recipe, frame, beside),
   }
   for _, offset in ipairs(recipe.offsets or {}) do

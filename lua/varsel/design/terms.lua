@@ -19,7 +19,7 @@ local MAX_BUILT_COLUMNS, MAX_BUILT_VALUES = 200000, 500000000
 ---@field formula varsel.Formula
 ---@field ancestors table<integer|string, varsel.Ancestors>
 ---@field kept varsel.KeptRows
----@field values varsel.Column[] by variable
+---@field values varsel.TermVariable[] by variable
 ---@field plans table<integer|string, integer[]> by key, of the terms that need coding
 ---@field coded table<integer|string, varsel.CodedTerm> likewise, once they are coded
 ---@field first_column table<integer|string, integer> of each candidate by key, as relations number the columns
@@ -33,14 +33,14 @@ local function plan_terms(builder)
     present[term.key] = term
   end
   for _, term in ipairs(formula.terms) do
-    if #term > 1 or values[term[1]].levels then
+    if #term > 1 or values[term[1]].levels or values[term[1]].basis then
       local first, count = coding.plan(term, values, present, formulas.name(term, formula.variables))
       builder.plans[term.key] = first
       total = total + count
     end
   end
   if total > MAX_BUILT_COLUMNS or total * builder.kept.count > MAX_BUILT_VALUES then
-    check.fail("the factors and interactions make %s of %s, past the limit of %s columns or %s values",
+    check.fail("the factors, splines and interactions make %s of %s, past the limit of %s columns or %s values",
       text.counted(total, "column"), text.counted(builder.kept.count, "row"), text.count(MAX_BUILT_COLUMNS),
       text.count(MAX_BUILT_VALUES))
   end
@@ -61,7 +61,8 @@ end
 
 local block_of
 
----Codes a factor or an interaction. A formula may list a term before its ancestors, which are then coded early.
+---Codes a factor, a basis or an interaction. A formula may list a term before its ancestors, which are
+---then coded early.
 ---@param builder varsel.TermBuilder
 ---@param term varsel.Term
 ---@return varsel.CodedTerm
@@ -75,7 +76,7 @@ local function code_term(builder, term)
   local coded = coding.code(name, term, builder.plans[term.key], formula, builder.values, builder.kept)
   if #coded.picks == 0 then
     design.notes[#design.notes + 1] = ("%s has no columns, since a factor in it has only one level."):format(name)
-  elseif #term > 1 or #given > 0 then
+  elseif #term > 1 or #given > 0 or builder.values[term[1]].basis then
     coding.drop_aliased(coded, given, design)
   end
   return coded
@@ -232,7 +233,7 @@ end
 ---@param design varsel.Design with its response and weights
 ---@param formula varsel.Formula
 ---@param ancestors table<integer|string, varsel.Ancestors>
----@param values varsel.Column[] by variable
+---@param values varsel.TermVariable[] by variable
 ---@param kept varsel.KeptRows
 function terms.add(design, formula, ancestors, values, kept)
   local builder = {

@@ -1,5 +1,6 @@
 -- The values of a formula's variables on the rows of a frame, for fitting and for new data alike.
 
+local bases = require "varsel.design.bases"
 local check = require "varsel.check"
 local column = require "varsel.frame.column"
 local core = require "varsel.core"
@@ -41,7 +42,7 @@ end
 ---Raises if a call's result is not finite in a row where its inputs are all present.
 ---@param variable varsel.Variable
 ---@param result varsel.Vector
----@param inputs table<string, varsel.Vector>
+---@param inputs table<string, varsel.Column>
 ---@param kept varsel.KeptRows
 local function refuse_not_finite(variable, result, inputs, kept)
   if not core.find_value({ result }, "not finite") then
@@ -49,49 +50,91 @@ local function refuse_not_finite(variable, result, inputs, kept)
   end
   local names, blocks = text.sorted_keys(inputs), {}
   for k, name in ipairs(names) do
-    blocks[k] = inputs[name]
+    blocks[k] = inputs[name].values
   end
   local complete = core.complete_rows { rows = kept.count, blocks = blocks, weights = {} }
   local found, position = core.find_value({ core.take_rows(result, complete) }, "not finite")
   if found then
     local i = core.get(complete, position) --[[@as integer]]
     for k, name in ipairs(names) do
-      names[k] = name .. " = " .. text.show(core.get(inputs[name], i))
+      names[k] = name .. " = " .. text.show(column.cell(inputs[name], i))
     end
     check.fail("%s is %s in row %s, where %s, but it must be finite", variable.name, core.get(result, i),
       rows.number(kept, i), text.list(names))
   end
 end
 
----The column that a variable makes of the kept rows.
+---@param variable varsel.Variable
+---@param node varsel.FormulaNode
+---@param frame varsel.Frame
+---@param kept varsel.KeptRows
+---@return varsel.Vector
+local function compute(variable, node, frame, kept)
+  local inputs = {}
+  local reader = {}
+
+  function reader.column(name)
+    if not inputs[name] then
+      local source = frames.find(frame, name)
+      column.refuse_strays(source, name)
+      inputs[name] = { values = rows.take(source.values, kept), levels = source.levels }
+    end
+    return inputs[name]
+  end
+
+  function reader.numbers(name)
+    variables.numbers(frame, name, variable.name)
+    return reader.column(name).values
+  end
+
+  local values = expression.evaluate(node, kept.count, reader)
+  refuse_not_finite(variable, values, inputs, kept)
+  return values
+end
+
+---@param truth varsel.Vector of 0 and 1
+---@return varsel.Column
+local function false_or_true(truth)
+  return { values = core.elementwise("+", truth, 1), levels = { "FALSE", "TRUE" } }
+end
+
+---The column that a variable makes of the kept rows. For poly() and ns() it is their argument.
 ---@param variable varsel.Variable
 ---@param frame varsel.Frame
 ---@param kept varsel.KeptRows
 ---@return varsel.Column
 function variables.evaluate(variable, frame, kept)
-  local node = variable.node
+  local node = variable.basis and variable.basis.argument or variable.node
   local is_factor = node and expression.is_factor(node)
   local result
   if not node or is_factor and node[1].kind == "name" then
     result = frames.find(frame, node and node[1].name or variable.name)
     result = kept.numbers and column.take(result, kept.numbers) or result
   else
-    local inputs = {}
-    local values = expression.evaluate(node, kept.count, function(name)
-      inputs[name] = inputs[name] or rows.take(variables.numbers(frame, name, variable.name), kept)
-      return inputs[name]
-    end)
-    refuse_not_finite(variable, values, inputs, kept)
-    result = { values = values }
+    local values = compute(variable, node, frame, kept)
+    result = is_factor and expression.is_condition(node[1]) and false_or_true(values) or { values = values }
   end
   return is_factor and column.declare(result, variable.name) or result
 end
 
 ---@param variable varsel.Variable
----@param value varsel.Column
+---@param value varsel.Column|varsel.TermVariable
 ---@return varsel.VariableRecipe
 function variables.recipe(variable, value)
-  return { name = variable.name, call = variable.node and expression.spell(variable.node, true), levels = value.levels }
+  local node = variable.basis and variable.basis.argument or variable.node
+  local call = node and expression.spell(node, true)
+  return { name = variable.name, call = call, levels = value.levels, basis = value.basis }
+end
+
+---@param recipe varsel.VariableRecipe
+---@return string[] the columns that it reads
+function variables.inputs(recipe)
+  local names = {}
+  local nodes = recipe.call and expression.names(parser.parse(recipe.call, "the fit's formula"))
+  for i, node in ipairs(nodes or { recipe }) do
+    names[i] = node.name
+  end
+  return names
 end
 
 ---A note on the first two levels that differ only in letter case, spaces or a closing full stop.
@@ -145,6 +188,27 @@ function variables.settle_levels(source, name, notes)
     notes[#notes + 1] = ("Dropped %s of %s."):format(text.counted(empty, "empty level"), name)
   end
   return settled
+end
+
+---The values of a variable in a term.
+---@class varsel.TermVariable: varsel.Column
+---@field basis? varsel.Basis that turns the values into several columns
+
+---A variable as terms use it, with what it learns from the rows: its levels, knots or scaling.
+---As in R, a condition is a factor there.
+---@param variable varsel.Variable
+---@param frame varsel.Frame
+---@param kept varsel.KeptRows
+---@param notes string[] added to
+---@return varsel.TermVariable
+function variables.learn(variable, frame, kept, notes)
+  local value = variables.evaluate(variable, frame, kept)
+  if variable.basis then
+    return { values = value.values, basis = bases.learn(variable, value.values, notes) }
+  elseif variable.node and expression.is_condition(variable.node) then
+    value = false_or_true(value.values)
+  end
+  return value.levels and variables.settle_levels(value, variable.name, notes) or value --[[@as varsel.TermVariable]]
 end
 
 ---The codes of new data under the levels of a fit. 2 matches "2", and "2.0" too unless that is a level.

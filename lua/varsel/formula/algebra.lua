@@ -2,6 +2,7 @@
 
 local core = require "varsel.core"
 local limit = require "varsel.formula.limit"
+local logic = require "varsel.formula.logic"
 local parser = require "varsel.formula.parser"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
@@ -27,6 +28,7 @@ local POLL_STEPS = 1 << 11
 ---@field source varsel.FormulaSource
 ---@field variable fun(node: varsel.FormulaNode): varsel.Term of a name or a call
 ---@field dot fun(): varsel.Term[]
+---@field is_numeric fun(node: varsel.FormulaNode): boolean whether it names a numeric column
 ---@field columns integer of the data
 ---@field steps integer
 ---@field note? string on a likely slip
@@ -130,6 +132,20 @@ local function cross(scope, set, left, right, node)
   end
 end
 
+---The interaction of every variable in the terms, which is what others are nested in.
+---@param terms (varsel.Term|false)[]
+---@return varsel.Term[] list of that one term, or of none if there are no variables
+local function all_variables(terms)
+  local whole
+  for i = 1, #terms do
+    local term = terms[i]
+    if term and (not whole or #whole <= MAX_ORDER) then -- past the limit, `cross` refuses it
+      whole = interact(whole or term, term)
+    end
+  end
+  return { whole }
+end
+
 local expand
 
 ---@param scope varsel.TermScope
@@ -163,6 +179,39 @@ local function refuse_no_intercept(scope, node)
   return parser.fail(scope.source, node.at, "the intercept is in every model, and cannot be removed")
 end
 
+---The terms of `set operator operand`.
+---@param scope varsel.TermScope
+---@param set varsel.TermSet which may be changed
+---@param operator string
+---@param operand varsel.FormulaNode
+---@return varsel.TermSet
+local function apply(scope, set, operator, operand)
+  local terms = expand(scope, operand)
+  if operator == ":" or operator == "%in%" then
+    local crossed = { position = {} }
+    cross(scope, crossed, set, operator == ":" and terms or all_variables(terms), operand)
+    return crossed
+  elseif operator == "/" then
+    take_steps(scope, operand, #set)
+    cross(scope, set, all_variables(set), terms, operand)
+    return set
+  end
+  local left = operator == "*" and tables.copy_list(set) or {}
+  merge(scope, set, terms, operand, operator == "-")
+  cross(scope, set, left, terms, operand)
+  return set
+end
+
+---@param scope varsel.TermScope
+---@param node varsel.FormulaNode a run
+local function note_ratio(scope, node)
+  if node.operators[2] == "/" and scope.is_numeric(node[1]) and scope.is_numeric(node[2]) then
+    local a, b = node[1].name, node[2].name
+    scope.note = ("In a formula %s/%s is %s + %s:%s, as in R; for the ratio, write I(%s/%s)."):format(a, b, a, a, b,
+      a, b)
+  end
+end
+
 ---@param scope varsel.TermScope
 ---@param node varsel.FormulaNode
 ---@return varsel.TermSet
@@ -170,22 +219,14 @@ local function expand_run(scope, node)
   local set = { position = {} }
   for i, operand in ipairs(node) do
     local operator = node.operators[i]
-    if operator == "/" then
-      parser.fail(scope.source, operand.at, "for a ratio write I(a/b), and for nesting a + a:b")
-    elseif operand.value == 1 and operator == "-" then
+    if operand.value == 1 and operator == "-" then
       refuse_no_intercept(scope, operand)
-    elseif operand.kind == "number" and node.operators[2]:find "[*:]" then
+    elseif operand.kind == "number" and not node.operators[2]:find "[-+]" then
       parser.fail(scope.source, operand.at, "a number cannot interact; arithmetic goes inside I()")
     end
-    local left, terms = set, expand(scope, operand)
-    if operator == ":" then
-      set = { position = {} }
-    else
-      left = operator == "*" and tables.copy_list(set) or {}
-      merge(scope, set, terms, operand, operator == "-")
-    end
-    cross(scope, set, left, terms, operand)
+    set = apply(scope, set, operator, operand)
   end
+  note_ratio(scope, node)
   return set
 end
 
@@ -202,6 +243,13 @@ function expand(scope, node)
     return terms
   elseif kind == "(" then
     return expand(scope, node[1])
+  elseif kind == "text" then
+    parser.fail(scope.source, node.at, "text in quotes is not a term; a name with spaces or signs needs backticks")
+  elseif logic.operator(node) == "|" then
+    parser.fail(scope.source, node.at, "there are no random effects, but factor(a) gives each group its own "
+      .. 'intercept; "|" between conditions goes inside I()')
+  elseif logic.operator(node) and logic.operator(node) ~= "%in%" then
+    parser.fail(scope.source, node.at, "a comparison goes inside I(), as in I(a > 0)")
   elseif kind == "run" then
     return expand_run(scope, node)
   elseif kind == "^" then

@@ -1,6 +1,7 @@
 -- A formula and `always`, read against a frame's names: the response, the variables and the terms.
 
 local algebra = require "varsel.formula.algebra"
+local basis_call = require "varsel.formula.basis_call"
 local check = require "varsel.check"
 local core = require "varsel.core"
 local expression = require "varsel.formula.expression"
@@ -18,6 +19,7 @@ local formula = {}
 ---@field name string
 ---@field node? varsel.FormulaNode of a call
 ---@field inputs? string[] the columns that a call reads
+---@field basis? varsel.BasisCall of poly() or ns()
 
 ---@class varsel.Formula
 ---@field response string
@@ -87,15 +89,21 @@ local function new_scope(frame, source, variables, not_in_dot, empty)
       return of_column(column_name(node, scope.source, frame))
     end
     local inputs, number = {}, #variables + 1
-    for i, input in ipairs(expression.names(node, scope.source)) do
+    local basis = basis_call.read(node, scope.source)
+    for i, input in ipairs(expression.names(basis and basis.argument or node, scope.source)) do
       inputs[i] = column_name(input, scope.source, frame)
     end
     local spelling = expression.spell(node, true)
     if not calls[spelling] then
-      variables[number] = { number, key = number, name = expression.spell(node), node = node, inputs = inputs }
+      local name = expression.spell(node)
+      variables[number] = { number, key = number, name = name, node = node, inputs = inputs, basis = basis }
       calls[spelling] = variables[number]
     end
     return calls[spelling]
+  end
+
+  function scope.is_numeric(node)
+    return node.kind == "name" and not frame.columns[node.name].levels
   end
 
   function scope.dot()
@@ -148,6 +156,9 @@ local function variables_of(scope, nodes)
   local variables = {}
   for i, node in ipairs(nodes) do
     variables[i] = scope.variable(node)
+    if variables[i].basis then
+      parser.fail(scope.source, node.at, specials.misplaced(node.name) --[[@as string]])
+    end
   end
   return variables
 end
@@ -189,7 +200,7 @@ function formula.read(written, frame, always, reserved)
   local scope = new_scope(frame, source, variables, not_in_dot, empty)
   ---@cast left varsel.FormulaNode
   local parts, pair = specials.response_parts(left, source)
-  local added = specials.extract(tree)
+  local added = specials.extract(tree, source)
   local result = {
     response_parts = variables_of(scope, parts),
     response_pair = pair,

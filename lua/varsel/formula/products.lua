@@ -103,15 +103,6 @@ local function leading_product(sum)
   return highest
 end
 
----@param node varsel.FormulaNode
----@return varsel.FormulaNode
-local function unwrapped(node)
-  while node.kind == "(" or node.kind == "call" and node.name == "I" do
-    node = node[1]
-  end
-  return node
-end
-
 ---@param self varsel.Multiplier
 ---@param spelling string
 ---@return varsel.Product
@@ -159,7 +150,7 @@ local function expand_operation(self, node)
       result = multiply(self, result, base)
     end
     return result
-  elseif node.kind ~= "run" or is_ratio(node) then
+  elseif node.kind ~= "run" or is_ratio(node) or expression.is_condition(node) then
     return expression.constant(node) and result or nil
   end
   local is_sum = node.operators[2]:find "[-+]"
@@ -181,7 +172,7 @@ end
 ---@param node varsel.FormulaNode
 ---@return varsel.Product[]
 function expand(self, node)
-  node = unwrapped(node)
+  node = expression.unwrapped(node)
   local sum = expand_operation(self, node)
   local leading = sum and leading_product(sum)
   if leading then
@@ -216,7 +207,7 @@ end
 ---@param self varsel.Multiplier
 local function spell_atoms(self)
   for number, variable in ipairs(self.variables) do
-    local node = unwrapped(variable.node or { kind = "name", at = 1, name = variable.name })
+    local node = expression.unwrapped(variable.node or { kind = "name", at = 1, name = variable.name })
     local spelling = expression.spell(node, true)
     if not self.atoms[spelling] or not is_arithmetic(variable) then
       self.atoms[spelling] = number

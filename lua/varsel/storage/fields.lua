@@ -18,7 +18,9 @@ function fields.no_weights()
   return core.zeros(0, 1)
 end
 
-fields.variable = record { "name", "call", "levels" }
+fields.basis = record { "degree", "centre", "spread", "shifts", "norms", "knots" }
+
+fields.variable = record { "name", "call", "levels", basis = fields.basis }
 
 fields.term = record { "name", "variables", "picks" }
 

@@ -5,11 +5,10 @@
 local cluster = require "varsel.design.cluster"
 local column = require "varsel.frame.column"
 local core = require "varsel.core"
-local expression = require "varsel.formula.expression"
 local fields = require "varsel.storage.fields"
 local formulas = require "varsel.formula"
 local frames = require "varsel.frame.class"
-local parser = require "varsel.formula.parser"
+local inputs_of = require("varsel.design.variables").inputs
 local shape = require "varsel.storage.shape"
 
 ---@class varsel.Column
@@ -24,9 +23,8 @@ local optional = shape.optional
 local function used_columns(recipe)
   local used = {}
   local function add(variable)
-    local nodes = variable.call and expression.names(parser.parse(variable.call, "the fit's formula"))
-    for _, node in ipairs(nodes or { variable }) do
-      used[node.name] = true
+    for _, name in ipairs(inputs_of(variable)) do
+      used[name] = true
     end
   end
   add(recipe.response)

@@ -1,5 +1,6 @@
 -- The design and its reduction, as the format keeps them.
 
+local basis = require "varsel.storage.schema.basis"
 local core = require "varsel.core"
 local families = require "varsel.storage.schema.families"
 local fields = require "varsel.storage.fields"
@@ -16,6 +17,7 @@ local VARIABLE = fields.variable.shape {
   name = shape.text,
   call = optional(shape.text),
   levels = optional(shape.distinct_names()),
+  basis = optional(basis),
 }
 
 ---@param design table
