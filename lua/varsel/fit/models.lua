@@ -45,9 +45,10 @@ end
 
 ---Beyond rounding, a probability above 1 stands: it shows that a sampler missed the model.
 ---@param log_probability number
+---@param log_bf number whose own rounding counts, since huge counts make it huge
 ---@return number
-local function probability_of(log_probability)
-  local is_rounded_up = log_probability > 0 and log_probability < ROUNDING
+local function probability_of(log_probability, log_bf)
+  local is_rounded_up = log_probability > 0 and log_probability < ROUNDING + 1e-9 * math.abs(log_bf)
   return is_rounded_up and 1.0 or math.exp(log_probability)
 end
 
@@ -70,7 +71,7 @@ function models.describe(self, lists, allows_unknown)
     local unexplained = score.deviance and math.exp(-score.deviance / self.problem.reduction.n) or q
     described[i] = {
       terms = tables.pick(self.design.terms, lists[i]),
-      probability = probability_of(log_mass - log_evidence),
+      probability = probability_of(log_mass - log_evidence, score.log_bf),
       log_bf = score.log_bf,
       r2 = 1 - unexplained,
       deviance = score.deviance,
