@@ -63,8 +63,9 @@ static void opening_without_memory(void)
     close_state(L, &memory);
 }
 
-/* The first round fails inside the modules that load on first use. Once they have loaded the count
- * stays put, and the second round fails each allocation of the feature itself. */
+/* The first round fails a sample of all allocations, also inside the modules that load on first
+ * use. Once they have loaded the count stays put, and the second round fails each one of the
+ * core's. */
 static void features_without_memory(void)
 {
     heap memory, ample;
@@ -76,7 +77,9 @@ static void features_without_memory(void)
         lua_getfield(L, 2, "use");
         fail_each_allocation(L, &memory, LOADING_STRIDE, lua_tostring(L, 3));
         lua_pop(L, 1);
+        memory.counts_only_core = true;
         allocations += fail_each_allocation(L, &memory, STRIDE, lua_tostring(L, 3));
+        memory.counts_only_core = false;
         lua_settop(L, 1);
     }
     printf("     %zu allocations\n", allocations);

@@ -146,6 +146,10 @@ feature("composed model priors", function()
   return { prior:hedged(0.1):truncate(2):size_pmf(4), small_fit { model_prior = prior:with_cost { x1 = 0.5 } }:prior() }
 end)
 
+feature("a diluted prior", function()
+  return small_fit { model_prior = model_prior.loss():diluted(0.5) }:prior()
+end)
+
 for _, case in ipairs {
   { "robust", { a = 0.75, b = 1 } },
   { "g", { g = function(n) return n / 2 end } },

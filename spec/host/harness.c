@@ -18,16 +18,25 @@ void fail(const char *format, ...)
     _Exit(EXIT_FAILURE);
 }
 
+/* For a new block, Lua passes the type of its object in place of the old size. The core makes
+ * userdata, and untyped blocks that have room to be aligned for vectors. */
+static bool may_be_for_core(const void *block, size_t type, size_t bytes)
+{
+    return !block && (type == LUA_TUSERDATA || (type == 0 && bytes > 64));
+}
+
 static void *allocate(void *data, void *block, size_t old_bytes, size_t bytes)
 {
     heap *memory = data;
+    const bool counts = !memory->counts_only_core || may_be_for_core(block, old_bytes, bytes);
     old_bytes = block ? old_bytes : 0;
     if (bytes == 0) {
         free(block);
         memory->bytes -= old_bytes;
         return NULL;
     }
-    if (++memory->allocations >= memory->fail_from && memory->fail_from > 0)
+    memory->allocations += counts;
+    if (memory->allocations >= memory->fail_from && memory->fail_from > 0)
         return NULL;
     void *moved = realloc(block, bytes);
     if (moved)

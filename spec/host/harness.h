@@ -20,7 +20,8 @@ _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)
 typedef struct {
     size_t bytes, peak;
     size_t allocations;
-    size_t fail_from; /* this allocation and all later ones fail; 0 for none */
+    size_t fail_from;      /* this allocation and all later ones fail; 0 for none */
+    bool counts_only_core; /* `allocations` passes over most of Lua's own */
 } heap;
 
 /* A state with the base, coroutine, math, string and table libraries. */
