@@ -183,6 +183,11 @@ feature("a search from a formula", function()
     search = search.exact { tolerance = 0 }, progress = function() end }):inclusion()
 end)
 
+feature("curves, conditions and the plot of an effect", function()
+  local fit = formula_fit "y ~ ns(x1, 2) + poly(x2, 2) + I(x1 > x2 | kind == 'a')"
+  return tostring(fit:plot("effect", { variable = "x1", at = { x1 = { 1, 2 } }, by = false }))
+end)
+
 feature("asking a fit", function()
   local fit = small_fit { names = { "a", "b" } }
   return { fit:terms(), fit:inclusion_error(), fit:size { level = 0.9 }, fit:size_table(), fit:best(),

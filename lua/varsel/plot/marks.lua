@@ -90,6 +90,34 @@ function marks.points(area, series, style)
   canvas:fill(table.concat(outlines), style)
 end
 
+---Values that are not finite are gaps.
+---@class varsel.Band
+---@field x number[] rising
+---@field lower number[]
+---@field upper number[]
+
+---The region between two curves of a few hundred points.
+---@param area varsel.Area
+---@param band varsel.Band
+---@param style varsel.Style
+function marks.band(area, band, style)
+  local canvas, steps = area.canvas, {}
+  local first = 1
+  for after = 1, #band.x + 1 do
+    local is_gap = after > #band.x or not (band.upper[after] - band.lower[after] < math.huge)
+    if is_gap then
+      for i = first, after - 1 do
+        steps[#steps + 1] = canvas.step(i == first and "M" or "L", area.x(band.x[i]), area.y(band.upper[i]))
+      end
+      for i = after - 1, first, -1 do
+        steps[#steps + 1] = canvas.step("L", area.x(band.x[i]), area.y(band.lower[i]))
+      end
+      first = after + 1
+    end
+  end
+  canvas:fill(table.concat(steps), style)
+end
+
 ---Upright bars, in order of x. Where several start in one column of pixels, one covers them all.
 ---@param area varsel.Area
 ---@param series varsel.Series

@@ -1,14 +1,19 @@
 -- The kinds of plot of a fit. Each is a file of this folder.
 
+local tables = require "varsel.tables"
+
 local kinds = {}
 
 ---@class varsel.PlotKind
 ---@field OPTIONS string[] beside those of every figure
 ---@field prepare fun(fit: varsel.Fit, options: table<string, any>): varsel.Drawing
 
+-- Those that need no option, and so can be sections of a report.
 kinds.NAMES = {
   "inclusion", "credible_sets", "size", "models", "coef", "jointness", "sensitivity", "residuals", "convergence",
 }
+
+kinds.ALL_NAMES = tables.joined(kinds.NAMES, { "effect" })
 
 local MODULES = {
   inclusion = "varsel.plot.fit.inclusion",
@@ -16,6 +21,7 @@ local MODULES = {
   size = "varsel.plot.fit.size",
   models = "varsel.plot.fit.models",
   coef = "varsel.plot.fit.coef",
+  effect = "varsel.plot.fit.effect",
   jointness = "varsel.plot.fit.jointness",
   sensitivity = "varsel.plot.fit.sensitivity",
   residuals = "varsel.plot.fit.residuals",

@@ -10,7 +10,7 @@ local kinds = require "varsel.plot.fit"
 local Fit = fits.Fit
 
 ---@alias varsel.PlotName
----| "inclusion"|"credible_sets"|"size"|"models"|"coef"|"jointness"|"sensitivity"|"residuals"|"convergence"
+---| "inclusion"|"credible_sets"|"size"|"models"|"coef"|"effect"|"jointness"|"sensitivity"|"residuals"|"convergence"
 
 ---@class varsel.FitPlotOptions: varsel.FigureOptions
 ---@field terms? string|string[] the terms to show
@@ -21,8 +21,12 @@ local Fit = fits.Fit
 ---@field max_size? integer "size"
 ---@field models? integer "models": how many
 ---@field term? string "coef": the density of this term, in place of intervals
----@field estimator? "average"|"best"|"median"|"predictive" "coef", "residuals"
----@field level? number "coef"
+---@field estimator? "average"|"best"|"median"|"predictive" "coef", "effect", "residuals"
+---@field level? number "coef", "effect"
+---@field variable? string "effect": the column that varies
+---@field by? string|false "effect": a curve for each of a few values of this column
+---@field at? table<string, number|string|number[]|string[]> "effect": values for any of the columns
+---@field scale? "response"|"link" "effect"
 ---@field standardise? boolean "coef": true by default for intervals
 ---@field measure? "doppelhofer_weeks"|"ley_steel"|"joint" "jointness"
 ---@field c? number[] "sensitivity"
@@ -32,7 +36,7 @@ local Fit = fits.Fit
 ---@param options? varsel.FitPlotOptions
 ---@return varsel.Figure
 function Fit:plot(kind, options)
-  local plot = kinds.get(kind == nil and "inclusion" or check.choice(kind, "kind", kinds.NAMES))
+  local plot = kinds.get(kind == nil and "inclusion" or check.choice(kind, "kind", kinds.ALL_NAMES))
   local given = figure.options(options, plot.OPTIONS)
   fits.posterior(self)
   local drawing = plot.prepare(self, given)
