@@ -125,7 +125,8 @@ describe("a clustered fit", function()
 
   it("is the same from x and y", function()
     local x = varsel.matrix { panel:column "x1", panel:column "x2", panel:column "x3", panel:column "x4" }:transpose()
-    near(fit:inclusion(), varsel.select { x = x, y = panel:column "y", cluster = panel:column "unit" }:inclusion(), 1e-9)
+    local from_matrix = varsel.select { x = x, y = panel:column "y", cluster = panel:column "unit" }
+    near(fit:inclusion(), from_matrix:inclusion(), 1e-9)
   end)
 
   it("leaves its column out of the dot, and prints it", function()

@@ -108,7 +108,9 @@ end)
 
 describe("estimates", function()
   it("give a model the Q of its Wald statistic", function()
-    local summary = varsel.summary.estimates { estimate = { 3, 2 }, covariance = { { 1, 0 }, { 0, 4 } }, n = 50, df = 20 }
+    local summary = varsel.summary.estimates {
+      estimate = { 3, 2 }, covariance = { { 1, 0 }, { 0, 4 } }, n = 50, df = 20,
+    }
     local model = varsel.select { summary = summary }:model { "x1" }
     near((20 + 1) / (20 + 9 + 1), 1 - model.r2, 1e-12)
   end)

@@ -55,6 +55,7 @@ static vs_status group_rows(jackknife *self, vs_clusters clusters)
 {
     const size_t rows = self->model->rows;
     size_t *next = VS_NEW(self->job, size_t, clusters.count + 2);
+    self->first_row = next; /* which it is once every row is placed */
     self->rows = VS_NEW(self->job, size_t, rows);
     VS_TRY(vs_job_status(self->job));
     for (size_t i = 0; i < rows; i++) {
@@ -68,7 +69,6 @@ static vs_status group_rows(jackknife *self, vs_clusters clusters)
     VS_TRY(vs_poll(self->job));
     for (size_t i = 0; i < rows; i++)
         self->rows[next[(size_t)*vs_at(clusters.codes, i, 0)]++] = i;
-    self->first_row = next;
     return vs_poll(self->job);
 }
 

@@ -49,9 +49,11 @@ return function(design, run)
   local codes, count = clusters.encode(observed.cluster)
   clusters.check_size(design, count)
   local full = likelihood.working_problem(observed, tables.joined(observed.fixed, observed.columns), run)
+  if not full and likelihood.working_problem(observed, observed.fixed, run) then
+    check.fail "the model of all the terms fits every row exactly, so there are no errors for the clusters to share"
+  end
   if not full then
-    return likelihood.working_problem(observed, observed.fixed, run)
-      and check.fail "the model of all the terms fits every row exactly, so there are no errors for the clusters to share"
+    return nil
   end
   local rows = {
     y = full.response, weights = full.weights, fixed = observed.fixed, columns = observed.columns,

@@ -132,11 +132,11 @@ end
 ---@param observed varsel.Observed
 ---@param blocks varsel.Matrix[] the model's columns
 ---@param run varsel.RunOptions
----@return { weights: varsel.Vector, response: varsel.Vector, predictor: fun(): varsel.Vector }? nil if it fits every row
+---@return { weights: varsel.Vector, response: varsel.Vector, predictor: fun(): varsel.Vector }? nil if it fits exactly
 function likelihood.working_problem(observed, blocks, run)
   local data = { y = observed.y, weights = observed.weights, fixed = blocks, columns = {} }
   local reduction = core.reduce(data, run)
-  local rows = tables.copy(observed)
+  local rows = tables.copy(observed) --[[@as varsel.LikelihoodRows]]
   rows.columns, rows.extent = core.standardise(data, { reduction = reduction }, run)
   local weights, response, loss, coefficients = core.working_problem(rows, reduction.k0, run)
   local function predictor()
