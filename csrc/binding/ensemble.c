@@ -48,6 +48,18 @@ static vs_average check_average(lua_State *L, vs_job *job, const vs_problem *pro
     return vs_lua_check_average(L, 2, job, problem->terms, vs_response_column(problem));
 }
 
+/* The models of clustered counts are normal, so they share the full model's alpha. */
+static double clustered_alpha(lua_State *L)
+{
+    const int top = lua_gettop(L);
+    const int reduction = vs_lua_table_field(L, 1, "reduction");
+    double alpha = 0;
+    if (vs_lua_has_field(L, reduction, "clustering"))
+        alpha = vs_lua_number_field(L, vs_lua_table_field(L, reduction, "clustering"), "alpha");
+    lua_settop(L, top);
+    return alpha;
+}
+
 /* core.ensemble(problem, average, seed, run) */
 static int ensemble(lua_State *L)
 {
@@ -62,6 +74,7 @@ static int ensemble(lua_State *L)
     vs_ensemble *built = memset(lua_newuserdatauv(L, bytes, 0), 0, bytes);
     vs_lua_check(job, vs_build_ensemble(job, &source, built));
     luaL_setmetatable(L, ENSEMBLE);
+    built->alpha += clustered_alpha(L);
     vs_lua_push_matrix(L, built->mean, built->columns, 1);
     lua_pushnumber(L, built->alpha);
     return 3;

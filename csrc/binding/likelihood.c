@@ -7,6 +7,7 @@
 #include "family/cox/risk_sets.h"
 #include "family/cox/sandwich.h"
 #include "family/glm/glm.h"
+#include "family/glm/negative_binomial.h"
 #include "family/glm/null_model.h"
 #include "family/glm/standardise.h"
 
@@ -110,7 +111,8 @@ static int standardise(lua_State *L)
     return 2;
 }
 
-/* core.working_problem(rows, k0, run): weights, response, the null model's loss and coefficients */
+/* core.working_problem(rows, k0, run): weights, response, the null model's loss, coefficients and
+ * alpha */
 static int working_problem(lua_State *L)
 {
     luaL_checktype(L, 1, LUA_TTABLE);
@@ -132,7 +134,9 @@ static int working_problem(lua_State *L)
     const size_t first = vs_first_null_column(&rows);
     for (size_t j = 0; j < (size_t)k0; j++)
         coefficients[j] = j < first ? 0 : null.finite.coefficients[j - first];
-    return 4;
+    lua_pushnumber(L, rows.likelihood->has_dispersion ? vs_alpha_of(&rows, null.finite.dispersion)
+                                                      : 0);
+    return 5;
 }
 
 static vs_observations check_survival(lua_State *L)

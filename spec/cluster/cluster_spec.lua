@@ -250,6 +250,21 @@ describe("clusters in other families", function()
     near(1, wald_z(fit, "karno", 69 * copies, 1) / math.sqrt(copies) / (0.03561469357 / 0.00521597196), 0.003)
   end)
 
+  it("predict about as the rows do, when each row is a cluster and the model is right", function()
+    local pima, quine = paired(support.example "pima", 1), paired(support.example "quine", 1)
+    for _, case in ipairs {
+      { data = pima, formula = "type ~ glu + bmi", interval = "mean" },
+      { data = quine, formula = "Days ~ Eth", family = "negative_binomial", interval = "prediction" },
+    } do
+      local fit = select { data = case.data, formula = case.formula, family = case.family }
+      local options = { interval = case.interval, estimator = "full" }
+      local expected = fit:with { cluster = false }:predict(case.data:head(1), options):row(1)
+      for name, value in pairs(fit:predict(case.data:head(1), options):row(1)) do
+        near(expected[name], value, 0.1 * expected[name])
+      end
+    end
+  end)
+
   it("are saved, with or without their rows", function()
     local fit = select { data = paired(support.example "veteran", 2), formula = "Surv(time, status) ~ karno + age" }
     for _, data in ipairs { true, false } do

@@ -207,7 +207,8 @@ static void record_new_count(const spread_pass *self, size_t row, vs_new_count c
         to->log_density[row] = vs_count_log_probability(count, *vs_at(*self->rows->y, row, 0));
 }
 
-/* For a family of known scale, given the mixture of the row's linear predictor. */
+/* For a family of known scale, or one that clusters made normal, given the mixture of the row's
+ * linear predictor. */
 static void record_outcome(const spread_pass *self, const vs_block *block, size_t row,
                            vs_mixture *mixture)
 {
@@ -265,6 +266,8 @@ static void answer_or_queue(const spread_pass *self, const vs_block *block, size
             record(self, block, row, (answer){NAN, NAN, NAN, NAN});
         else if (isinf(block->extra[i])) /* a weight of 0 */
             record(self, block, row, (answer){INFINITY, -INFINITY, INFINITY, NAN});
+        else if (self->prediction->link != VS_IDENTITY_LINK)
+            enqueue(waiting, finest(ensemble), i);
         else if (is_central && one_may_do && slopes_share <= SINGLE_SHARE)
             record(self, block, row, one_student(self, ensemble->typical, variance, residual));
         else if (is_central && coarse_may_do && slopes_share <= COARSE_SHARE)
@@ -288,7 +291,7 @@ static vs_status answer_queue(const spread_pass *self, vs_block *block, size_t f
             const size_t i = which[lane];
             vs_mixture *mixture = &mixtures[lane];
             mixture->rough = block->ensemble->sampled;
-            if (vs_has_known_scale(block->ensemble)) {
+            if (vs_has_known_scale(block->ensemble) || self->prediction->link != VS_IDENTITY_LINK) {
                 record_outcome(self, block, first + i, mixture);
                 continue;
             }

@@ -9,6 +9,7 @@ local core = {}
 ---@field count integer
 ---@field row_z? varsel.Matrix the z of the rows themselves, for R2; only in the gaussian family
 ---@field spread varsel.Vector of each coefficient's column, over the response's
+---@field alpha number the full negative binomial model's 1 / theta; otherwise 0
 ---@field lone integer[] the candidate columns whose estimates one cluster all but determines
 ---@field has_lone_null boolean and likewise for some of the null model
 

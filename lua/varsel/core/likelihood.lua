@@ -33,6 +33,7 @@ function core.standardise(data, holder, run) end
 ---@return varsel.Vector response
 ---@return number loss of the null model
 ---@return varsel.Vector coefficients of those columns
+---@return number alpha the negative binomial's 1 / theta; otherwise 0
 function core.working_problem(rows, k0, run) end
 
 ---@param observations varsel.Observations

@@ -9,11 +9,13 @@ local centres = {}
 
 ---@param design varsel.Design
 ---@return varsel.Matrix shares a row vector: each row's part of all the observations
+---@return number observations
 local function shares_of(design)
   local ones = core.elementwise("+", core.zeros(design.rows_used, 1), 1)
   local counts = core.elementwise("*", design.trials or ones, design.weights or 1)
   local as_row = core.transpose(counts)
-  return core.elementwise("/", as_row, core.get(core.multiply(as_row, ones), 1))
+  local total = core.get(core.multiply(as_row, ones), 1)
+  return core.elementwise("/", as_row, total), total
 end
 
 ---@param values varsel.Vector
@@ -35,8 +37,8 @@ end
 local function summarise(fit)
   fits.require_rows(fit, "the mean of a column")
   return fits.cached(fit, "column moments", function()
-    local shares = shares_of(fit.design)
-    local n = fit.problem.reduction.n
+    local shares, observations = shares_of(fit.design)
+    local n = fit.design.cluster and observations or fit.problem.reduction.n
     local means, sds = {}, {}
     for _, block in ipairs(tables.joined(fit.design.fixed, fit.design.columns)) do
       for j = 1, select(2, core.shape(block)) do

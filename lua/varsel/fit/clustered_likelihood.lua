@@ -57,7 +57,7 @@ return function(design, run)
   end
   local rows = {
     y = full.response, weights = full.weights, fixed = observed.fixed, columns = observed.columns,
-    codes = codes, count = count,
+    codes = codes, count = count, alpha = full.alpha,
   }
   if design.family ~= "cox" then
     return clusters.reduce(design, rows, run)

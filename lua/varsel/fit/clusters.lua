@@ -18,6 +18,7 @@ local MOST_COLUMNS = 2046
 ---@field columns varsel.Matrix[]
 ---@field codes varsel.Vector from 1; 0 for a row that is never left out
 ---@field count integer of clusters
+---@field alpha? number the full negative binomial model's 1 / theta
 
 ---@param values varsel.Vector a number for each row's cluster
 ---@return varsel.Vector codes
@@ -92,6 +93,7 @@ function clusters.reduce(design, rows, run)
     count = rows.count,
     row_z = not design.family and found.row_z or nil,
     spread = found.spread,
+    alpha = rows.alpha or 0.0,
     lone = found.lone,
     has_lone_null = found.has_lone_null,
   }

@@ -221,7 +221,7 @@ function Fit:draws(count, options)
   local columns = { labels, counts } ---@type any[]
   if not self.design.family then
     names[3], columns[3] = "variance", dispersions
-  elseif self.design.family == "negative_binomial" then
+  elseif self.design.family == "negative_binomial" and not self.design.cluster then
     names[3], columns[3] = "theta", core.elementwise("/", 1, dispersions)
   end
   local taken = tables.set_of(names)

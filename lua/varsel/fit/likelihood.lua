@@ -129,20 +129,26 @@ local function count_observations(observed)
 end
 
 ---The weighted least-squares problem that stands for the likelihood near one model's fit.
+---@class varsel.WorkingProblem
+---@field weights varsel.Vector
+---@field response varsel.Vector
+---@field predictor fun(): varsel.Vector the model's, without the offset, and with padded rows
+---@field alpha number the negative binomial's 1 / theta; otherwise 0
+
 ---@param observed varsel.Observed
 ---@param blocks varsel.Matrix[] the model's columns
 ---@param run varsel.RunOptions
----@return { weights: varsel.Vector, response: varsel.Vector, predictor: fun(): varsel.Vector }? nil if it fits exactly
+---@return varsel.WorkingProblem? nil if the model fits every row
 function likelihood.working_problem(observed, blocks, run)
   local data = { y = observed.y, weights = observed.weights, fixed = blocks, columns = {} }
   local reduction = core.reduce(data, run)
   local rows = tables.copy(observed) --[[@as varsel.LikelihoodRows]]
   rows.columns, rows.extent = core.standardise(data, { reduction = reduction }, run)
-  local weights, response, loss, coefficients = core.working_problem(rows, reduction.k0, run)
+  local weights, response, loss, coefficients, alpha = core.working_problem(rows, reduction.k0, run)
   local function predictor()
     return core.multiply(rows.columns, coefficients)
   end
-  return loss >= NO_LOSS and { weights = weights, response = response, predictor = predictor } or nil
+  return loss >= NO_LOSS and { weights = weights, response = response, predictor = predictor, alpha = alpha } or nil
 end
 
 ---@param design varsel.Design of any family but the gaussian

@@ -67,7 +67,7 @@ fields.scores = record { "deviances", models = fields.model_set }
 
 fields.adequacy = record { "terms", "is_separated", "dispersion", "z" }
 
-fields.clustering = record { "count", "row_z", "spread", "lone", "has_lone_null" }
+fields.clustering = record { "count", "row_z", "spread", "alpha", "lone", "has_lone_null" }
 
 fields.reduction = record {
   "n", "k0", "z", "length", "centre", "null_factor", "projection", "kept_fixed",

@@ -220,6 +220,7 @@ function schema.reduction(design)
       count = integer(n - k0 + 1, n - k0 + 1),
       row_z = optional(unit_columns),
       spread = shape.any_matrix(fixed + p + 1, 1),
+      alpha = shape.number(0),
       lone = shape.indices(p),
       has_lone_null = shape.one_of(true, false),
     }
