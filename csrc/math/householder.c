@@ -11,8 +11,15 @@ vs_status vs_reflect(vs_job *job, vs_matrix a, size_t row, size_t column)
 {
     if (row + 1 >= a.rows)
         return VS_OK;
-    const size_t length = a.rows - row - 1;
     double *head = vs_at(a, row, column);
+
+    /* Columns chosen from a triangle end in zeros, whose rows the reflection leaves alone. */
+    size_t length = a.rows - row - 1;
+    while (length > 0 && head[length] == 0)
+        length--;
+    if (length == 0)
+        return VS_OK;
+
     const vs_reflection reflection =
         VS_DISPATCH(job->isa, vs_make_reflection)(head, head + 1, length);
     const size_t step = 4 * (1 + VALUES_BETWEEN_POLLS / 4 / length);
