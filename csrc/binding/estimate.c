@@ -1,9 +1,10 @@
-/* What is read from an ensemble: coefficients, their densities, and predictions. */
+/* What is read from an ensemble: coefficients, their densities, predictions and survival. */
 #include <string.h>
 
 #include "binding/ensemble.h"
 #include "posterior/estimate/coefficients.h"
 #include "posterior/estimate/predict.h"
+#include "posterior/estimate/survival.h"
 
 /* The arguments of every function here: (problem, ensemble, request, run). */
 enum { PROBLEM = 1, ENSEMBLE, REQUEST, RUN };
@@ -104,9 +105,9 @@ static const vs_matrix *optional_vector(lua_State *L, int rows, const char *name
     return vector;
 }
 
-static vs_new_rows check_rows(lua_State *L, const context *with)
+static vs_new_rows check_rows(lua_State *L, const context *with, const char *name)
 {
-    const int table = vs_lua_table_field(L, REQUEST, "rows");
+    const int table = vs_lua_table_field(L, REQUEST, name);
     vs_new_rows rows = {.count = vs_lua_size_field(L, table, "rows", 0, (size_t)1 << 48)};
     size_t fixed = 0;
     size_t candidates = 0;
@@ -136,7 +137,7 @@ static int predict(lua_State *L)
     const context with = open_context(L);
     const int wanted = vs_lua_choice_field(L, REQUEST, "wanted", WANTED);
     const vs_link link = (vs_link)vs_lua_choice_field(L, REQUEST, "link", LINKS);
-    const vs_new_rows rows = check_rows(L, &with);
+    const vs_new_rows rows = check_rows(L, &with, "rows");
     lua_newtable(L);
     double *mean = new_field(L, link == VS_IDENTITY_LINK ? "mean" : "link", rows.count);
     vs_lua_check(with.job, vs_predict_means(with.job, with.ensemble, &with.units, &rows, mean));
@@ -159,11 +160,61 @@ static int predict(lua_State *L)
     return 1;
 }
 
+static vs_follow_up check_follow_up(lua_State *L, const context *with)
+{
+    vs_follow_up data = {.rows = check_rows(L, with, "follow_up")};
+    luaL_argcheck(L, data.rows.y && vs_has_known_scale(with->ensemble), REQUEST, "not a Cox fit");
+    const int table = vs_lua_table_field(L, REQUEST, "follow_up");
+    data.time = vs_lua_matrix_field(L, table, "time", data.rows.count, 1).data;
+    if (vs_lua_has_field(L, table, "stratum"))
+        data.stratum = vs_lua_matrix_field(L, table, "stratum", data.rows.count, 1).data;
+    lua_pop(L, 1);
+    return data;
+}
+
+/* core.expected_events(problem, ensemble, { follow_up }, run) */
+static int expected_events(lua_State *L)
+{
+    const context with = open_context(L);
+    const vs_follow_up data = check_follow_up(L, &with);
+    double *expected = vs_lua_new_matrix(L, data.rows.count, 1);
+    memset(expected, 0, data.rows.count * sizeof *expected);
+    vs_lua_check(with.job,
+                 vs_add_expected_events(with.job, with.ensemble, &with.units, &data, expected));
+    return 1;
+}
+
+/* core.survival_curves(problem, ensemble, { follow_up, rows, stratum, times, level }, run) */
+static int survival_curves(lua_State *L)
+{
+    const context with = open_context(L);
+    const vs_follow_up data = check_follow_up(L, &with);
+    const vs_matrix times = vs_lua_matrix_field(L, REQUEST, "times", VS_ANY_SIZE, 1);
+    vs_curves curves = {.rows = check_rows(L, &with, "rows"),
+                        .times = times.data,
+                        .time_count = times.rows,
+                        .level = check_level(L)};
+    curves.stratum = vs_lua_matrix_field(L, REQUEST, "stratum", curves.rows.count, 1).data;
+
+    const size_t count = curves.rows.count * times.rows;
+    lua_newtable(L);
+    curves.row = new_field(L, "row", count);
+    curves.time = new_field(L, "time", count);
+    curves.mean = new_field(L, "mean", count);
+    curves.sd = new_field(L, "sd", count);
+    curves.lower = new_field(L, "lower", count);
+    curves.upper = new_field(L, "upper", count);
+    vs_lua_check(with.job, vs_find_curves(with.job, with.ensemble, &with.units, &data, &curves));
+    return 1;
+}
+
 void vs_bind_estimate(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"coefficients", coefficients},
                                          {"coefficient_density", coefficient_density},
                                          {"predict", predict},
+                                         {"expected_events", expected_events},
+                                         {"survival_curves", survival_curves},
                                          {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

@@ -26,14 +26,7 @@ static double bounded_shape(double shape)
 
 double vs_successes_log_probability(vs_mean_response probability, double successes, double trials)
 {
-    if (trials == 1)
-        return log(successes == 1 ? probability.mean : probability.complement);
-    const double most_variance = probability.mean * probability.complement;
-    const double prior_trials = bounded_shape(most_variance / (probability.sd * probability.sd));
-    const double a = prior_trials * probability.mean;
-    const double b = prior_trials * probability.complement;
-    return vs_log_choose(trials, successes) + vs_log_beta(a + successes, b + (trials - successes)) -
-           vs_log_beta(a, b);
+    return successes * log(probability.mean) + (trials - successes) * log(probability.complement);
 }
 
 vs_new_count vs_new_count_of(vs_mean_response rate, double alpha)

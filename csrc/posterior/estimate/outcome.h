@@ -4,7 +4,7 @@
  * nearer the truth than integrating over its normal: for a group's count or proportion under a flat
  * prior it is the exact posterior mean, and it stays sane where separation makes the normal wide.
  *
- * A new response is beta-binomial or negative binomial, with the mixture's mean and variance. */
+ * A new count is negative binomial, with the mixture's mean and variance. */
 #ifndef VS_POSTERIOR_ESTIMATE_OUTCOME_H
 #define VS_POSTERIOR_ESTIMATE_OUTCOME_H
 
@@ -26,6 +26,7 @@ VS_DECLARE_PER_ISA(void, vs_find_mean_response,
                    (const vs_mixture *mixture, vs_link link, double origin, double unit,
                     vs_mean_response *outcome));
 
+/* The sum over the trials, each taken alone. */
 double vs_successes_log_probability(vs_mean_response probability, double successes, double trials);
 
 /* Its variance is mean + alpha mean^2. */

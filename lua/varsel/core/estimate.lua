@@ -61,3 +61,24 @@ function core.coefficient_density(problem, ensemble, request, run) end
 ---@return table<string, varsel.Vector> columns `mean`, and `sd`, `lower` and `upper`, or `log_density`;
 ---under a link, `link` is the linear predictor's mean
 function core.predict(problem, ensemble, request, run) end
+
+---@param problem varsel.Problem
+---@param ensemble varsel.Ensemble
+---@param request { follow_up: varsel.Replay } in the order of core.order_by_risk
+---@param run varsel.RunOptions
+---@return varsel.Vector expected by row
+function core.expected_events(problem, ensemble, request, run) end
+
+---@class varsel.CurveRequest
+---@field follow_up varsel.Replay
+---@field rows varsel.Replay
+---@field stratum varsel.Vector of each of `rows`: the follow-up's, or 0 without strata; NaN for a row with no curve
+---@field times varsel.Vector
+---@field level number
+
+---@param problem varsel.Problem
+---@param ensemble varsel.Ensemble
+---@param request varsel.CurveRequest
+---@param run varsel.RunOptions
+---@return table<string, varsel.Vector> columns of fit:survival()
+function core.survival_curves(problem, ensemble, request, run) end

@@ -209,7 +209,8 @@ local function replay(design, new, options)
   end
   for _, variable in ipairs(options and (options.response or options.strata) and recipe.strata or {}) do
     local codes = replay_variable(variable, frame, unseen)
-    result.stratum = core.elementwise("+", codes, core.elementwise("*", result.stratum or codes, #variable.levels))
+    local earlier = result.stratum and core.elementwise("*", core.elementwise("-", result.stratum, 1), #variable.levels)
+    result.stratum = core.elementwise("+", codes, earlier or 0)
   end
   if options and options.response then
     if beside then

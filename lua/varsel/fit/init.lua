@@ -13,6 +13,7 @@ object.load_on_use(fits.Fit, {
   ["varsel.fit.coef"] = { "coef", "density", "draws" },
   ["varsel.fit.predict"] = { "predict" },
   ["varsel.fit.residuals"] = { "residuals" },
+  ["varsel.fit.survival"] = { "survival" },
   ["varsel.fit.score"] = { "score", "cross_validate" },
   ["varsel.fit.jointness"] = { "jointness" },
   ["varsel.fit.credible"] = { "credible_sets" },

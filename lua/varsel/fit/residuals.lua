@@ -4,6 +4,7 @@ local check = require "varsel.check"
 local core = require "varsel.core"
 local estimators = require "varsel.fit.estimators"
 local fits = require "varsel.fit.class"
+local follow_up = require "varsel.fit.follow_up"
 local frames = require "varsel.frame.class"
 local predictions = require "varsel.fit.predict"
 
@@ -29,7 +30,7 @@ end
 
 ---@alias varsel.RowMisfit fun(observed: number, fitted: number, row: integer): number, number
 
----Gives a row's variance, and half of its deviance.
+---Gives a row's variance, and half of its deviance. A Cox model's events count as Poisson.
 ---@param design varsel.Design
 ---@param alpha number
 ---@return varsel.RowMisfit
@@ -72,7 +73,7 @@ end
 ---@return varsel.Vector
 local function fitted_values(self, estimator)
   if self.design.family == "cox" then
-    check.fail "a Cox fit has no residuals"
+    return follow_up.expected_events(self, estimator)
   end
   return predictions.compute(self, estimator, { rows = predictions.own_rows(self.design), wanted = "none" }).mean
 end

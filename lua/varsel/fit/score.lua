@@ -9,6 +9,7 @@ local doubts = require "varsel.fit.doubts"
 local estimators = require "varsel.fit.estimators"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
+local measures = require "varsel.fit.measures"
 local predictions = require "varsel.fit.predict"
 local sizes = require "varsel.fit.sizes"
 local tables = require "varsel.tables"
@@ -19,51 +20,25 @@ local Fit = fits.Fit
 
 local DEFAULT_FOLDS = 10
 local POLL_ROWS = 1 << 14
-local NAN = math.abs(0 / 0)
-
----@class varsel.Measures
----@field rmse number of the predicted means
----@field log_score number the mean log predictive density; higher is better
----@field coverage number the share of the responses that are inside their prediction intervals
----@field unscored integer rows with a missing value, an unseen level or case, or a weight of 0
 
 ---@class varsel.Score: varsel.Measures
 ---@field null varsel.Measures of the model without candidates, on the same rows
 ---@field full? varsel.Measures of the model with them all, unless the rows are too few to fit it
 ---@field comparison varsel.Frame those measures, with a row for each `estimator`
----@field pointwise number[] each row's log predictive density; NaN if it was not scored
----@field predictions varsel.Frame `row`, `observed`, `mean`, `log_density`, `lower` and `upper`, and any `fold`
+---@field pointwise? number[] each row's log predictive density, or NaN if it was not scored; a Cox fit has none
+---@field predictions varsel.Frame `row`, `observed`, the parts of the forecast, and any `time`, `count` or `fold`
 ---@field doubts string[] about the fit and, after cross-validation, about its refits
 
----@param misses number[] not negative; at least one
----@return number
-local function root_mean_square(misses)
-  local largest = 0.0
-  local squares = 0.0 -- in units of the largest, so that none overflows
-  for i, miss in ipairs(misses) do
-    if miss > largest then
-      squares = squares * (largest / miss) ^ 2
-      largest = miss
-    end
-    if miss > 0 then
-      squares = squares + (miss / largest) ^ 2
-    end
-    if i % POLL_ROWS == 0 then
-      core.poll()
-    end
-  end
-  return largest * math.sqrt(squares / #misses)
-end
-
----What one estimator predicts for each row.
----@alias varsel.Forecast table<"mean"|"log_density"|"lower"|"upper", number[]>
-
+---@param family? varsel.Family
 ---@param estimator varsel.Estimator
 ---@return table<varsel.Estimator, varsel.Forecast> empty ones for it, and for those that it is compared with
-local function start_forecasts(estimator)
+local function start_forecasts(family, estimator)
   local forecasts = {}
   for _, name in ipairs { estimator, "null", "full" } do
-    forecasts[name] = { mean = {}, log_density = {}, lower = {}, upper = {} }
+    forecasts[name] = {}
+    for _, part in ipairs(measures.names(family).forecast) do
+      forecasts[name][part] = {}
+    end
   end
   return forecasts
 end
@@ -99,89 +74,85 @@ local function extend_forecasts(forecasts, fit, request, rows, places)
   lenient.unseen = "missing"
   for name, forecast in pairs(forecasts) do
     local own = name == request.estimator and rows or lenient
-    local found = predictions.compute(fit, name, { rows = own, wanted = "density" })
-    fill(forecast.mean, found.mean, places)
-    fill(forecast.log_density, found.log_density, places)
-    local limits = predictions.compute(fit, name, { rows = own, wanted = "prediction", level = request.level })
-    fill(forecast.lower, limits.lower, places)
-    fill(forecast.upper, limits.upper, places)
+    local found = predictions.compute(fit, name, { rows = own, wanted = forecast.log_density and "density" or "none" })
+    if forecast.lower then
+      local limits = predictions.compute(fit, name, { rows = own, wanted = "prediction", level = request.level })
+      found.lower, found.upper = limits.lower, limits.upper
+    end
+    for part, list in pairs(forecast) do
+      fill(list, found[part], places)
+    end
   end
 end
 
----@param y number[]
----@param forecast varsel.Forecast
----@param reference varsel.Forecast only the rows that it scores count
----@return varsel.Measures
-local function measure(y, forecast, reference)
-  local misses = {}
-  local total = 0.0
-  local covered = 0
-  for i, log_density in ipairs(forecast.log_density) do
-    if log_density == log_density and reference.log_density[i] == reference.log_density[i] then
-      misses[#misses + 1] = math.abs(y[i] - forecast.mean[i])
-      total = total + log_density
-      if forecast.lower[i] <= y[i] and y[i] <= forecast.upper[i] then
-        covered = covered + 1
-      end
-    end
-    if i % POLL_ROWS == 0 then
-      core.poll()
-    end
-  end
-  local scored = #misses
-  return {
-    rmse = scored > 0 and root_mean_square(misses) or NAN,
-    log_score = scored > 0 and total / scored or NAN,
-    coverage = scored > 0 and covered / scored or NAN,
-    unscored = #y - scored,
-  }
-end
-
-local MEASURES = { "rmse", "log_score", "coverage", "unscored" }
-
+---@param family? varsel.Family
 ---@param estimator varsel.Estimator
----@param measures table<varsel.Estimator, varsel.Measures>
+---@param measured table<varsel.Estimator, varsel.Measures>
 ---@return varsel.Frame
-local function comparison_of(estimator, measures)
+local function comparison_of(family, estimator, measured)
   local names = tables.filter(tables.unique { estimator, "null", "full" }, function(name)
-    return measures[name]
+    return measured[name]
   end)
+  local fields = tables.joined(measures.names(family).measures, { "unscored" })
   local columns = { names } ---@type any[]
-  for j, field in ipairs(MEASURES) do
+  for j, field in ipairs(fields) do
     columns[j + 1] = {}
     for i, name in ipairs(names) do
-      columns[j + 1][i] = measures[name][field]
+      columns[j + 1][i] = measured[name][field]
     end
   end
-  return frames.from_columns(tables.joined({ "estimator" }, MEASURES), columns, { formats = { coverage = 3 } })
+  return frames.from_columns(tables.joined({ "estimator" }, fields), columns,
+    { formats = { coverage = 3, auc = 3, concordance = 3 } })
 end
 
 ---@class varsel.ScoredRows
 ---@field numbers varsel.Vector in the data
----@field y varsel.Vector
+---@field response varsel.Replay
 ---@field labels? varsel.Column
 ---@field folds? integer[]
 
+---@param family? varsel.Family
+---@param rows varsel.ScoredRows
+---@param observed varsel.Outcomes
+---@param forecast varsel.Forecast
+---@return varsel.Frame
+local function tabulate(family, rows, observed, forecast)
+  local names, columns = {}, {}
+  local function add(name, values)
+    if values then
+      names[#names + 1] = name
+      columns[#columns + 1] = values
+    end
+  end
+  add("row", rows.numbers)
+  add("time", observed.time)
+  add("observed", observed.y)
+  add("count", family and (rows.response.trials or rows.response.weights) and observed.count)
+  for _, part in ipairs(measures.names(family).forecast) do
+    add(part, forecast[part])
+  end
+  add("fold", rows.folds)
+  return frames.from_columns(names, columns, { formats = { row = 0, fold = 0 }, labels = rows.labels })
+end
+
+---@param family? varsel.Family
 ---@param estimator varsel.Estimator
 ---@param forecasts table<varsel.Estimator, varsel.Forecast>
 ---@param rows varsel.ScoredRows
 ---@return varsel.Score
-local function summarise(estimator, forecasts, rows)
-  local y = core.values(rows.y)
+local function summarise(family, estimator, forecasts, rows)
+  local observed = measures.outcomes(family, rows.response)
   local own = forecasts[estimator]
-  local measures = {}
+  local measured = {}
   for name, forecast in pairs(forecasts) do
-    measures[name] = measure(y, forecast, own)
+    measured[name] = measures.of(family, observed, forecast, own)
   end
-  local score = tables.copy(measures[estimator])
-  score.null = measures.null
-  score.full = measures.full
-  score.comparison = comparison_of(estimator, measures)
+  local score = tables.copy(measured[estimator])
+  score.null = measured.null
+  score.full = measured.full
+  score.comparison = comparison_of(family, estimator, measured)
   score.pointwise = own.log_density
-  score.predictions = frames.from_columns(
-    { "row", "observed", "mean", "log_density", "lower", "upper", rows.folds and "fold" },
-    { rows.numbers, y, own.mean, own.log_density, own.lower, own.upper, rows.folds },
-    { formats = { row = 0, fold = 0 }, labels = rows.labels })
+  score.predictions = tabulate(family, rows, observed, own)
   return score
 end
 
@@ -202,9 +173,6 @@ end
 ---@param given table<string, any>
 ---@return varsel.ScoreRequest
 local function check_request(fit, given)
-  if fit.design.family then
-    check.fail "a score needs a fit of the gaussian family"
-  end
   return { estimator = estimators.check(fit, given.estimator), level = sizes.level { level = given.level } }
 end
 
@@ -216,10 +184,29 @@ function Fit:score(new, options)
   local given = check.options(options, { "estimator", "level", "unseen" })
   local request = check_request(self, given)
   local rows = designs.replay(self.design, new, { unseen = predictions.unseen(given.unseen), response = true })
-  local forecasts = start_forecasts(request.estimator)
+  local family = self.design.family
+  local forecasts = start_forecasts(family, request.estimator)
   extend_forecasts(forecasts, self, request, rows)
-  local scored = { numbers = predictions.numbers(rows.rows), y = rows.y, labels = rows.labels }
-  return finish(self, summarise(request.estimator, forecasts, scored), doubts.of(self))
+  local scored = { numbers = predictions.numbers(rows.rows), response = rows, labels = rows.labels }
+  return finish(self, summarise(family, request.estimator, forecasts, scored), doubts.of(self))
+end
+
+---The rows in the order in which they are dealt. Those with successes or events come first, so that each fold has its
+---share of rare ones.
+---@param design varsel.Design
+---@param seed integer
+---@return integer[]
+local function shuffle(design, seed)
+  local order = core.random_permutation(core.random_stream(seed, "folds"), design.rows_used)
+  if not design.family then
+    return order
+  end
+  local y = core.values(design.y)
+  local with_events, without = {}, {}
+  for _, row in ipairs(order) do
+    table.insert(y[row] > 0 and with_events or without, row)
+  end
+  return tables.joined(with_events, without)
 end
 
 ---Each used row's fold: dealt at random, or as the user lists them.
@@ -235,7 +222,7 @@ local function assign_folds(self, given)
     return clusters.deal(self, given.folds, DEFAULT_FOLDS, seed)
   elseif type(given.folds) ~= "table" then
     local count = given.folds == nil and math.min(DEFAULT_FOLDS, n) or check.integer(given.folds, "folds", 2, n)
-    for place, row in ipairs(core.random_permutation(core.random_stream(seed, "folds"), n)) do
+    for place, row in ipairs(shuffle(self.design, seed)) do
       fold_of[row] = (place - 1) % count + 1
     end
     return fold_of, count
@@ -275,9 +262,10 @@ local function refit(self, options, kept, held)
   source.data = data:take(core.values(training.row_numbers))
   source.weights = type(source.weights) == "string" and source.weights or training.weights
   source.cluster = type(source.cluster) == "string" and source.cluster or training.cluster
+  source.family = self.design.family or "gaussian"
   training = designs.build(source)
   local rows = designs.replay(training, data:take(core.values(testing.row_numbers)), { unseen = "missing" })
-  rows.y, rows.weights = testing.y, testing.weights
+  rows.y, rows.weights, rows.trials = testing.y, testing.weights, testing.trials
   return build.fit(options, self, training), rows
 end
 
@@ -314,7 +302,7 @@ function Fit:cross_validate(options)
   local request = check_request(self, given)
   local settings = { coef_prior = given.coef_prior, progress = fits.later_run(self).progress }
   local fold_of, count = assign_folds(self, given)
-  local forecasts = start_forecasts(request.estimator)
+  local forecasts = start_forecasts(design.family, request.estimator)
   local refits = doubts.of_refits { phrase = "Refitted without fold %s", alike = true }
   for fold = 1, count do
     local kept, held = split(fold_of, fold)
@@ -329,11 +317,11 @@ function Fit:cross_validate(options)
   end
   local scored = {
     numbers = design.row_numbers or predictions.numbers(design.rows_used),
-    y = design.y,
+    response = predictions.own_rows(design),
     labels = predictions.own_labels(self),
     folds = fold_of,
   }
-  return finish(self, summarise(request.estimator, forecasts, scored), refits:sentences(self))
+  return finish(self, summarise(design.family, request.estimator, forecasts, scored), refits:sentences(self))
 end
 
 return Fit

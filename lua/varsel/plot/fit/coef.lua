@@ -12,9 +12,10 @@ local tables = require "varsel.tables"
 local terms = require "varsel.plot.fit.terms"
 local text = require "varsel.text"
 
-local kind = { OPTIONS = { "term", "terms", "count", "estimator", "level", "standardise" } }
+local kind = { OPTIONS = { "term", "terms", "count", "estimator", "level", "standardise", "exponentiate" } }
 
 local MOST_ROWS = 120
+local RATIOS = { binomial = "Odds ratio", cox = "Hazard ratio" }
 
 local KEYS = {
   { label = "Inclusion ≥ 1/2", style = { colour = palette.BLUE, marker = "circle" }, line = true, marker = true },
@@ -56,19 +57,40 @@ function kind.choose_rows(fit, coefficients, options)
   return rows, hidden
 end
 
+---@param value number
+---@return boolean
+local function is_finite(value)
+  return value - value == 0
+end
+
+---@param fit varsel.Fit
+---@param standardise boolean
+---@param as_ratios boolean
+---@return string
+local function quantity(fit, standardise, as_ratios)
+  if as_ratios then
+    return (RATIOS[fit.design.family] or "Rate ratio") .. (standardise and " for one SD" or "")
+  end
+  return standardise and "Standardised coefficient" or "Coefficient"
+end
+
 ---@param area varsel.Area
 ---@param rows table<string, any>[]
-local function draw_intervals(area, rows)
+---@param on_axis fun(value: number): number
+local function draw_intervals(area, rows, on_axis)
+  local function x(value)
+    return area.x(on_axis(value))
+  end
   axes.reference(area, { x = 0 })
   for place, row in ipairs(rows) do
     local canvas = area.canvas
     local y = area.y(place)
     local style = KEYS[row.inclusion < 0.5 and 2 or 1].style
-    if row.upper - row.lower >= 0 then
-      canvas:line(area.x(row.lower), y, area.x(row.upper), y, style)
+    if is_finite(on_axis(row.upper) - on_axis(row.lower)) then
+      canvas:line(x(row.lower), y, x(row.upper), y, style)
     end
-    if row.mean == row.mean then
-      canvas:fill(canvas.marker(area.x(row.mean), y, style.marker), style, ("%s: %s (%s to %s)"):format(
+    if is_finite(on_axis(row.mean)) then
+      canvas:fill(canvas.marker(x(row.mean), y, style.marker), style, ("%s: %s (%s to %s)"):format(
         row.column, text.number(row.mean, 4), text.number(row.lower, 4), text.number(row.upper, 4)))
     end
   end
@@ -81,26 +103,32 @@ function kind.prepare(fit, options)
   if options.term ~= nil then
     return require "varsel.plot.fit.density"(fit, options)
   end
-  local standardise = options.standardise == nil or options.standardise
-  local coefficients = fit:coef { estimator = options.estimator, level = options.level, standardise = standardise }
+  local as_ratios = check.flag(options.exponentiate, "exponentiate")
+  local standardise = options.standardise == nil and not as_ratios or check.flag(options.standardise, "standardise")
+  local coefficients = fit:coef {
+    estimator = options.estimator, level = options.level, standardise = standardise, exponentiate = as_ratios,
+  }
+  local function on_axis(value)
+    return as_ratios and math.log(value, 10) or value
+  end
   local rows, hidden = kind.choose_rows(fit, coefficients, options)
   if #rows == 0 then
     return figure.notice "There are no coefficients to show."
   end
-  local title = ("%s: mean and %s%% interval"):format(standardise and "Standardised coefficient" or "Coefficient",
+  local title = ("%s%s and %s%% interval"):format(quantity(fit, standardise, as_ratios), as_ratios and "" or ": mean",
     text.number(100 * (options.level or 0.95)))
-  local x, names, records = { title = title, low = 0, high = 0 }, {}, {}
+  local x, names, records = { title = title, low = 0, high = 0, log = as_ratios }, {}, {}
   for place, row in ipairs(rows) do
     local record = coefficients:row(row) --[[@as table<string, any>]]
     record.column = labels.of(fit, record.column)
     records[place], names[place] = record, record.column
     for _, value in ipairs { record.lower, record.mean, record.upper } do
-      scale.include(x, value)
+      scale.include(x, on_axis(value))
     end
   end
   local panel = { x = x, y = { names = names } }
   function panel.draw(area)
-    draw_intervals(area, records)
+    draw_intervals(area, records, on_axis)
   end
   local function draw(canvas)
     legend.draw(canvas, KEYS)

@@ -70,7 +70,7 @@ end
 ---@param options table<string, any>
 ---@return varsel.Drawing
 return function(fit, options)
-  for _, name in ipairs { "terms", "count", "level" } do
+  for _, name in ipairs { "terms", "count", "level", "exponentiate" } do
     if options[name] ~= nil then
       check.fail("%s is an option of the plot of intervals, so it cannot go with term", name)
     end

@@ -13,7 +13,7 @@ kinds.NAMES = {
   "inclusion", "credible_sets", "size", "models", "coef", "jointness", "sensitivity", "residuals", "convergence",
 }
 
-kinds.ALL_NAMES = tables.joined(kinds.NAMES, { "effect" })
+kinds.ALL_NAMES = tables.joined(kinds.NAMES, { "effect", "calibration", "survival" })
 
 local MODULES = {
   inclusion = "varsel.plot.fit.inclusion",
@@ -26,6 +26,8 @@ local MODULES = {
   sensitivity = "varsel.plot.fit.sensitivity",
   residuals = "varsel.plot.fit.residuals",
   convergence = "varsel.plot.fit.convergence",
+  calibration = "varsel.plot.fit.calibration",
+  survival = "varsel.plot.fit.survival",
 }
 
 ---@param name string

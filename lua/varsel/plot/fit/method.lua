@@ -11,6 +11,7 @@ local Fit = fits.Fit
 
 ---@alias varsel.PlotName
 ---| "inclusion"|"credible_sets"|"size"|"models"|"coef"|"effect"|"jointness"|"sensitivity"|"residuals"|"convergence"
+---| "calibration"|"survival"
 
 ---@class varsel.FitPlotOptions: varsel.FigureOptions
 ---@field terms? string|string[] the terms to show
@@ -21,8 +22,9 @@ local Fit = fits.Fit
 ---@field max_size? integer "size"
 ---@field models? integer "models": how many
 ---@field term? string "coef": the density of this term, in place of intervals
----@field estimator? "average"|"best"|"median"|"predictive" "coef", "effect", "residuals"
----@field level? number "coef", "effect"
+---@field estimator? "average"|"best"|"median"|"predictive" "coef", "effect", "residuals", "calibration", "survival"
+---@field level? number "coef", "effect", "survival"
+---@field exponentiate? boolean "coef": ratios, on a log scale
 ---@field variable? string "effect": the column that varies
 ---@field by? string|false "effect": a curve for each of a few values of this column
 ---@field at? table<string, number|string|number[]|string[]> "effect": values for any of the columns
@@ -31,6 +33,11 @@ local Fit = fits.Fit
 ---@field measure? "doppelhofer_weeks"|"ley_steel"|"joint" "jointness"
 ---@field c? number[] "sensitivity"
 ---@field data? boolean "residuals": false shows groups in place of rows
+---@field score? varsel.Score "calibration": its rows, in place of the fit's own
+---@field groups? integer "calibration": how many
+---@field new? varsel.Frame|table "survival": a curve for each of these rows
+---@field names? string[] "survival": of the curves
+---@field times? number[] "survival"
 
 ---@param kind? varsel.PlotName "inclusion" by default
 ---@param options? varsel.FitPlotOptions

@@ -9,6 +9,7 @@ local groups = require "varsel.plot.fit.residual_groups"
 local labels = require "varsel.fit.labels"
 local marks = require "varsel.plot.marks"
 local palette = require "varsel.plot.palette"
+local predictions = require "varsel.fit.predict"
 local scale = require "varsel.plot.scale"
 
 local kind = { OPTIONS = { "estimator", "data" } }
@@ -31,27 +32,47 @@ end
 
 ---@class varsel.ResidualData
 ---@field fitted varsel.Vector
----@field residuals varsel.Vector times the root of the weight
+---@field residuals varsel.Vector in the gaussian family, times the root of the weight
 ---@field fitted_title string
 ---@field residual_title string
 ---@field normal_score fun(rank: integer): number where a normal sample would have the residual of this rank
 
+-- Deviance residuals are the most symmetric, but their mean is not 0, so groups show others.
+local PLAIN = { column = "residual", title = "Residual" }
+local DEVIANCE = { column = "deviance", title = "Deviance residual" }
+local PEARSON = { column = "pearson", title = "Pearson residual" }
+local MARTINGALE = { column = "residual", title = "Martingale residual" }
+
+local FITTED = { binomial = "Fitted probability", cox = "Log hazard ratio" }
+
 ---@param fit varsel.Fit
 ---@param estimator any as the user gave it
+---@param shows_rows boolean
 ---@return varsel.ResidualData
-local function residual_data(fit, estimator)
+local function residual_data(fit, estimator, shows_rows)
   local columns = frames.class.test(fit:residuals { estimator = estimator }).columns
   local n = fit.design.rows_used
-  local weights = fit.design.weights
-  local residuals = columns.residual.values
+  local family = fit.design.family
+  local shown = not family and PLAIN or shows_rows and DEVIANCE or family == "cox" and MARTINGALE or PEARSON
+  local weights = not family and fit.design.weights
+  local residuals = columns[shown.column].values
   if weights then
     residuals = core.elementwise("*", residuals, core.transform("sqrt", n, weights))
   end
+  local fitted = columns.fitted.values
+  if family == "cox" then
+    local request = { rows = predictions.own_rows(fit.design), wanted = "none", scale = "link" }
+    fitted = predictions.compute(fit, estimator, request).mean
+  elseif fit.design.trials then
+    local tried = core.complete_rows { rows = n, blocks = { residuals }, weights = {} }
+    fitted, residuals = core.take_rows(fitted, tried), core.take_rows(residuals, tried)
+    n = core.shape(tried)
+  end
   return {
-    fitted = columns.fitted.values,
+    fitted = fitted,
     residuals = residuals,
-    fitted_title = "Fitted " .. bidi.isolate(labels.of(fit, fit.design.response)),
-    residual_title = weights and "Residual × √weight" or "Residual",
+    fitted_title = FITTED[family] or "Fitted " .. bidi.isolate(labels.of(fit, fit.design.response)),
+    residual_title = weights and "Residual × √weight" or shown.title,
     normal_score = function(rank)
       return normal_quantile((rank - 0.5) / n)
     end,
@@ -119,24 +140,34 @@ local function against_normal(y, points, line)
   return panel
 end
 
+---The residuals of single trials and of censored times are far from normal even under the right model.
+---@param design varsel.Design
+---@return boolean
+local function may_be_normal(design)
+  return design.family ~= "cox" and (design.family ~= "binomial" or design.trials ~= nil)
+end
+
 ---@param fit varsel.Fit
 ---@param options table<string, any>
 ---@return varsel.Drawing
 function kind.prepare(fit, options)
   local shows_rows = options.data == nil or check.type(options.data, "data", "boolean")
-  local data = residual_data(fit, options.estimator)
-  if not shows_rows and fit.design.rows_used < groups.LEAST_ROWS then
+  local data = residual_data(fit, options.estimator, shows_rows)
+  if not shows_rows and core.shape(data.residuals) < groups.LEAST_ROWS then
     local reason = ("With fewer than %d rows, a plot of the residuals would give rows away."):format(groups.LEAST_ROWS)
     return { description = reason, caption = reason, draw = function() end }
   end
   local marked = shows_rows and each_row or groups
   local y = { title = data.residual_title }
-  local panels = { marked.against_fitted(data, y), against_normal(y, marked.quantiles(data, y)) }
+  local panels = { marked.against_fitted(data, y) }
+  if may_be_normal(fit.design) then
+    panels[2] = against_normal(y, marked.quantiles(data, y))
+  end
   return {
-    description = "Residuals against fitted values and normal quantiles",
+    description = "Residuals against fitted values" .. (panels[2] and " and normal quantiles" or ""),
     caption = not shows_rows and groups.caption(data) or nil,
     draw = function(canvas)
-      local grid = { columns = canvas.width >= SIDE_BY_SIDE and 2 or 1, height = HEIGHT }
+      local grid = { columns = canvas.width >= SIDE_BY_SIDE and #panels or 1, height = HEIGHT }
       axes.draw(canvas, panels, grid)
     end,
   }
