@@ -43,6 +43,7 @@ local fit = varsel.select {
   x = genotypes,
   y = trait,
   names = names,
+  model_prior = varsel.model_prior.loss(),
   search = varsel.search.tempered { precision = 0.01 },
 }
 print(fit)

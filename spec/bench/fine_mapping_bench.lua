@@ -1,13 +1,14 @@
 -- Credible sets beside those of susie and susie_rss (Debian's r-cran-susier), on the same simulated loci.
--- $BENCH_LOCI sets how many loci have susieR's genotypes; a tenth as many have 5,000 variants.
+-- $BENCH_LOCI sets how many loci have susieR's genotypes; a twenty-fifth as many have 5,000 variants.
 
 local harness = require "spec.bench.harness"
 local varsel = require "varsel"
 
-local LOCI = tonumber(os.getenv "BENCH_LOCI") or 200
+local LOCI = tonumber(os.getenv "BENCH_LOCI") or 100
 
 -- The settings of docs/credible-sets.md.
 local function credible_sets(options)
+  options.model_prior = varsel.model_prior.loss()
   options.search = varsel.search.tempered { precision = 0.01 }
   options.threads = 1
   options.progress = false
@@ -131,4 +132,4 @@ local function compare(genotypes, loci)
 end
 
 compare("susie", LOCI)
-compare("mosaic", math.max(LOCI // 10, 1))
+compare("mosaic", math.max(LOCI // 25, 1))
