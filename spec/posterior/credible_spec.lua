@@ -211,6 +211,9 @@ describe("credible sets", function()
     local set = sets_of(logistic:credible_sets { coverage = 0.999 })[1]
     assert.equal("a1 a2 a3", sorted(set.terms))
     near(coverage_of(logistic:top(32), set.terms), set.coverage, 1e-6)
+    local without_rows = varsel.load_bytes(logistic:to_bytes { data = false })
+    near(set.coverage, sets_of(without_rows:credible_sets { coverage = 0.999 })[1].coverage, 1e-4)
+    assert.matches("Mean +95%% interval.*Credible set", tostring(logistic))
 
     local fit = varsel.select { data = data, formula = "y ~ ." }
     local names, z, correlations = fit:terms(), {}, {}

@@ -62,20 +62,6 @@ function fit.require_rows(self, purpose)
   end
 end
 
----@param self varsel.Fit
----@return boolean
-function fit.is_linear(self)
-  return not self.design.family and not self.design.offset
-end
-
----@param self varsel.Fit
----@param purpose string what is known only for a linear model without an offset
-function fit.require_linear(self, purpose)
-  if not fit.is_linear(self) then
-    check.fail("%s needs a fit of the gaussian family, without an offset", purpose)
-  end
-end
-
 ---How the fit's later work runs. A `progress` function was given for the search, and has finished.
 ---@param self varsel.Fit
 ---@return varsel.RunOptions

@@ -4,7 +4,9 @@ local check = require "varsel.check"
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
 local frames = require "varsel.frame.class"
+local kept_models = require "varsel.fit.kept_models"
 local model_average = require "varsel.fit.average"
+local model_scores = require "varsel.fit.model_scores"
 
 ---@class varsel.Fit
 local Fit = fits.Fit
@@ -15,9 +17,25 @@ local credible = { COVERAGE = 0.95, PURITY = 0.5 }
 -- again, and gets more.
 local DRAWS, MORE_DRAWS, FEW_MODELS = 1 << 12, 1 << 16, 1 << 16
 
+---The models that were not kept count as holding no term, so that no coverage is overstated.
+---@param self varsel.Fit
+---@return varsel.ModelSet
+local function sample_of_kept(self)
+  fits.posterior(self)
+  local models, probabilities, mass = kept_models(self)
+  models[#models + 1] = {}
+  probabilities[#models] = math.max(1 - mass, 0)
+  local sample = core.model_set(models)
+  sample.weights = core.vector(probabilities)
+  return sample
+end
+
 ---@param self varsel.Fit
 ---@return varsel.ModelSet
 local function sample_of(self)
+  if self.found.method == "exact" and model_scores.lacks_rows(self.problem) then
+    return sample_of_kept(self)
+  end
   local is_cheap = self.found.method ~= "exact" or self.found.models <= FEW_MODELS
   return model_average(self, is_cheap and MORE_DRAWS or DRAWS).sample
 end

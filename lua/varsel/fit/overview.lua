@@ -7,6 +7,7 @@ local core = require "varsel.core"
 local credible = require "varsel.fit.credible"
 local exact = require "varsel.search.exact"
 local fits = require "varsel.fit.class"
+local kept_models = require "varsel.fit.kept_models"
 local labels = require "varsel.fit.labels"
 local model_average = require "varsel.fit.average"
 local model_scores = require "varsel.fit.model_scores"
@@ -17,8 +18,8 @@ local text = require "varsel.text"
 local overview = {}
 
 -- The models that the search kept stand for all if they have nearly all of the probability or, for want of
--- anything better, most of it. Those below LEAST_PROBABILITY are not worth fitting again.
-local NEARLY_ALL, MOST, LEAST_PROBABILITY = 0.995, 0.9, 1e-5
+-- anything better, most of it.
+local NEARLY_ALL, MOST = 0.995, 0.9
 
 -- A short run of a sampler does, if no inclusion probability of its own is further off than this.
 local LARGEST_MISS = 0.05
@@ -31,19 +32,7 @@ local FEWEST_PROPOSALS, MOST_PROPOSALS, MODELS_A_PROPOSAL = 1000, 20000, 64
 ---@return varsel.Average? average of the best models
 ---@return number mass that they have
 local function average_of_best(fit)
-  local log_weights = core.values(fit.found.best.weights)
-  local lists = {}
-  local probabilities = {}
-  local mass = 0
-  for i, terms in ipairs(core.list_models(fit.found.best)) do
-    local log_prior = core.get(fit.problem.log_prior, #terms + 1)
-    local probability = math.exp(log_weights[i] + log_prior - fit.posterior.log_evidence)
-    if probability >= LEAST_PROBABILITY then
-      lists[#lists + 1] = terms
-      probabilities[#lists] = probability
-      mass = mass + probability
-    end
-  end
+  local lists, probabilities, mass = kept_models(fit)
   if mass < MOST then
     return nil, mass
   end
@@ -75,12 +64,6 @@ local function quick_average(fit)
   return math.max(-low, high) <= LARGEST_MISS and model_average(sampled) or of_best
 end
 
----@param fit varsel.Fit
----@return varsel.Frame?
-local function coefficients_of(fit)
-  return fits.is_linear(fit) and fit:coef() or nil
-end
-
 ---@class varsel.Overview
 ---@field coefficients? varsel.Frame as from `fit:coef()`
 ---@field sets varsel.CredibleSet[]
@@ -90,9 +73,9 @@ end
 ---@return varsel.Overview
 local function find(fit)
   if model_scores.lacks_rows(fit.problem) then
-    return { sets = {}, note = "Estimates and credible sets need the rows, which this fit was saved without." }
+    return { sets = credible.sets(fit), note = "Estimates need the rows, which this fit was saved without." }
   elseif fit.found.method ~= "exact" or not exact.is_slow_to_average(fit) then
-    return { coefficients = coefficients_of(fit), sets = credible.sets(fit) }
+    return { coefficients = fit:coef(), sets = credible.sets(fit) }
   end
   local average = quick_average(fit)
   if not average then
@@ -104,7 +87,7 @@ local function find(fit)
   local stand_in = fits.class.new(tables.copy(fit))
   stand_in.cache = { average = average }
   return {
-    coefficients = coefficients_of(stand_in),
+    coefficients = stand_in:coef(),
     sets = credible.find(fit, average.sample, credible.COVERAGE, credible.PURITY),
     note = "Inclusion is exact; the rest is from a sample of the models. For exact means, use fit:coef().",
   }

@@ -78,8 +78,8 @@ local function usual_sections(fit)
   local d, names, notes = #fit.design.terms, {}, {}
   local empty = {
     inclusion = d == 0, size = d == 0, models = d == 0, sensitivity = d == 0, jointness = d < 2,
-    convergence = fit.found.method == "exact", coef = not fits.is_linear(fit),
-    residuals = not fits.has_rows(fit) or not fits.is_linear(fit),
+    convergence = fit.found.method == "exact",
+    residuals = not fits.has_rows(fit),
     credible_sets = not credible.has_stand_ins(overview.of(fit).sets), factors = #factors_of(fit) == 0,
   }
   for _, name in ipairs(model_scores.lacks_rows(fit.problem) and NEEDING_FITS or {}) do
