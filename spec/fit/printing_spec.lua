@@ -38,6 +38,13 @@ describe("the printed fit", function()
     has(printed, "1/13 of the information")
   end)
 
+  it("has estimates in a Cox model, whose report needs no residuals", function()
+    local data = support.example "hald":with("status", function() return 1 end)
+    local cox = varsel.select { data = data, formula = "Surv(y, status) ~ x1 + x2" }
+    support.near(expected_line(cox:coef():row(1)), line_of(tostring(cox), "x1"), 0.0051)
+    has(cox:report(), "log hazard ratios")
+  end)
+
   it("sorts many terms by inclusion", function()
     local previous, count = 1, 0
     local printed = tostring(varsel.select { data = support.example "uscrime", formula = "y ~ ." })

@@ -79,7 +79,7 @@ local function usual_sections(fit)
   local empty = {
     inclusion = d == 0, size = d == 0, models = d == 0, sensitivity = d == 0, jointness = d < 2,
     convergence = fit.found.method == "exact",
-    residuals = not fits.has_rows(fit),
+    residuals = not fits.has_rows(fit) or fit.design.family == "cox",
     credible_sets = not credible.has_stand_ins(overview.of(fit).sets), factors = #factors_of(fit) == 0,
   }
   for _, name in ipairs(model_scores.lacks_rows(fit.problem) and NEEDING_FITS or {}) do
