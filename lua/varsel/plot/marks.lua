@@ -104,8 +104,8 @@ function marks.band(area, band, style)
   local canvas, steps = area.canvas, {}
   local first = 1
   for after = 1, #band.x + 1 do
-    local is_gap = after > #band.x or not (band.upper[after] - band.lower[after] < math.huge)
-    if is_gap then
+    local is_finite = after <= #band.x and band.upper[after] - band.lower[after] < math.huge
+    if not is_finite then
       for i = first, after - 1 do
         steps[#steps + 1] = canvas.step(i == first and "M" or "L", area.x(band.x[i]), area.y(band.upper[i]))
       end

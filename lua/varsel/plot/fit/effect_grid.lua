@@ -88,7 +88,7 @@ local function column_reader(fit, is_factor)
     if of_matrix then
       return of_matrix[name]
     elseif not data then
-      check.fail("this fit does not hold its data, so at must give %s", text.show(name))
+      return check.fail("this fit does not hold its data, so at must give %s", text.show(name))
     end
     local own = data.columns[name]
     own = design.row_numbers and column.take(own, design.row_numbers) or own
@@ -271,6 +271,7 @@ end
 ---@param group? varsel.Cell
 ---@return table<string, any>
 function grid.rows(plan, group)
+  ---@type table<string, any>
   local rows = { [plan.variable] = plan.values }
   if plan.by then
     rows[plan.by] = group
