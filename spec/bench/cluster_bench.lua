@@ -94,9 +94,7 @@ for _, case in ipairs {
       data = panel(rng, case), formula = "y ~ . - unit", always = "treated", progress = false,
       search = case.columns > 15 and varsel.search.gibbs { iterations = 1000, chains = 2 } or nil,
     }
-    if not case.binary then
-      add_fit(plain, varsel.select(options))
-    end
+    add_fit(plain, varsel.select(options))
     options.cluster = "unit"
     add_fit(clustered, varsel.select(options))
   end

@@ -368,7 +368,7 @@ static vs_status run_round(elimination *self, size_t eligible, double *scratch)
     VS_TRY(make_room(self));
     gather_candidates(self, vs_least(CANDIDATES, eligible));
     const double best_outside = eligible > CANDIDATES ? self->ranking[CANDIDATES].merit : 0;
-    size_t places[PANEL];
+    size_t places[PANEL] = {0};
     choose_panel(self, LEAST_PIVOT_SHARE * best_outside, scratch, places);
     move_into_basis(self, places);
     const size_t others = r->columns - r->rows - self->joining;
