@@ -163,7 +163,7 @@ static int predict(lua_State *L)
 static vs_follow_up check_follow_up(lua_State *L, const context *with)
 {
     vs_follow_up data = {.rows = check_rows(L, with, "follow_up")};
-    luaL_argcheck(L, data.rows.y && vs_has_known_scale(with->ensemble), REQUEST, "not a Cox fit");
+    luaL_argcheck(L, data.rows.y, REQUEST, "not a Cox fit");
     const int table = vs_lua_table_field(L, REQUEST, "follow_up");
     data.time = vs_lua_matrix_field(L, table, "time", data.rows.count, 1).data;
     if (vs_lua_has_field(L, table, "stratum"))

@@ -265,6 +265,14 @@ describe("clusters in other families", function()
     end
   end)
 
+  it("give about the rows' survival curves, when each row is a cluster", function()
+    local data = paired(support.example "veteran", 1)
+    local fit = select { data = data, formula = "Surv(time, status) ~ karno + trt", always = "trt" }
+    local plain = fit:with { cluster = false }
+    near(plain:survival(data:head(1), 100):row(1), fit:survival(data:head(1), 100):row(1), 0.02)
+    assert.equal(137, fit:residuals():rows())
+  end)
+
   it("are saved, with or without their rows", function()
     local fit = select { data = paired(support.example "veteran", 2), formula = "Surv(time, status) ~ karno + age" }
     for _, data in ipairs { true, false } do

@@ -32,7 +32,25 @@ static void add_direction(const converter *self, const vs_member *member, size_t
 {
     for (size_t j = 0; j < member->basis.rows; j++)
         self->slopes[member->columns[j]] += amount * *vs_at(member->basis, j, direction);
-    vs_add_noise(member->null.lean, direction, amount, self->noise);
+    if (member->null.shift)
+        vs_add_noise(member->null.lean, direction, amount, self->noise);
+}
+
+/* The errors' SD in z's units. A clustered fit's members are normal ones, which have no null part
+ * and estimate it. */
+static double sigma_of(const vs_member *member, const vs_units *units)
+{
+    if (member->null.shift)
+        return 1 / vs_response_length(units);
+    return sqrt((member->q + member->t_mean * member->gain) / member->degrees);
+}
+
+static void add_null_noise(const converter *self, const vs_member *member, size_t source)
+{
+    if (member->null.shift)
+        vs_add_noise(member->null.root, source, 1, self->noise);
+    else
+        self->noise[source] = sigma_of(member, self->units) * vs_response_length(self->units);
 }
 
 static void add_scores(const converter *self, const vs_member *member, double multiple)
@@ -74,18 +92,19 @@ static vs_status convert(vs_job *job, const converter *self, const vs_member *me
         model->centre[j] = units->centre[model->columns[j]];
     }
 
-    memcpy(self->noise, member->null.shift, (fixed + 1) * sizeof *self->noise);
+    if (member->null.shift)
+        memcpy(self->noise, member->null.shift, (fixed + 1) * sizeof *self->noise);
     add_scores(self, member, 1 - member->t_mean);
     take_change(self, model, model->mean);
     for (size_t j = 0; j < width; j++)
         model->mean[j] += self->at_zero[1 + model->columns[j]];
 
-    const double sd = sqrt(1 - member->t_mean) / vs_response_length(units);
+    const double sd = sqrt(1 - member->t_mean) * sigma_of(member, units);
     for (size_t i = 0; i < sources; i++) {
         if (i < directions)
             add_direction(self, member, i, sd);
         else if (i < directions + fixed)
-            vs_add_noise(member->null.root, 1 + i - directions, 1, self->noise);
+            add_null_noise(self, member, 1 + i - directions);
         else
             add_scores(self, member, sqrt(member->t_variance));
         take_change(self, model, vs_at(model->root, 0, i));
