@@ -271,14 +271,14 @@ end
 ---@param group? varsel.Cell
 ---@return table<string, any>
 function grid.rows(plan, group)
-  ---@type table<string, any>
-  local rows = { [plan.variable] = plan.values }
-  if plan.by then
-    rows[plan.by] = group
-  end
+  local rows = {}
   for _, held in ipairs(plan.held) do
     rows[held.name] = held.value
   end
+  if plan.by then
+    rows[plan.by] = group
+  end
+  rows[plan.variable] = plan.values
   return rows
 end
 
