@@ -343,6 +343,17 @@ feature("a search for survival times", function()
   return formula_fit("Surv(y, I(x2 / x2)) ~ x2 + strata(kind)"):inclusion()
 end)
 
+feature("estimates for counts", function()
+  local fit = varsel.select(COUNTS)
+  return { fit:coef { exponentiate = true, standardise = true }, fit:draws(2), fit:residuals() }
+end)
+
+feature("survival curves", function()
+  local data = { time = { 5, 3, 3, 8, 2, 9 }, status = { 1, 1, 1, 0, 1, 1 }, x = { 1, 2, 0, 2, 3, 1 } }
+  local fit = varsel.select { data = data, formula = "Surv(time, status) ~ x" }
+  return { fit:survival({ x = 1 }, { 1, 4 }), fit:residuals() }
+end)
+
 local saved_counts
 
 feature("saving counts without their rows", function()

@@ -88,7 +88,8 @@ describe("cross-validation outside the gaussian family", function()
     for row = 1, 30 do
       data.x[row], data.y[row] = math.sin(row), row <= 3 and 1 or 0
     end
-    local folds = varsel.select({ data = data, formula = "y ~ x" }):cross_validate({ folds = 3 }).predictions:column "fold"
+    local fit = varsel.select { data = data, formula = "y ~ x" }
+    local folds = fit:cross_validate({ folds = 3 }).predictions:column "fold"
     assert.equal(1 * 2 * 3, folds[1] * folds[2] * folds[3])
   end)
 end)

@@ -30,7 +30,8 @@ describe("survival curves", function()
 
   it("are Nelson and Aalen's without terms: 1 before the first event, and level after the last", function()
     local data = { time = { 1, 2, 3, 4, 5 }, status = { 1, 0, 1, 1, 0 }, x = { 2, 1, 5, 3, 4 } }
-    local curve = unshrunk(data, "Surv(time, status) ~ x"):survival({ x = 9 }, { 0.5, 1, 3.5, 99 }, { estimator = "null" })
+    local fit = unshrunk(data, "Surv(time, status) ~ x")
+    local curve = fit:survival({ x = 9 }, { 0.5, 1, 3.5, 99 }, { estimator = "null" })
     near({ 1, math.exp(-1 / 5), math.exp(-8 / 15), math.exp(-31 / 30) }, curve:column "mean", 1e-12)
   end)
 
@@ -87,5 +88,12 @@ describe("a Cox fit", function()
     local score = unshrunk(data, "Surv(time, status) ~ x"):score(data)
     near(-math.log(5 * 3 * 2) / 3, score.null.log_score, 1e-9)
     assert.equal(0.5, score.null.concordance)
+  end)
+
+  it("reads a new status as it read its own, after saving too", function()
+    local data = { time = { 1, 2, 3, 4, 5 }, status = { 2, 1, 2, 2, 1 }, x = { 2, 1, 5, 3, 4 } }
+    local fit = varsel.load_bytes(unshrunk(data, "Surv(time, status) ~ x"):to_bytes())
+    assert.same({ 0, 0 }, fit:score({ time = { 1, 2 }, status = 1, x = 1 }).predictions:column "observed")
+    fails(function() fit:score { time = { 1, 2 }, status = { 1, 0 }, x = 1 } end, "row 2", "2 for an event")
   end)
 end)

@@ -12,7 +12,7 @@
 
 enum { VS_BLOCK = 128 };
 
-/* On the scale of a linear predictor. A Cox model without terms has no variance at all, and a
+/* On the scale of a linear predictor. A hazard ratio without terms has no variance at all, and a
  * mixture's components must have some. */
 #define VS_LEAST_PREDICTOR_SD 1e-10
 

@@ -60,7 +60,7 @@ static void add_scores(const converter *self, const vs_member *member, double mu
 }
 
 /* Gives what the slopes and noise add to the model's coefficients, and clears them. */
-static void take_change(const converter *self, const vs_cox_model *model, double *change)
+static void take_change(const converter *self, const vs_hazard_model *model, double *change)
 {
     vs_centred_coefficients(self->units, self->slopes, self->noise, self->coefficients);
     for (size_t j = 0; j < model->width; j++) {
@@ -73,7 +73,7 @@ static void take_change(const converter *self, const vs_cox_model *model, double
 
 /* The root has a column for each direction, one for each `always` column, and one for t. */
 static vs_status convert(vs_job *job, const converter *self, const vs_member *member,
-                         vs_cox_model *model)
+                         vs_hazard_model *model)
 {
     const vs_units *units = self->units;
     const size_t fixed = units->null_factor.rows - 1;
@@ -112,8 +112,8 @@ static vs_status convert(vs_job *job, const converter *self, const vs_member *me
     return vs_poll(job);
 }
 
-vs_status vs_list_cox_models(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
-                             vs_cox_model **models, size_t *count)
+vs_status vs_list_hazard_models(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
+                                vs_hazard_model **models, size_t *count)
 {
     const vs_tier tier = ensemble->tiers[VS_FINE];
     const converter self = {.units = units,
@@ -121,7 +121,7 @@ vs_status vs_list_cox_models(vs_job *job, const vs_ensemble *ensemble, const vs_
                             .noise = VS_NEW(job, double, units->null_factor.rows),
                             .coefficients = VS_NEW(job, double, vs_coefficient_count(units)),
                             .at_zero = VS_NEW(job, double, vs_coefficient_count(units))};
-    vs_cox_model *list = VS_NEW(job, vs_cox_model, tier.count);
+    vs_hazard_model *list = VS_NEW(job, vs_hazard_model, tier.count);
     VS_TRY(vs_job_status(job));
     vs_centred_coefficients(units, self.slopes, self.noise, self.at_zero);
 
@@ -136,7 +136,8 @@ vs_status vs_list_cox_models(vs_job *job, const vs_ensemble *ensemble, const vs_
     return VS_OK;
 }
 
-double vs_read_cox_row(const vs_cox_model *model, const vs_new_rows *rows, size_t row, double *x)
+double vs_read_predictor(const vs_hazard_model *model, const vs_new_rows *rows, size_t row,
+                         double *x)
 {
     double predictor = rows->offset ? *vs_at(*rows->offset, row, 0) : 0;
     for (size_t j = 0; j < model->width; j++) {
@@ -146,7 +147,7 @@ double vs_read_cox_row(const vs_cox_model *model, const vs_new_rows *rows, size_
     return predictor;
 }
 
-vs_status vs_start_baseline(vs_job *job, const vs_follow_up *data, const vs_cox_model *models,
+vs_status vs_start_baseline(vs_job *job, const vs_follow_up *data, const vs_hazard_model *models,
                             size_t count, vs_baseline *baseline)
 {
     size_t widest = 0;
@@ -241,7 +242,7 @@ static void accumulate(vs_baseline *self, size_t width)
 }
 
 vs_status vs_find_baseline(vs_baseline *baseline, const vs_follow_up *data,
-                           const vs_cox_model *model, size_t first)
+                           const vs_hazard_model *model, size_t first)
 {
     const vs_new_rows *rows = &data->rows;
     const size_t end = vs_stratum_end(data, first);
@@ -255,7 +256,7 @@ vs_status vs_find_baseline(vs_baseline *baseline, const vs_follow_up *data,
     baseline->count = 0;
     for (size_t i = first; i < end; i++) {
         const double weight = rows->weights ? *vs_at(*rows->weights, i, 0) : 1;
-        baseline->predictor[i] = vs_read_cox_row(model, rows, i, x);
+        baseline->predictor[i] = vs_read_predictor(model, rows, i, x);
         add_row(&sums, baseline->predictor[i], x, weight, *vs_at(*rows->y, i, 0) != 0);
         const bool ends_time = i + 1 == end || data->time[i + 1] != data->time[i];
         if (ends_time && sums.events > 0) {

@@ -1,4 +1,4 @@
-/* One Cox model's cumulative hazard at its posterior mean, by Efron's form of Breslow's estimate,
+/* A proportional-hazards model's cumulative hazard, by Efron's form of Breslow's estimate,
  * with what its variance needs (Therneau and Grambsch, 2000, section 10.2). */
 #ifndef VS_POSTERIOR_ESTIMATE_HAZARD_H
 #define VS_POSTERIOR_ESTIMATE_HAZARD_H
@@ -24,14 +24,15 @@ typedef struct {
     double *centre;
     double *mean;
     vs_matrix root; /* a row for each column; times its transpose, it is the covariance */
-} vs_cox_model;
+} vs_hazard_model;
 
 /* The members of the ensemble's fine tier, whose weights sum to 1. */
-vs_status vs_list_cox_models(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
-                             vs_cox_model **models, size_t *count);
+vs_status vs_list_hazard_models(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
+                                vs_hazard_model **models, size_t *count);
 
 /* Fills the row's centred values of the model's columns, and gives its linear predictor. */
-double vs_read_cox_row(const vs_cox_model *model, const vs_new_rows *rows, size_t row, double *x);
+double vs_read_predictor(const vs_hazard_model *model, const vs_new_rows *rows, size_t row,
+                         double *x);
 
 /* For a row whose linear predictor is 0, up to and including a time with events. */
 typedef struct {
@@ -52,12 +53,12 @@ typedef struct {
 } vs_baseline;
 
 /* With room for any of these models, and any stratum. */
-vs_status vs_start_baseline(vs_job *job, const vs_follow_up *data, const vs_cox_model *models,
+vs_status vs_start_baseline(vs_job *job, const vs_follow_up *data, const vs_hazard_model *models,
                             size_t count, vs_baseline *baseline);
 
 /* Of the stratum that starts at row `first`. */
 vs_status vs_find_baseline(vs_baseline *baseline, const vs_follow_up *data,
-                           const vs_cox_model *model, size_t first);
+                           const vs_hazard_model *model, size_t first);
 
 /* The latest step at or before that time, or `count` if there is none. */
 size_t vs_step_at(const vs_baseline *baseline, double time);

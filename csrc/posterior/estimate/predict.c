@@ -250,8 +250,10 @@ static void answer_or_queue(const spread_pass *self, const vs_block *block, size
                             queues *waiting)
 {
     const vs_ensemble *ensemble = block->ensemble;
-    const bool one_may_do = ensemble->scale_spread <= SINGLE_SPREAD;
-    const bool coarse_may_do = ensemble->scale_spread <= COARSE_SPREAD && ensemble->sampled;
+    const bool is_linear = self->prediction->link == VS_IDENTITY_LINK;
+    const bool one_may_do = is_linear && ensemble->scale_spread <= SINGLE_SPREAD;
+    const bool coarse_may_do =
+        is_linear && ensemble->scale_spread <= COARSE_SPREAD && ensemble->sampled;
     for (size_t i = 0; i < block->count; i++) {
         const size_t row = first + i;
         const double variance = block->variance[i];
@@ -266,8 +268,6 @@ static void answer_or_queue(const spread_pass *self, const vs_block *block, size
             record(self, block, row, (answer){NAN, NAN, NAN, NAN});
         else if (isinf(block->extra[i])) /* a weight of 0 */
             record(self, block, row, (answer){INFINITY, -INFINITY, INFINITY, NAN});
-        else if (self->prediction->link != VS_IDENTITY_LINK)
-            enqueue(waiting, finest(ensemble), i);
         else if (is_central && one_may_do && slopes_share <= SINGLE_SHARE)
             record(self, block, row, one_student(self, ensemble->typical, variance, residual));
         else if (is_central && coarse_may_do && slopes_share <= COARSE_SHARE)

@@ -28,10 +28,10 @@ static void add_stratum(const vs_baseline *baseline, const vs_follow_up *data, s
 vs_status vs_add_expected_events(vs_job *job, const vs_ensemble *ensemble, const vs_units *units,
                                  const vs_follow_up *data, double *expected)
 {
-    vs_cox_model *models = NULL;
+    vs_hazard_model *models = NULL;
     size_t count = 0;
     vs_baseline baseline;
-    VS_TRY(vs_list_cox_models(job, ensemble, units, &models, &count));
+    VS_TRY(vs_list_hazard_models(job, ensemble, units, &models, &count));
     VS_TRY(vs_start_baseline(job, data, models, count, &baseline));
     for (size_t m = 0; m < count; m++)
         for (size_t first = 0; first < data->rows.count; first = vs_stratum_end(data, first)) {
@@ -61,7 +61,7 @@ typedef struct {
     vs_job *job;
     const vs_follow_up *data;
     const vs_curves *curves;
-    vs_cox_model *models;
+    vs_hazard_model *models;
     size_t model_count;
     size_t stride; /* no model's root has more rows or columns */
     const vs_student *normal;
@@ -74,7 +74,7 @@ typedef struct {
     size_t *new_rows;
 } curve_pass;
 
-static void find_loadings(const vs_cox_model *model, const double *x, double *loadings)
+static void find_loadings(const vs_hazard_model *model, const double *x, double *loadings)
 {
     for (size_t i = 0; i < model->root.columns; i++)
         loadings[i] = vs_dot(vs_at(model->root, 0, i), x, model->width);
@@ -83,7 +83,7 @@ static void find_loadings(const vs_cox_model *model, const double *x, double *lo
 static vs_status sample_baseline(void *data, size_t m, size_t worker)
 {
     const curve_pass *self = data;
-    const vs_cox_model *model = &self->models[m];
+    const vs_hazard_model *model = &self->models[m];
     vs_baseline *baseline = &self->workspaces[worker].baseline;
     VS_TRY(vs_find_baseline(baseline, self->data, model, self->first));
     for (size_t t = 0; t < self->curves->time_count; t++) {
@@ -144,7 +144,7 @@ static vs_status trace_curve(void *data, size_t task, size_t worker)
     const workspace *at = &self->workspaces[worker];
     const size_t row = self->new_rows[task];
     for (size_t m = 0; m < self->model_count; m++) {
-        at->predictor[m] = vs_read_cox_row(&self->models[m], &curves->rows, row, at->x);
+        at->predictor[m] = vs_read_predictor(&self->models[m], &curves->rows, row, at->x);
         find_loadings(&self->models[m], at->x, at->loadings + m * self->stride);
     }
 
@@ -213,7 +213,7 @@ vs_status vs_find_curves(vs_job *job, const vs_ensemble *ensemble, const vs_unit
 {
     curve_pass self = {.job = job, .data = data, .curves = curves, .normal = ensemble->typical};
     self.standard = vs_student_quantile(self.normal, job->isa, (1 - curves->level) / 2);
-    VS_TRY(vs_list_cox_models(job, ensemble, units, &self.models, &self.model_count));
+    VS_TRY(vs_list_hazard_models(job, ensemble, units, &self.models, &self.model_count));
     VS_TRY(make_room(&self));
     for (size_t cell = 0; cell < curves->rows.count * curves->time_count; cell++) {
         const size_t row = cell / curves->time_count;

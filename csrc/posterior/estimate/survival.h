@@ -1,4 +1,4 @@
-/* What Cox models say of survival, averaged over the models. Each has its own baseline hazard. */
+/* Survival, averaged over proportional-hazards models. Each has its own baseline hazard. */
 #ifndef VS_POSTERIOR_ESTIMATE_SURVIVAL_H
 #define VS_POSTERIOR_ESTIMATE_SURVIVAL_H
 

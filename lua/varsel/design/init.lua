@@ -61,6 +61,7 @@ local FOR_SUMMARIES = tables.set_of { "summary", "always", "heredity" }
 ---@class varsel.Recipe
 ---@field response varsel.VariableRecipe
 ---@field second_response? varsel.VariableRecipe the failures of `cbind`, or the status of `Surv`
+---@field censored? integer a numeric status of a censored time: 0 or 1. That of an event is one more
 ---@field offsets? varsel.VariableRecipe[]
 ---@field strata? varsel.VariableRecipe[]
 ---@field weights? string a column

@@ -30,8 +30,9 @@ end
 
 ---@param values varsel.Vector
 ---@param recipe varsel.VariableRecipe
+---@param censored integer the status of a censored time
 ---@return varsel.Vector events 1 or 0
-local function read_status(values, recipe)
+local function read_status(values, recipe, censored)
   if recipe.levels then
     local is_event = {}
     for code, level in ipairs(recipe.levels) do
@@ -39,9 +40,8 @@ local function read_status(values, recipe)
     end
     return core.take_rows(core.vector(is_event), values)
   end
-  local has_two = core.find_value({ core.elementwise("-", values, 2) }, "zero")
-  local censored = has_two and not core.find_value({ values }, "zero") and 1 or 0
-  require_whole(values, recipe, censored, censored + 1, "a status must be 0 or 1, or else 1 or 2")
+  require_whole(values, recipe, censored, censored + 1,
+    ("the fit's status was %d for a censored time and %d for an event"):format(censored, censored + 1))
   return core.elementwise("-", values, censored)
 end
 
@@ -53,7 +53,7 @@ return function(design, rows, second)
   local first = rows.y --[[@as varsel.Vector]]
   if second and design.family == "cox" then
     rows.time = first
-    rows.y = read_status(second, recipe.second_response)
+    rows.y = read_status(second, recipe.second_response, recipe.censored or 0)
   elseif second then
     require_counts(first, recipe.response)
     require_counts(second, recipe.second_response)

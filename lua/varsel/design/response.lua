@@ -150,6 +150,7 @@ READERS.negative_binomial = READERS.poisson
 
 ---@param given varsel.Response
 ---@return varsel.Vector events 1 or 0
+---@return integer? censored the status of a censored time, if that is a number
 local function read_status(given)
   local part = given[2]
   local rule = "a status must be 0 or 1, 1 or 2, or false or true, where the second is an event"
@@ -166,12 +167,12 @@ local function read_status(given)
   local censored = not core.find_value({ part.values }, "zero")
     and core.find_value({ core.elementwise("-", part.values, 2) }, "zero") and 1 or 0
   local row = find_outside(part.values, censored, censored + 1)
-  return row and refuse_cell(given, part, row, rule) or core.elementwise("-", part.values, censored)
+  return row and refuse_cell(given, part, row, rule) or core.elementwise("-", part.values, censored), censored
 end
 
 function READERS.cox(design, given)
   design.time = numbers(given, given[1], "a time")
-  design.y = read_status(given)
+  design.y, design.recipe.censored = read_status(given)
   if is_all_zero(design.y) then
     refuse_cell(given, given[2], 1, "it is the same in every other row, so there is no event to explain")
   end

@@ -64,9 +64,9 @@ local function mean_over(rows, observed, value_at)
   return sum / count
 end
 
----@alias varsel.Measure fun(rows: integer[], observed: varsel.Outcomes, forecast: varsel.Forecast): number
+---@alias varsel.ForecastMeasure fun(rows: integer[], observed: varsel.Outcomes, forecast: varsel.Forecast): number
 
----@type table<string, varsel.Measure>
+---@type table<string, varsel.ForecastMeasure>
 local MEASURES = {}
 
 function MEASURES.rmse(rows, observed, forecast)

@@ -25,7 +25,7 @@ fields.variable = record { "name", "call", "levels", basis = fields.basis }
 fields.term = record { "name", "variables", "picks" }
 
 fields.recipe = record {
-  "weights", "cluster", "names",
+  "weights", "cluster", "names", "censored",
   response = fields.variable,
   second_response = fields.variable,
   offsets = each(fields.variable),

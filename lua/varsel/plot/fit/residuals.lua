@@ -71,7 +71,7 @@ local function residual_data(fit, estimator, shows_rows)
   return {
     fitted = fitted,
     residuals = residuals,
-    fitted_title = FITTED[family] or "Fitted " .. bidi.isolate(labels.of(fit, fit.design.response)),
+    fitted_title = FITTED[family] or ("Fitted " .. bidi.isolate(labels.of(fit, fit.design.response))),
     residual_title = weights and "Residual × √weight" or shown.title,
     normal_score = function(rank)
       return normal_quantile((rank - 0.5) / n)

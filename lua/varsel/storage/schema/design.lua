@@ -190,6 +190,7 @@ schema.design = shape.given(SIZES, function(design)
     recipe = fields.recipe.shape {
       response = VARIABLE,
       second_response = optional(VARIABLE),
+      censored = optional(integer(0, 1)),
       offsets = optional(list(VARIABLE)),
       strata = optional(list(VARIABLE)),
       weights = optional(shape.text),
