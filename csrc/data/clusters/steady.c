@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "math/eigen.h"
 #include "math/elementwise.h"
 #include "math/householder.h"
 #include "math/linear.h"
@@ -65,7 +66,7 @@ static vs_status add_held_out(vs_job *job, vs_matrix fold, vs_matrix covariance,
     VS_TRY(vs_multiply(job, fold, vs_transposed(fold), space->held));
     for (size_t i = 0; i < side * side; i++)
         space->work.data[i] = covariance.data[i] - space->held.data[i];
-    VS_TRY(vs_svd(job, space->work, space->vectors, space->values, space->spare));
+    VS_TRY(vs_symmetric_eigen(job, space->work, space->values, space->vectors));
     size_t rank = 0;
     while (rank < side && space->values[rank] > NO_EIGENVALUE * space->values[0])
         rank++;
@@ -165,7 +166,8 @@ vs_status vs_steady_covariance(vs_job *job, vs_matrix changes, vs_matrix contras
     double *variances = VS_NEW(job, double, side);
     VS_TRY(vs_job_status(job));
     VS_TRY(cross_validate(job, changes, covariance, &space, variances));
-    VS_TRY(vs_svd(job, covariance, space.vectors, space.values, space.spare));
+    VS_TRY(vs_copy_matrix(job, covariance, space.work));
+    VS_TRY(vs_symmetric_eigen(job, space.work, space.values, space.vectors));
     if (!(variances[side - 1] > NO_EIGENVALUE * variances[0]))
         return VS_OK;
 
