@@ -26,6 +26,10 @@ static const double FIRST_STEP_BUDGET = 1e9;
 static const double LATER_STEP_BUDGET = 2e8;
 static const double LEAST_COVERAGE = 0.25;
 
+/* Where most columns have close neighbours, as genotypes do, the budget covers few of each panel's.
+ * Without stored products, these first panels tell whether the rest are worth their cost. */
+enum { TRIAL_PANELS = 2, LEAST_COVERED_IN_PANEL = 2 };
+
 /* Multiplications in a nanosecond, for a panel of columns and for one. */
 static const double PANEL_RATE = 24;
 static const double COLUMN_RATE = 6;
@@ -48,6 +52,8 @@ typedef struct {
     size_t most_items; /* beside the target */
     double *stored;    /* all the cross products, in columns of `stride`; or NULL */
     size_t panels;     /* that the budget covers */
+    size_t first_panel;    /* of those in hand */
+    size_t *covered;       /* by panel: the columns that were regressed */
     workspace *workspaces; /* by worker */
     vs_model_set *found;   /* by panel */
 } finder;
@@ -159,9 +165,10 @@ static vs_status explain(const finder *self, size_t target, vs_forward *forward,
     return left < MOST_LEFT ? add_identity(self, columns, items + 1, left, set) : VS_OK;
 }
 
-static vs_status explain_panel(void *data, size_t panel, size_t worker)
+static vs_status explain_panel(void *data, size_t task, size_t worker)
 {
     const finder *self = data;
+    const size_t panel = self->first_panel + task;
     workspace *own = &self->workspaces[worker];
     const size_t first = panel * PANEL;
     const size_t count = vs_least(PANEL, self->x.columns - first);
@@ -172,8 +179,22 @@ static vs_status explain_panel(void *data, size_t panel, size_t worker)
     for (size_t i = 0; i < count && budget > 0; i++) {
         begin_selection(self, first + i, products + i * self->stride, &own->forward);
         VS_TRY(explain(self, first + i, &own->forward, &budget, &self->found[panel]));
+        self->covered[panel]++;
     }
     return vs_poll(self->job);
+}
+
+static vs_status explain_panels(finder *self)
+{
+    const size_t trial = self->stored ? 0 : vs_least(TRIAL_PANELS, self->panels);
+    VS_TRY(vs_parallel(self->job, trial, explain_panel, self));
+    size_t covered = 0;
+    for (size_t panel = 0; panel < trial; panel++)
+        covered += self->covered[panel];
+    if (covered < LEAST_COVERED_IN_PANEL * trial)
+        return VS_OK;
+    self->first_panel = trial;
+    return vs_parallel(self->job, self->panels - trial, explain_panel, self);
 }
 
 static vs_status select_forward(finder *self, vs_model_set *identities)
@@ -183,6 +204,7 @@ static vs_status select_forward(finder *self, vs_model_set *identities)
     const size_t each = (2 + self->most_items + (self->stored ? 0 : PANEL)) * stride;
     double *memory = vs_alloc(job, job->threads, each * sizeof *memory);
     self->workspaces = VS_NEW(job, workspace, job->threads);
+    self->covered = VS_NEW(job, size_t, self->panels);
     self->found = VS_NEW(job, vs_model_set, self->panels);
     VS_TRY(vs_job_status(job));
     for (size_t i = 0; i < job->threads; i++) {
@@ -191,7 +213,7 @@ static vs_status select_forward(finder *self, vs_model_set *identities)
             .stride = stride, .cross = own, .pivots = own + stride, .rows = own + 2 * stride};
         self->workspaces[i].panel = own + (2 + self->most_items) * stride;
     }
-    VS_TRY(vs_parallel(job, self->panels, explain_panel, self));
+    VS_TRY(explain_panels(self));
     for (size_t i = 0; i < self->panels; i++) {
         VS_TRY(vs_set_add_all(job, identities, &self->found[i]));
         vs_set_free(job, &self->found[i]);
