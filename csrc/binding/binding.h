@@ -163,6 +163,7 @@ void vs_lua_write_file(lua_State *L, const char *path, vs_file_writer *writer, v
 int vs_write_all(int descriptor, const char *bytes, size_t length);
 
 /* Each adds its file's functions to the table on top of the stack. */
+void vs_bind_absorb(lua_State *L);
 void vs_bind_adequacy(lua_State *L);
 void vs_bind_archive(lua_State *L);
 void vs_bind_inspect(lua_State *L);

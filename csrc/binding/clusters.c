@@ -72,6 +72,8 @@ static int reduce_clusters(lua_State *L)
         .term_of = vs_lua_indices(L, terms, job, data.candidates, &columns),
         .clusters = {.codes = vs_lua_matrix_field(L, 2, "codes", data.rows, 1),
                      .count = vs_lua_size_field(L, 2, "count", 2, data.rows)},
+        .absorbed_rank = vs_lua_size_field(L, 2, "absorbed_rank", 0, data.rows - 1),
+        .nested_levels = vs_lua_size_field(L, 2, "nested_levels", 0, 2 * data.rows),
         .has_unit_variance = vs_lua_boolean_field(L, 2, "has_unit_variance")};
     luaL_argcheck(L, units.fixed == data.fixed && columns == data.candidates, 2, "of other data");
     vs_clustered result;

@@ -19,7 +19,8 @@ const vs_ensemble *vs_lua_check_ensemble(lua_State *L, int index)
 vs_units vs_lua_check_units(lua_State *L, int index, vs_job *job, size_t candidates)
 {
     const int reduction = vs_lua_table_field(L, index, "reduction");
-    const size_t k0 = vs_lua_size_field(L, reduction, "k0", 1, (size_t)1 << 30);
+    const size_t k0 =
+        vs_lua_matrix_field(L, reduction, "null_factor", VS_ANY_SIZE, VS_ANY_SIZE).rows;
     const vs_matrix centre = vs_lua_matrix_field(L, reduction, "centre", VS_ANY_SIZE, 1);
     luaL_argcheck(L, centre.rows > candidates, index, "the problem's data are damaged");
     vs_units units = {.fixed = centre.rows - candidates - 1,
@@ -38,6 +39,11 @@ vs_units vs_lua_check_units(lua_State *L, int index, vs_job *job, size_t candida
     const int kept_fixed = vs_lua_table_field(L, reduction, "kept_fixed");
     units.kept_fixed = vs_lua_indices(L, kept_fixed, job, units.fixed, &kept);
     luaL_argcheck(L, kept + 1 == k0, index, "the problem's data are damaged");
+    if (vs_lua_has_field(L, reduction, "absorbed")) {
+        const int absorbed = vs_lua_table_field(L, reduction, "absorbed");
+        units.absorbed_spread = vs_lua_matrix_field(L, absorbed, "spread", centre.rows, 1).data;
+        lua_pop(L, 1);
+    }
     lua_pop(L, 2);
     return units;
 }

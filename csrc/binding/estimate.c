@@ -123,6 +123,7 @@ static vs_new_rows check_rows(lua_State *L, const context *with, const char *nam
     rows.weights = optional_vector(L, table, "weights", with->job, rows.count);
     rows.y = optional_vector(L, table, "y", with->job, rows.count);
     rows.trials = optional_vector(L, table, "trials", with->job, rows.count);
+    rows.level_variances = optional_vector(L, table, "level_variances", with->job, rows.count);
     rows.offset = optional_vector(L, table, "offset", with->job, rows.count);
     lua_pop(L, 1);
     return rows;

@@ -9,6 +9,7 @@
 
 /* clang-format off */
 static void (*const PARTS[])(lua_State *L) = {
+    vs_bind_absorb,
     vs_bind_adequacy,
     vs_bind_archive,
     vs_bind_inspect,

@@ -129,6 +129,17 @@ static void read_by_order(lua_State *L, int index, vs_job *job, vs_problem *prob
     problem->by_order = by_order;
 }
 
+/* Absorbed factors lower the rank of z, but leave it its rows. */
+static size_t absorbed_rank(lua_State *L, int reduction)
+{
+    if (!vs_lua_has_field(L, reduction, "absorbed"))
+        return 0;
+    const int absorbed = vs_lua_table_field(L, reduction, "absorbed");
+    const size_t rank = vs_lua_size_field(L, absorbed, "rank", 0, (size_t)1 << 48);
+    lua_pop(L, 1);
+    return rank;
+}
+
 vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
 {
     vs_problem problem = {0};
@@ -137,9 +148,10 @@ vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
     problem.n = vs_lua_size_field(L, reduction, "n", 2, (size_t)1 << 48);
     problem.k0 = vs_lua_size_field(L, reduction, "k0", 1, problem.n - 1);
     problem.q_floor = vs_lua_number_field(L, reduction, "q_floor");
+    const size_t most_rows = problem.n - problem.k0 + absorbed_rank(L, reduction);
     require_that(L,
-                 problem.z.rows > 0 && problem.z.rows <= problem.n - problem.k0 &&
-                     problem.z.columns > 0 && problem.q_floor >= 1e-20 && problem.q_floor < 1,
+                 problem.z.rows > 0 && problem.z.rows <= most_rows && problem.z.columns > 0 &&
+                     problem.q_floor >= 1e-20 && problem.q_floor < 1,
                  "data");
     problem.min_pivot =
         vs_lua_matrix_field(L, reduction, "min_pivot", problem.z.columns - 1, 1).data;

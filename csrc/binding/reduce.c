@@ -28,6 +28,10 @@ vs_data vs_lua_check_data(lua_State *L, vs_job *job, vs_matrix *weights)
         *weights = vector_field(L, "weights", y.rows);
         data.weights = weights;
     }
+    if (vs_lua_has_field(L, 1, "absorbed_spread")) {
+        const size_t count = data.fixed + data.candidates + 1;
+        data.absorbed_spread = vs_lua_matrix_field(L, 1, "absorbed_spread", count, 1).data;
+    }
     return data;
 }
 

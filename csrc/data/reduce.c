@@ -43,12 +43,6 @@ vs_matrix vs_reduction_space(const vs_data *data)
     return vs_packed(NULL, compresses(data) ? width : data->rows, width);
 }
 
-static double power_of_two_scale(vs_range range)
-{
-    const double largest = fmax(fabs(range.least), fabs(range.most));
-    return largest > 0 ? ldexp(1, -(int)fmax(ilogb(largest), -1000)) : 1;
-}
-
 static vs_status scan_weights(reducer *self)
 {
     self->weight_scale = 1;
@@ -60,7 +54,7 @@ static vs_status scan_weights(reducer *self)
                                                         &range));
     if (!(range.least > 0) || !isfinite(range.mean))
         return vs_fail(self->job, "the weights must be positive and finite");
-    self->weight_scale = power_of_two_scale(range);
+    self->weight_scale = vs_power_of_two_scale(range);
     self->weight_sum *= range.mean * self->weight_scale;
     return VS_OK;
 }
@@ -77,7 +71,7 @@ static vs_status scan_group(reducer *self, size_t first, size_t count)
             return vs_fail(self->job, "the data hold a value that is not finite");
         /* Clamping makes it exact for a constant. */
         self->centre[first + j] = fmin(fmax(range.mean, range.least), range.most);
-        self->scale[first + j] = power_of_two_scale(range);
+        self->scale[first + j] = vs_power_of_two_scale(range);
     }
     return VS_OK;
 }
@@ -282,7 +276,8 @@ vs_status vs_reduce(vs_job *job, const vs_data *data, vs_matrix space, vs_reduct
     VS_TRY(vs_parallel(job, self.parts, scan_part, &self));
     VS_TRY(compresses(data) ? compress(&self, space) : load_block(&self, 0, space));
     for (size_t j = 1; j < self.width; j++) {
-        const double offset = self.centre[j - 1] * self.scale[j - 1];
+        const double absorbed = data->absorbed_spread ? data->absorbed_spread[j - 1] : 0;
+        const double offset = hypot(self.centre[j - 1], absorbed) * self.scale[j - 1];
         self.raw[j] = vs_square_below(space, 0, j) + self.weight_sum * offset * offset;
         VS_TRY(vs_poll(job));
     }

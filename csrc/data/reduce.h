@@ -18,6 +18,10 @@ typedef struct {
     const vs_matrix *weights; /* positive; NULL for equal ones */
     const vs_matrix *columns; /* vectors: the fixed ones, the candidates, then the response */
     size_t fixed, candidates;
+
+    /* NULL, or by column the size of what data/absorb/absorb.h took off, which left its rounding.
+     */
+    const double *absorbed_spread;
 } vs_data;
 
 /* Every array belongs to the job, except z. */

@@ -2,6 +2,8 @@
 #ifndef VS_DATA_SCAN_H
 #define VS_DATA_SCAN_H
 
+#include <math.h>
+
 #include "base/job.h"
 #include "math/matrix.h"
 
@@ -9,6 +11,13 @@ typedef struct {
     double least, most;
     double mean; /* not finite if any value is not */
 } vs_range;
+
+/* What brings the largest value to between 1 and 2, without rounding. */
+static inline double vs_power_of_two_scale(vs_range range)
+{
+    const double largest = fmax(fabs(range.least), fabs(range.most));
+    return largest > 0 ? ldexp(1, -(int)fmax(ilogb(largest), -1000)) : 1;
+}
 
 enum { VS_SCAN_COLUMNS = 32 };
 

@@ -371,6 +371,11 @@ feature("clustered survival times", function()
   return varsel.select { data = data, formula = "Surv(time, status) ~ x", cluster = { 1, 1, 2, 3, 4, 4 } }:inclusion()
 end)
 
+feature("fixed effects", function()
+  local fit = formula_fit("y ~ x2", { always = "kind", absorb = "kind" })
+  return fit:predict({ x2 = 2, kind = "b" }, { estimator = "best" })
+end)
+
 feature("z-scores", function()
   local correlation = { { 1, 0.5, 1 }, { 0.5, 1, 0.5 }, { 1, 0.5, 1 } }
   local summary = varsel.summary.z_scores {

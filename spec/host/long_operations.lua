@@ -123,6 +123,17 @@ end, function()
   return varsel.simulate { n = 20000, d = 16, beta = { 0.1 } }.data:with("status", given(1))
 end)
 
+operation("absorbing two factors that are linked in a chain", varsel.select, function()
+  local rows = 60000
+  local first, second = {}, {}
+  for row = 1, rows do
+    first[row] = row // 4
+    second[row] = (row + 2) // 4
+  end
+  local data = varsel.simulate { n = rows, d = 2, beta = { 1 } }.data:with("a", first):with("b", second)
+  return { data = data, formula = "y ~ x1 + x2", always = { "factor(a)", "factor(b)" }, threads = 1 }
+end)
+
 local function fit()
   return varsel.select(problem { n = 100, d = 26, threads = 1 })
 end

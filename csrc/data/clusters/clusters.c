@@ -42,7 +42,7 @@ static vs_status find_basis(reducer *self)
             self->basis[self->rank++] = j;
         }
 
-    const size_t rows = self->given->data->rows;
+    const size_t rows = self->given->data->rows - self->given->absorbed_rank;
     if (self->given->clusters.count < self->rank + 2 || rows <= self->k0 + self->rank)
         return vs_fail(self->job, "there are too few clusters or rows");
     const double left = vs_square_below(self->coordinates, self->rank, candidates);
@@ -113,6 +113,32 @@ static vs_status run_jackknife(reducer *self)
     const vs_clusters clusters = self->given->clusters;
     const bool needs_steadying = clusters.count < VS_AMPLE_CLUSTERS * self->rank;
     return vs_run_jackknife(self->job, &model, clusters, needs_steadying, &self->jackknife);
+}
+
+static void scale_matrix(vs_matrix matrix, double factor)
+{
+    for (size_t j = 0; matrix.data && j < matrix.columns; j++)
+        for (size_t i = 0; i < matrix.rows; i++)
+            *vs_at(matrix, i, j) *= factor;
+}
+
+/* The jackknife held the absorbed effects still. That is exact for a level within one cluster,
+ * which leaves with it. The other levels have shrunk the residuals by their leverage, and its mean
+ * undoes that, to first order. A nested level also makes its residuals add up to 0,
+ * so they say nothing of the intercept. */
+static void allow_for_absorbed(const reducer *self)
+{
+    const vs_clustered_data *given = self->given;
+    const size_t all = given->absorbed_rank + 1;
+    const size_t nested = vs_least(given->nested_levels > 0 ? given->nested_levels : 1, all);
+    const double leverage = (double)(all - nested) / (double)(given->data->rows - nested);
+    const double factor = 1 / (1 - leverage);
+    scale_matrix(self->jackknife.changes, factor);
+    scale_matrix(self->jackknife.covariance, factor * factor);
+    double *lone_intercept = vs_at(self->jackknife.lone, 0, 0);
+    if (given->nested_levels > 0)
+        *lone_intercept =
+            fmax(*lone_intercept, fmin((double)nested / (double)given->clusters.count, 1));
 }
 
 static vs_matrix copy_of(vs_job *job, vs_matrix from)
@@ -265,6 +291,8 @@ vs_status vs_reduce_clusters(vs_job *job, const vs_clustered_data *given, vs_clu
     reducer self = {.job = job, .given = given, .k0 = given->reduction->k0};
     VS_TRY(find_basis(&self));
     VS_TRY(run_jackknife(&self));
+    if (given->absorbed_rank > 0)
+        allow_for_absorbed(&self);
     VS_TRY(reduce_candidates(&self, result));
     VS_TRY(keep_row_z(&self, result));
     return reduce_null_model(&self, result);

@@ -15,6 +15,9 @@ typedef struct {
     const size_t *term_of;         /* by candidate column */
     vs_clusters clusters;          /* at least two more than the candidates' rank */
     bool has_unit_variance;        /* the weights are the precisions themselves */
+
+    size_t absorbed_rank; /* of any factors that were projected out of the data */
+    size_t nested_levels; /* their levels that lie within one cluster */
 } vs_clustered_data;
 
 /* The parts of a reduction that change. Memory belongs to the job. */

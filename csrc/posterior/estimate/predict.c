@@ -115,6 +115,8 @@ static void load_block(const spread_pass *self, vs_block *block, size_t first)
     for (size_t i = 0; i < block->count; i++) {
         block->null[i] = 1;
         block->extra[i] = error_share(self, first + i);
+        if (self->rows->level_variances)
+            block->extra[i] += *vs_at(*self->rows->level_variances, first + i, 0);
     }
     for (size_t j = 1; j < units->null_factor.rows; j++)
         load_run(self, block, units->kept_fixed[j - 1], first, block->null + j * VS_BLOCK);

@@ -12,6 +12,9 @@ typedef struct {
     const vs_matrix *y;       /* for log densities */
     const vs_matrix *trials;  /* likewise, under the logit link; NULL for one to a row */
     const vs_matrix *offset;  /* or NULL */
+
+    /* NULL, or the variance of their absorbed effects over sigma^2 (data/absorb/new_rows.h). */
+    const vs_matrix *level_variances;
 } vs_new_rows;
 
 /* The linear predictor's means, in one pass over the data as they lie. A row with a value

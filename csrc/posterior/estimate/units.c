@@ -40,19 +40,30 @@ static double centred_length(vs_matrix top, size_t column, double rest)
     return rest;
 }
 
+/* Of a column of the data, with the part that absorbed factors took. */
+static double whole_length(const vs_units *units, size_t column, double within)
+{
+    if (!units->absorbed_spread)
+        return within;
+    return hypot(within, units->absorbed_spread[column] * units->null_factor.data[0]);
+}
+
 double vs_relative_spread(const vs_units *units, size_t coefficient)
 {
     if (units->spread)
         return units->spread[coefficient];
-    const double response =
-        centred_length(units->projection, units->candidates, vs_response_length(units));
+    const double response = whole_length(
+        units, units->fixed + units->candidates,
+        centred_length(units->projection, units->candidates, vs_response_length(units)));
     if (coefficient > units->fixed) {
         const size_t j = coefficient - 1 - units->fixed;
-        return centred_length(units->projection, j, units->length[j]) / response;
+        const double within = centred_length(units->projection, j, units->length[j]);
+        return whole_length(units, coefficient - 1, within) / response;
     }
     for (size_t i = 1; i < units->null_factor.rows; i++)
         if (1 + units->kept_fixed[i - 1] == coefficient)
-            return centred_length(units->null_factor, i, 0) / response;
+            return whole_length(units, coefficient - 1, centred_length(units->null_factor, i, 0)) /
+                   response;
     /* The intercept's column is all ones, of weighted length null_factor[0]. */
     return fabs(units->null_factor.data[0]) / response;
 }

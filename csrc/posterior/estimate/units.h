@@ -17,6 +17,9 @@ typedef struct {
     vs_matrix null_factor; /* R of the null model's QR */
     vs_matrix projection;  /* Q' times the candidates and the response */
     const double *spread;  /* or NULL: vs_relative_spread, where the above do not tell it */
+
+    /* NULL, or like `centre`: the root mean square of what absorbed factors took off. */
+    const double *absorbed_spread;
 } vs_units;
 
 static inline double vs_response_length(const vs_units *units)

@@ -1,5 +1,6 @@
 -- The columns of one term: products of numeric variables and of indicators of levels.
 
+local absorption = require "varsel.design.absorption"
 local algebra = require "varsel.formula.algebra"
 local bases = require "varsel.design.bases"
 local check = require "varsel.check"
@@ -115,7 +116,7 @@ function coding.drop_aliased(coded, given, design)
     before = before + select(2, core.shape(block))
   end
   given[#given + 1] = coded.block
-  local reduction = core.reduce { y = design.y, weights = design.weights, fixed = given, columns = {} }
+  local reduction = absorption.reduce(design, { y = design.y, weights = design.weights, fixed = given, columns = {} })
   local independent, picks, names, dropped_picks, dropped = {}, {}, {}, {}, {}
   for _, j in ipairs(reduction.kept_fixed) do
     independent[j - before] = true
@@ -130,7 +131,7 @@ function coding.drop_aliased(coded, given, design)
     coded.dropped_picks = dropped_picks
     coded.column_names = names
     coded.block = coding.expand(design.rows_used, coded.variables, picks)
-    local others = design.fixed[1] and "its parents or the `always` terms" or "its parents"
+    local others = (design.fixed[1] or design.absorbed) and "its parents or the `always` terms" or "its parents"
     design.notes[#design.notes + 1] = picks[1]
         and ("Dropped from %s, as empty or aliased with the rest of it or %s: %s."):format(coded.name, others,
           text.list(dropped))

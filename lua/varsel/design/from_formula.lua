@@ -205,9 +205,15 @@ local function from_formula(design, options, always)
   notes[#notes + 1] = formula.note
   notes[#notes + 1] = always_note
 
+  local is_always = {}
+  for _, term in ipairs(formula.terms) do
+    if #term == 1 then
+      is_always[formula.variables[term[1]].key] = formula.always[term.key]
+    end
+  end
   local values = {}
   for _, variable in ipairs(in_terms) do
-    values[variable.key] = variables.learn(variable, frame, kept, notes)
+    values[variable.key] = variables.learn(variable, frame, kept, notes, is_always[variable.key])
   end
   design.formula, design.rows_used = options.formula, kept.count
   design.weights = inputs.weights and rows.take(inputs.weights, kept)
@@ -217,7 +223,7 @@ local function from_formula(design, options, always)
   add_offset(design, formula, frame, kept)
   add_strata(design, formula, frame, kept)
   response.read(design, evaluate_response(design, formula, frame, kept), options.family)
-  terms.add(design, formula, ancestors, values, kept)
+  terms.add(design, formula, ancestors, values, kept, options.absorb)
   design.notes = cut_short(notes)
   return kept
 end

@@ -11,6 +11,7 @@ local design = {}
 
 design.OPTIONS = {
   "data", "formula", "x", "y", "names", "summary", "always", "weights", "cluster", "heredity", "missing", "family",
+  "absorb",
 }
 
 local BY_ROW = { "y", "weights", "cluster", "trials", "time", "stratum", "offset" }
@@ -94,6 +95,9 @@ local function form_of(options)
   if has_formula == has_matrix then
     check.fail('give either data and formula, as in { data = frame, formula = "y ~ ." }, or x and y%s',
       has_formula and ", but not both" or "")
+  end
+  if has_matrix and options.absorb then
+    check.fail "absorb needs data and a formula, since x holds no factors"
   end
   return has_formula and "varsel.design.from_formula" or "varsel.design.from_matrix"
 end
@@ -196,6 +200,10 @@ function design.subset(self, indices)
     part[name] = self[name] and core.take_rows(self[name], numbers)
   end
   part.fixed, part.columns = take_blocks(self.fixed, numbers), take_blocks(self.columns, numbers)
+  if self.absorbed then
+    part.absorbed = tables.copy(self.absorbed)
+    part.absorbed.codes = take_blocks(self.absorbed.codes, numbers)
+  end
   return part
 end
 

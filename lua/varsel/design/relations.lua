@@ -4,6 +4,7 @@
 -- A relation numbers the columns in one run: the fixed ones, the candidates', then those of
 -- `recipe.dropped`.
 
+local absorption = require "varsel.design.absorption"
 local core = require "varsel.core"
 local tables = require "varsel.tables"
 
@@ -40,7 +41,7 @@ end
 ---@return varsel.NullPart
 local function null_part(reduction, combination, root_weight)
   local relation = { columns = {}, coefficients = {}, constant = 0.0, scale = 0.0, residual = combination.residual }
-  local projection = core.zeros(reduction.k0, 1)
+  local projection = core.zeros(core.shape(reduction.null_factor), 1)
   for i, j in ipairs(combination.columns) do
     local coefficient, column = combination.coefficients[i], fixed_columns(reduction) + j
     local spread = core.get(reduction.length, j) / root_weight
@@ -74,7 +75,7 @@ end
 ---@param weight_floor? number at most the least weight, if the reduction is weighted
 ---@return varsel.Relation[]
 function relations.complete(reduction, combinations, weight_floor)
-  local k0 = reduction.k0
+  local k0 = core.shape(reduction.null_factor)
   local root_weight = math.abs(core.get(reduction.null_factor, 1, 1)) -- the length of the intercept
   local blocks, errors, parts = { reduction.null_factor }, { 0 }, {}
   for i, column in ipairs(reduction.kept_fixed) do
@@ -151,6 +152,12 @@ function relations.record(design, given)
   if not blocks[1] then
     return
   end
+  local spreads = {} -- of what absorbing took from each column
+  if design.absorbed then
+    local found = absorption.project(design, blocks)
+    blocks = { found.within }
+    spreads = core.values(found.spread)
+  end
   local aliased, places = aliased_columns(design, blocks, given and #design.fixed_names + 1 or 1)
   if not aliased[1] then
     return
@@ -160,12 +167,14 @@ function relations.record(design, given)
   for j, place in ipairs(places) do
     alone[j] = { columns = { j }, coefficients = { 1.0 }, residual = 0.0 }
     numbers[#numbers + 1] = numbers[place]
+    spreads[#numbers] = spreads[place]
   end
   -- Weights change no relation, and without them it holds as closely in a light row as in a heavy one.
   local reduction = core.reduce { y = design.y, fixed = blocks, columns = aliased }
   for _, relation in ipairs(relations.complete(reduction, alone)) do
     for i, place in ipairs(relation.columns) do
       relation.columns[i] = numbers[place]
+      relation.scale = relation.scale + math.abs(relation.coefficients[i]) * (spreads[place] or 0)
     end
     table.insert(design.relations, relation)
   end

@@ -19,6 +19,8 @@ local variables = require "varsel.design.variables"
 ---@field fixed varsel.Matrix[]
 ---@field columns varsel.Matrix[]
 ---@field dropped? varsel.Matrix[] the columns of `recipe.dropped`
+---@field absorbed? varsel.Vector[] codes of the absorbed factors
+---@field level_variances? varsel.Vector of their effects, over that of an error
 ---@field unseen? "error"|"missing" what a row is that the fit does not identify; nil for the fit's own rows
 ---@field describe? fun(term: varsel.TermRecipe, row: integer): string[] its variables' values, as in `a = "q"`
 ---@field y? varsel.Vector
@@ -203,6 +205,10 @@ local function replay(design, new, options)
     dropped = replay_terms(recipe.dropped or {}, frame, columns_of),
     weights = replay_weights(recipe, frame, beside),
   }
+  for i, term in ipairs(recipe.absorbed or {}) do
+    result.absorbed = result.absorbed or {}
+    result.absorbed[i] = value_of(term.variables[1])
+  end
   for _, offset in ipairs(recipe.offsets or {}) do
     local values_of_offset = replay_variable(offset, frame, unseen)
     result.offset = result.offset and core.elementwise("+", result.offset, values_of_offset) or values_of_offset

@@ -1,8 +1,8 @@
 -- A formula's terms as the columns of a design: first those in `always`, then the candidates.
 
+local absorption = require "varsel.design.absorption"
 local check = require "varsel.check"
 local coding = require "varsel.design.coding"
-local core = require "varsel.core"
 local formulas = require "varsel.formula"
 local heredity = require "varsel.design.heredity"
 local relations = require "varsel.design.relations"
@@ -22,7 +22,34 @@ local MAX_BUILT_COLUMNS, MAX_BUILT_VALUES = 200000, 500000000
 ---@field values varsel.TermVariable[] by variable
 ---@field plans table<integer|string, integer[]> by key, of the terms that need coding
 ---@field coded table<integer|string, varsel.CodedTerm> likewise, once they are coded
+---@field is_absorbed table<integer|string, boolean> by key
 ---@field first_column table<integer|string, integer> of each candidate by key, as relations number the columns
+
+---Settles which factors of `always` are absorbed, and so get no columns.
+---@param builder varsel.TermBuilder
+---@param wanted any the option `absorb`
+local function absorb_factors(builder, wanted)
+  local design, formula = builder.design, builder.formula
+  local factors = {}
+  for _, term in ipairs(formula.terms) do
+    local levels = formula.always[term.key] and #term == 1 and builder.values[term[1]].levels
+    if levels then
+      factors[#factors + 1] = { name = formulas.name(term, formula.variables), levels = #levels, term = term }
+    end
+  end
+  local recipes, codes = {}, {}
+  for i, factor in ipairs(absorption.choose(design, factors, wanted)) do
+    local number = factor.term[1]
+    builder.is_absorbed[factor.term.key] = true
+    design.recipe.variables[number] = variables.recipe(formula.variables[number], builder.values[number])
+    recipes[i] = { name = factor.name, variables = { number } }
+    codes[i] = builder.values[number].values
+  end
+  if codes[1] then
+    design.recipe.absorbed = recipes
+    design.absorbed = { codes = codes, dropped_effects = {} }
+  end
+end
 
 ---Plans each term that is more than a numeric column, so that a limit is met before memory is spent.
 ---@param builder varsel.TermBuilder
@@ -33,7 +60,8 @@ local function plan_terms(builder)
     present[term.key] = term
   end
   for _, term in ipairs(formula.terms) do
-    if #term > 1 or values[term[1]].levels or values[term[1]].basis then
+    local is_coded = #term > 1 or values[term[1]].levels or values[term[1]].basis
+    if is_coded and not builder.is_absorbed[term.key] then
       local first, count = coding.plan(term, values, present, formulas.name(term, formula.variables))
       builder.plans[term.key] = first
       total = total + count
@@ -76,7 +104,7 @@ local function code_term(builder, term)
   local coded = coding.code(name, term, builder.plans[term.key], formula, builder.values, builder.kept)
   if #coded.picks == 0 then
     design.notes[#design.notes + 1] = ("%s has no columns, since a factor in it has only one level."):format(name)
-  elseif #term > 1 or #given > 0 or builder.values[term[1]].basis then
+  elseif #term > 1 or #given > 0 or design.absorbed or builder.values[term[1]].basis then
     coding.drop_aliased(coded, given, design)
   end
   return coded
@@ -179,7 +207,8 @@ local function possible_parents(builder, candidates)
     end
   end
   if numeric[1] then
-    local reduction = core.reduce { y = design.y, weights = design.weights, fixed = design.fixed, columns = columns }
+    local data = { y = design.y, weights = design.weights, fixed = design.fixed, columns = columns }
+    local reduction = absorption.reduce(design, data)
     local absorbed = {}
     for i, j in ipairs(reduction.constant) do
       index_of[numeric[j].key] = nil
@@ -222,6 +251,9 @@ local function record_dropped(builder)
       end
       given[#given + 1] = { block = coding.expand(design.rows_used, coded.variables, picks), first = next_column }
       relations.record(design, given)
+      if design.absorbed then
+        table.insert(design.absorbed.dropped_effects, absorption.project(design, { given[#given].block }).effects)
+      end
       local numbers = tables.copy_list(term)
       table.insert(design.recipe.dropped, { name = coded.name, variables = numbers, picks = picks })
       next_column = next_column + #picks
@@ -235,11 +267,13 @@ end
 ---@param ancestors table<integer|string, varsel.Ancestors>
 ---@param values varsel.TermVariable[] by variable
 ---@param kept varsel.KeptRows
-function terms.add(design, formula, ancestors, values, kept)
+---@param absorb any the option
+function terms.add(design, formula, ancestors, values, kept, absorb)
   local builder = {
     design = design, formula = formula, ancestors = ancestors, values = values, kept = kept,
-    plans = {}, coded = {}, first_column = {},
+    plans = {}, coded = {}, first_column = {}, is_absorbed = {},
   }
+  absorb_factors(builder, absorb)
   plan_terms(builder)
   local fixed, candidates, taken = {}, {}, {}
   for _, term in ipairs(formula.terms) do
@@ -256,7 +290,11 @@ function terms.add(design, formula, ancestors, values, kept)
   end
 
   for _, term in ipairs(fixed) do
-    add_fixed(builder, term, claim_name(term))
+    if builder.is_absorbed[term.key] then
+      table.insert(design.always, claim_name(term))
+    else
+      add_fixed(builder, term, claim_name(term))
+    end
   end
   for _, term in ipairs(candidates) do
     add_candidate(builder, term, claim_name(term))

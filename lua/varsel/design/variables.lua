@@ -1,5 +1,6 @@
 -- The values of a formula's variables on the rows of a frame, for fitting and for new data alike.
 
+local absorption = require "varsel.design.absorption"
 local bases = require "varsel.design.bases"
 local check = require "varsel.check"
 local column = require "varsel.frame.column"
@@ -200,13 +201,16 @@ end
 ---@param frame varsel.Frame
 ---@param kept varsel.KeptRows
 ---@param notes string[] added to
+---@param is_always? any whether it is a term of `always`, where a factor may well have few rows to a level
 ---@return varsel.TermVariable
-function variables.learn(variable, frame, kept, notes)
+function variables.learn(variable, frame, kept, notes, is_always)
   local value = variables.evaluate(variable, frame, kept)
   if variable.basis then
     return { values = value.values, basis = bases.learn(variable, value.values, notes) }
   elseif variable.node and expression.is_condition(variable.node) then
     value = false_or_true(value.values)
+  elseif is_always and value.levels and #value.levels > absorption.MOST_EXPANDED then
+    value = { values = value.values, levels = value.levels, declared = true }
   end
   return value.levels and variables.settle_levels(value, variable.name, notes) or value --[[@as varsel.TermVariable]]
 end

@@ -1,7 +1,9 @@
 -- The reduction of clustered rows (csrc/data/clusters/clusters.h), and what an analyst should know of it.
 
+local absorption = require "varsel.design.absorption"
 local check = require "varsel.check"
 local core = require "varsel.core"
+local fixed_effects = require "varsel.fit.fixed_effects"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
 
@@ -72,17 +74,20 @@ end
 ---@param run varsel.RunOptions
 ---@return varsel.Reduction? nil if the null model leaves nothing to explain
 function clusters.reduce(design, rows, run)
-  local reduction = core.reduce(rows, run)
+  local reduction, within = absorption.reduce(design, rows, run)
+  fixed_effects.require_degrees(design, reduction)
   local columns = #design.column_names
   if core.get(reduction.length, columns + 1) == 0 then
     return nil
   end
   require_clusters(rows.count, columns - #reduction.constant - #reduction.dependencies)
-  local found = core.reduce_clusters(rows, {
+  local found = core.reduce_clusters(within, {
     reduction = reduction,
     codes = rows.codes,
     count = rows.count,
     term_of = term_by_column(design),
+    absorbed_rank = reduction.absorbed and reduction.absorbed.rank or 0,
+    nested_levels = fixed_effects.count_nested(design, rows.codes, rows.count),
     has_unit_variance = design.family ~= nil,
   }, run)
   for _, name in ipairs { "z", "length", "null_factor", "projection" } do

@@ -3,6 +3,7 @@
 local check = require "varsel.check"
 local core = require "varsel.core"
 local fits = require "varsel.fit.class"
+local fixed_effects = require "varsel.fit.fixed_effects"
 local overlaps = require "varsel.fit.overlaps"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
@@ -26,7 +27,7 @@ end
 ---@return string[]
 local function describe_cell(recipe, relation, rows, row)
   local is_related = tables.set_of(relation.columns)
-  local settings = {}
+  local settings = fixed_effects.describe(recipe, rows, row)
   local last = 0
   for _, term in ipairs(tables.joined(recipe.fixed, recipe.candidates, recipe.dropped)) do
     local picks = type(term) == "table" and term.picks or {}

@@ -5,6 +5,7 @@ local adequacy = require "varsel.fit.adequacy"
 local clusters = require "varsel.fit.clusters"
 local core = require "varsel.core"
 local doubts = require "varsel.fit.doubts"
+local fixed_effects = require "varsel.fit.fixed_effects"
 local median = require "varsel.fit.median"
 local model_scores = require "varsel.fit.model_scores"
 local tables = require "varsel.tables"
@@ -98,6 +99,7 @@ return function(fit)
   local design, problem = fit.design, fit.problem
   local notes = tables.joined(doubts.of(fit), design.notes)
   tables.extend(notes, clusters.notes(fit))
+  notes[#notes + 1] = fixed_effects.note(fit)
   note_rank(design, problem, notes)
   if fit.posterior then
     tables.extend(notes, median.notes(fit))

@@ -28,6 +28,7 @@ local options = {}
 ---@field coef_prior? varsel.CoefPrior robust() by default
 ---@field search? varsel.Search auto() by default
 ---@field always? string|string[] terms in every model
+---@field absorb? string|string[]|false the factors of `always` that get no columns; by default, large ones
 ---@field weights? string|number[]|varsel.Matrix precisions, or frequencies: a column's name, or values
 ---@field cluster? string|(number|string)[]|varsel.Matrix|false a column's name, or values; false for none
 ---@field heredity? "strong"|"weak"|"none"

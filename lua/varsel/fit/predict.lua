@@ -7,6 +7,7 @@ local core = require "varsel.core"
 local designs = require "varsel.design"
 local estimators = require "varsel.fit.estimators"
 local fits = require "varsel.fit.class"
+local fixed_effects = require "varsel.fit.fixed_effects"
 local frames = require "varsel.frame.class"
 local identified = require "varsel.fit.identified"
 local sizes = require "varsel.fit.sizes"
@@ -35,6 +36,7 @@ function predictions.own_rows(design)
     rows = design.rows_used,
     fixed = design.fixed,
     columns = design.columns,
+    absorbed = design.absorbed and design.absorbed.codes,
     offset = design.offset,
     y = design.y,
     weights = design.weights,
@@ -77,11 +79,12 @@ end
 ---@param request varsel.PredictRequest
 ---@return table<string, varsel.Vector>
 function predictions.compute(self, estimator, request)
-  local numbers = identified.rows(self, estimators.check(self, estimator), request.rows)
+  local rows = fixed_effects.within(self, request.rows, request.wanted ~= "none", fits.later_run(self))
+  local numbers = identified.rows(self, estimators.check(self, estimator), rows)
   local ensemble = estimators.get(self, estimator).ensemble
   local problem = self.design.family == "cox" and centres.with_centre_at_means(self) or self.problem
   local found = core.predict(problem, ensemble, {
-    rows = request.rows,
+    rows = rows,
     wanted = request.wanted,
     level = request.level,
     link = request.scale ~= "link" and LINKS[self.design.family] or "identity",

@@ -1,11 +1,13 @@
 -- The problem that a fit's design and priors pose, which is all that a search sees (csrc/model/problem.h).
 
+local absorption = require "varsel.design.absorption"
 local check = require "varsel.check"
 local clusters = require "varsel.fit.clusters"
 local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
 local designs = require "varsel.design"
 local fits = require "varsel.fit.class"
+local fixed_effects = require "varsel.fit.fixed_effects"
 local likelihood = require "varsel.fit.likelihood"
 local model_priors = require "varsel.model_prior.prior"
 local runs = require "varsel.search.run"
@@ -23,7 +25,9 @@ local function reduce_linear(design, run)
   local y = design.offset and core.elementwise("-", design.y, design.offset) or design.y
   local rows = { y = y, weights = design.weights, fixed = design.fixed, columns = design.columns }
   if not design.cluster then
-    return core.reduce(rows, run)
+    local reduction = absorption.reduce(design, rows, run)
+    fixed_effects.require_degrees(design, reduction)
+    return reduction
   end
   rows.codes, rows.count = clusters.encode(design.cluster)
   clusters.check_size(design, rows.count)
@@ -56,7 +60,9 @@ local function resolve_coef_prior(fit, reduction)
   end
   local dimensions = { n = reduction.n, k0 = reduction.k0, d = #design.terms, columns = #design.column_names }
   dimensions.test_based_n = reduction.rows and reduction.rows.sample_size
-  return coef_priors.resolve(fit.coef_prior, dimensions)
+  local resolved = coef_priors.resolve(fit.coef_prior, dimensions)
+  fixed_effects.refuse_wide_models(reduction, resolved)
+  return resolved
 end
 
 ---@param fit varsel.Fit

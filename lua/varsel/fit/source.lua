@@ -10,7 +10,7 @@ local tables = require "varsel.tables"
 local source = {}
 
 -- The options whose value may be a list or a vector, which its owner can change later.
-local LISTS = { "always", "weights", "cluster" }
+local LISTS = { "always", "absorb", "weights", "cluster" }
 
 ---What new options take over from a fit that was made from a frame: all of its source.
 ---@param given table<string, any>

@@ -125,7 +125,15 @@ function column.categorical(self)
     return encode(column.cells(self), column.rows(self))
   end
   local codes, distinct = core.factorise(self.values)
-  local named = encode(distinct, #distinct)
+  local levels, places = {}, {}
+  for place, value in ipairs(distinct) do
+    levels[place] = core.write_decimal(value + 0.0)
+    places[place] = place
+    if place % POLL_CELLS == 0 then
+      core.poll()
+    end
+  end
+  local named = in_byte_order(core.vector(places), levels)
   return { values = core.take_rows(named.values, codes), levels = named.levels }
 end
 

@@ -69,6 +69,7 @@ local function in_layout(a, b)
     or in_names("their family", { a.family or "gaussian" }, { b.family or "gaussian" })
     or in_names("the level that is a success", { a.success }, { b.success })
     or in_names("`always`", a.always, b.always)
+    or not same(a.recipe.absorbed, b.recipe.absorbed, 0) and "the factors that they absorb"
     or in_names("their terms", a.terms, b.terms)
     or in_names("the columns of `always`", a.fixed_names, b.fixed_names)
     or in_names("their columns", a.column_names, b.column_names)
@@ -87,6 +88,10 @@ end
 ---@param b varsel.Design of the same layout
 ---@return string?
 local function in_values(a, b)
+  local absorbed_names = {}
+  for i, term in ipairs(a.recipe.absorbed or {}) do
+    absorbed_names[i] = term.name
+  end
   for _, group in ipairs {
     { { a.y }, { b.y }, { a.response } },
     { { a.weights }, { b.weights }, { "weights" } },
@@ -95,6 +100,7 @@ local function in_values(a, b)
     { { a.stratum }, { b.stratum }, { "strata" } },
     { { a.offset }, { b.offset }, { "offset" } },
     { { a.cluster }, { b.cluster }, { "cluster" } },
+    { a.absorbed and a.absorbed.codes or {}, b.absorbed and b.absorbed.codes or {}, absorbed_names },
     { a.fixed, b.fixed, a.fixed_names },
     { a.columns, b.columns, a.column_names },
   } do

@@ -31,12 +31,15 @@ fields.recipe = record {
   offsets = each(fields.variable),
   strata = each(fields.variable),
   variables = each(fields.variable),
+  absorbed = each(fields.term),
   fixed = each(fields.term),
   candidates = each(fields.term),
   dropped = each(fields.term),
 }
 
 fields.relation = record { "columns", "coefficients", "constant", "scale", "residual" }
+
+fields.absorbed_factors = record { "cells", "dropped_effects", codes = rows() }
 
 fields.design = record {
   "response", "formula", "notes", "rows_used", "rows_dropped",
@@ -46,6 +49,7 @@ fields.design = record {
   "summary_kind", "lacks_means",
   "family", "success", "response_means",
   recipe = fields.recipe,
+  absorbed = fields.absorbed_factors,
   relations = each(fields.relation),
   y = rows(),
   weights = rows(fields.no_weights),
@@ -69,6 +73,8 @@ fields.adequacy = record { "terms", "is_separated", "dispersion", "z" }
 
 fields.clustering = record { "count", "row_z", "spread", "alpha", "lone", "has_lone_null" }
 
+fields.absorbed = record { "rank", "effects", "spread" }
+
 fields.reduction = record {
   "n", "k0", "z", "length", "centre", "null_factor", "projection", "kept_fixed",
   "q_floor", "min_pivot", "constant", "full_rank_only",
@@ -76,6 +82,7 @@ fields.reduction = record {
   scores = fields.scores,
   adequacy = fields.adequacy,
   clustering = fields.clustering,
+  absorbed = fields.absorbed,
 }
 
 fields.density = record { "lower", "segments", "breaks" }

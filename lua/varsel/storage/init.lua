@@ -1,5 +1,6 @@
 -- Between a fit and its saved form (docs/file-format.md).
 
+local absorption = require "varsel.design.absorption"
 local check = require "varsel.check"
 local coef_priors = require "varsel.coef_prior.prior"
 local core = require "varsel.core"
@@ -47,6 +48,9 @@ local function freeze_design(design, with_rows)
   local saved = fields.design.save(design, with_rows)
   if not with_rows then
     saved.response_means = designs.response_means(design)
+  end
+  if not with_rows and design.absorbed and design.y then
+    saved.absorbed.cells = core.find_cells(absorption.own_levels(design))
   end
   return saved
 end

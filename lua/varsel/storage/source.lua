@@ -106,6 +106,7 @@ function source.freeze(options, design, with_rows)
   local saved = {
     formula = options.formula,
     always = options.always,
+    absorb = options.absorb,
     weights = options.weights,
     cluster = options.cluster,
     heredity = options.heredity,
@@ -155,6 +156,7 @@ function source.thaw(saved)
     data = saved.columns and thaw_frame(saved),
     formula = saved.formula,
     always = saved.always,
+    absorb = saved.absorb,
     weights = saved.weights,
     cluster = saved.cluster,
     heredity = saved.heredity,
@@ -190,6 +192,7 @@ function source.shape(design)
   local rules = {
     formula = shape.text,
     always = optional(shape.either(shape.text, shape.list(shape.text))),
+    absorb = optional(shape.either(shape.one_of(false), shape.either(shape.text, shape.list(shape.text)))),
     weights = optional(shape.either(shape.text, shape.any_matrix(not design.y and 0 or nil))),
     cluster = optional(shape.either(shape.text, shape.any_matrix(not design.y and 0 or nil))),
     heredity = optional(shape.one_of(design.heredity)),

@@ -115,9 +115,10 @@ return function(saved)
   if saved.coef_prior.kind == "criterion" then
     saved.coef_prior.degrees_ignore_rank = true
   end
-  -- It knew no other family, so a response of 0 and 1 stays linear in a refit.
+  -- It knew no other family, so a response of 0 and 1 stays linear in a refit. Nor did it absorb a factor.
   if type(saved.source) == "table" then
     saved.source.family = "gaussian"
+    saved.source.absorb = false
   end
   local notes = saved.design.notes
   for i, note in ipairs(notes) do

@@ -48,7 +48,7 @@ local function find_predictors(recipe)
     tables.extend(names, inputs)
   end
 
-  for t, term in ipairs(tables.joined(recipe.fixed, recipe.candidates)) do
+  for t, term in ipairs(tables.joined(recipe.absorbed or {}, recipe.fixed, recipe.candidates)) do
     local names = type(term) == "string" and { term } or {}
     for _, number in ipairs(type(term) == "table" and term.variables or {}) do
       add_variable(recipe.variables[number], names)

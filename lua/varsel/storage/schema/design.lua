@@ -1,5 +1,6 @@
 -- The design and its reduction, as the format keeps them.
 
+local absorbed = require "varsel.storage.schema.absorbed"
 local basis = require "varsel.storage.schema.basis"
 local core = require "varsel.core"
 local families = require "varsel.storage.schema.families"
@@ -174,6 +175,7 @@ schema.design = shape.given(SIZES, function(design)
     cluster = optional(matrix(design.y and n or 0, 1)),
     always = shape.distinct_names(),
     fixed = rows(list(matrix(n))),
+    absorbed = absorbed.factors(design),
     fixed_names = texts,
     fixed_terms = list(shape.text, #design.fixed_names),
     terms = shape.distinct_names(),
@@ -197,6 +199,7 @@ schema.design = shape.given(SIZES, function(design)
       cluster = optional(shape.text),
       names = optional(shape.distinct_names()),
       variables = shape.map(integer(1), VARIABLE),
+      absorbed = optional(absorbed.terms(design)),
       fixed = list(term),
       candidates = list(term, d),
       dropped = optional(list(term)),
@@ -211,14 +214,17 @@ function schema.reduction(design)
   -- Outside the gaussian family, n counts trials and repeats. With clusters, it counts those.
   local counts_rows = not design.family and not design.cluster
   local observations = counts_rows and integer(design.rows_used, design.rows_used) or integer(2, 1 << 48)
-  return shape.given(shape.having { n = observations, k0 = integer(1, fixed + 1) }, function(reduction)
-    local n, k0 = reduction.n, reduction.k0
+  local sizes = { n = observations, k0 = integer(1), absorbed = absorbed.reduction(design) }
+  return shape.given(shape.having(sizes), function(reduction)
+    local n = reduction.n
+    local absorbed_rank = reduction.absorbed and reduction.absorbed.rank or 0
+    local k0 = reduction.k0 - absorbed_rank -- the null model's columns
     local unit_columns = shape.where(shape.any_matrix(nil, p + 1), "made of unit columns that suit the data",
       function(z)
         return core.shape(z) <= n - k0 and core.has_unit_columns(z)
       end)
     local clustering = fields.clustering.shape {
-      count = integer(n - k0 + 1, n - k0 + 1),
+      count = integer(n - reduction.k0 + 1, n - reduction.k0 + 1),
       row_z = optional(unit_columns),
       spread = shape.any_matrix(fixed + p + 1, 1),
       alpha = shape.number(0),
@@ -227,7 +233,8 @@ function schema.reduction(design)
     }
     return fields.reduction.shape {
       n = observations,
-      k0 = integer(1, n - 1),
+      k0 = integer(absorbed_rank + 1, math.min(absorbed_rank + fixed + 1, n - 1)),
+      absorbed = sizes.absorbed,
       scores = families.scores(design),
       adequacy = families.adequacy(design),
       z = unit_columns,
