@@ -64,6 +64,13 @@ static uint64_t key_after(const vs_space *space, const vs_state *state, vs_chang
     return key;
 }
 
+/* That of QR. Without neighbours every model is scored, which the cost of a look allows for. */
+static double refit_cost(const vs_space *space, vs_model model)
+{
+    const double columns = (double)vs_model_width(space->problem, model);
+    return space->neighbours ? (double)space->problem->z.rows * columns * columns / 8 : 0;
+}
+
 static vs_status dilute(vs_scorer *scorer, vs_model model, double *log_weight)
 {
     const vs_problem *problem = scorer->space->problem;
@@ -104,6 +111,7 @@ vs_status vs_score_changes(vs_scorer *scorer, const vs_state *state, size_t coun
                                                       log_bf));
     for (size_t i = 0; i < waiting; i++) {
         log_weight[place_of[i]] += log_bf[i];
+        scorer->refitting += refit_cost(scorer->space, scorer->batch[i]);
         VS_TRY(dilute(scorer, scorer->batch[i], &log_weight[place_of[i]]));
     }
     for (size_t i = 0; i < count; i++)

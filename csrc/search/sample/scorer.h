@@ -21,6 +21,9 @@ typedef struct {
     vs_model batch[VS_MAX_LANES]; /* that wait for the family */
     bool *flags;                  /* by term; all false between calls */
     vs_model_fit fit;             /* for dilution */
+
+    /* Rough nanoseconds spent on models that the family's neighbours could not weigh. */
+    double refitting;
 } vs_scorer;
 
 /* The terms to flip in a state, all different. */

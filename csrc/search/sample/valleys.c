@@ -83,6 +83,7 @@ static vs_status measure(survey *self, effort allowed, bool upward)
         fmin(HOPELESS + HOPELESS_PER_SIZE * (double)space->sizes, MOST_HOPELESS);
     double log_weight = 0; /* of all the models of a size, over those of the first */
     double height = self->height[self->start];
+    const double refitting_before = self->walker->scorer.refitting;
     VS_TRY(vs_walker_place(self->walker, self->best));
     for (size_t size = next_size(self->start, upward); is_size(self, size);
          size = next_size(size, upward)) {
@@ -91,7 +92,8 @@ static vs_status measure(survey *self, effort allowed, bool upward)
         allowed.budget -= (double)trips * vs_trip_cost(space, size);
         const double shortfall = self->highest - hopeless - height;
         const bool is_hopeless = shortfall > 0 && !(prior_rise(self, size, upward) > shortfall);
-        if (allowed.budget < 0 || is_hopeless || vs_now() > space->deadline)
+        const double refitting = self->walker->scorer.refitting - refitting_before;
+        if (allowed.budget < refitting || is_hopeless || vs_now() > space->deadline)
             break;
         vs_crossing crossing;
         VS_TRY(
