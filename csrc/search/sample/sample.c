@@ -120,9 +120,27 @@ static bool is_late(const run *self)
     return vs_now() > self->sampler->space.deadline;
 }
 
+/* A start is no worse a model to draw a subset for than one that a chain has paused in. */
+static vs_status tune_to_starts(const run *self)
+{
+    vs_sampler *sampler = self->sampler;
+    if (self->settings->kind != VS_TEMPERED || !vs_fits_each_neighbour(&sampler->space))
+        return VS_OK;
+    for (size_t i = 0; i < sampler->count; i++)
+        sampler->chains[i].is_paused = true;
+    for (size_t i = 0; i < vs_least(sampler->count, VS_MOST_MODES); i++) {
+        const vs_model start = sampler->chains[i].model;
+        VS_TRY(vs_tune_to_start(sampler->walkers, start, &sampler->shared.tuning));
+        if (is_late(self))
+            break;
+    }
+    return VS_OK;
+}
+
 /* Adds its length to `total`. */
 static vs_status burn_in(const run *self, size_t *total)
 {
+    VS_TRY(tune_to_starts(self));
     size_t done = 0;
     const bool is_given = self->settings->burn_in != SIZE_MAX;
     const size_t iterations = self->settings->iterations;

@@ -28,6 +28,12 @@ typedef struct {
     double *real_share; /* the problem's prior over the working one */
 } vs_space;
 
+/* Whether each neighbour's weight takes a fit to the rows. Only such families need to screen. */
+static inline bool vs_fits_each_neighbour(const vs_space *space)
+{
+    return space->problem->family->screen != NULL;
+}
+
 /* A model's key is this, exclusive-or its terms' keys. Models are told apart by key alone: two
  * share one with probability 2^-64. */
 #define VS_NULL_KEY UINT64_C(0x9e3779b97f4a7c15)

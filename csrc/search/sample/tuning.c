@@ -2,15 +2,50 @@
 
 #include <math.h>
 
+#include "search/sample/glance.h"
+
 /* A term may only seem settled because its alternative has not come up yet, so it is slowed by
  * degrees, and never stopped. */
 static const double MOVES_TO_JUDGE = 2000;
 static const double LEAST_EXIT_RATE = 0.05;
 
-/* A term's chance of being in a subset is this many times its inclusion probability, plus an equal
- * share of a few more places, so that none goes long unseen. */
-static const double CHANCE_PER_INCLUSION = 8;
-static const double SPARE_PLACES = 32;
+/* How large subsets are, and how long a chain stays in one. */
+typedef struct {
+    /* A term's chance of being in a subset is this many times its inclusion probability, plus an
+     * equal share of a few more places, so that none goes long unseen. */
+    double chance_per_inclusion;
+    double spare_places;
+
+    double least_moves;
+    double moves_per_term; /* of the mean model */
+    double fewest_pauses;
+
+    /* An iteration has a move for every so many terms. A run that is long enough for its errors to
+     * be believed has then seen each term several times. */
+    size_t terms_per_move;
+} subset_style;
+
+/* Where neighbours are cheap, turning to a subset costs about a move for each term of the model,
+ * and a few dozen more. */
+static const subset_style LASTING_SUBSETS = {.chance_per_inclusion = 8,
+                                             .spare_places = 32,
+                                             .least_moves = 128,
+                                             .moves_per_term = 8,
+                                             .fewest_pauses = 4,
+                                             .terms_per_move = 512};
+
+/* Where each neighbour takes a fit to the rows, turning costs next to nothing. An improbable term
+ * that enters makes every neighbour new, so the fits grow as the square of the number of such terms
+ * in a subset, and what is learnt of them only in proportion. */
+static const subset_style BRIEF_SUBSETS = {.chance_per_inclusion = 6,
+                                           .spare_places = 4,
+                                           .least_moves = 4,
+                                           .moves_per_term = 2,
+                                           .fewest_pauses = 2,
+                                           .terms_per_move = 128};
+
+/* Among fewer terms, chains come back to the same models so often that most fits are remembered. */
+enum { FEWEST_TERMS_FOR_BRIEF_SUBSETS = 64 };
 
 /* Subsets are used if they hold less than this share of the terms, and only after so many
  * nanoseconds of looks at them all. */
@@ -21,10 +56,6 @@ static const double WIDE_LOOKS_FIRST = 5e6;
  * on each other, that can be more than all the rest. */
 static const double SUBSET_NOISE = 1;
 
-/* With subsets, an iteration has a move for every so many terms. A run that is long enough for its
- * errors to be believed has then seen each term several times. */
-enum { TERMS_PER_MOVE = 512 };
-
 /* Effort is shifted, and blocks are learnt, each time that the run has grown by this factor. */
 static const double GROWTH_BETWEEN_SHIFTS = 1.4;
 
@@ -34,18 +65,19 @@ static const double EFFORT_KEPT = 0.75;
 /* For each block that is tried. */
 static const double MOVES_PER_BLOCK = 2;
 
-/* Turning to a subset costs about a move for each term of the model, and a few dozen more. */
-static const double LEAST_MOVES_PER_SUBSET = 128;
-static const double SUBSET_MOVES_PER_TERM = 8;
-static const double FEWEST_PAUSES_PER_SUBSET = 4;
-
 /* Of a chain that hardly ever leaves the null model. */
 static const double LEAST_MOVE_RATE = 1e-2;
+
+static subset_style style_of(const vs_space *space)
+{
+    return vs_fits_each_neighbour(space) ? BRIEF_SUBSETS : LASTING_SUBSETS;
+}
 
 vs_status vs_tuning_start(const vs_space *space, vs_tuning *tuning)
 {
     *tuning = (vs_tuning){.exit_rate = VS_NEW(space->job, double, space->stride),
                           .inclusion = VS_NEW(space->job, double, space->terms),
+                          .guess = VS_NEW(space->job, double, space->terms),
                           .effort = VS_NEW(space->job, double, space->terms),
                           .chance = VS_NEW(space->job, double, space->terms)};
     VS_TRY(vs_job_status(space->job));
@@ -88,14 +120,16 @@ static void shift_effort(const vs_pooled *pooled, size_t terms, double *effort)
 
 /* Returns the mean size of a subset. A term that is seldom reached keeps for a while the chance
  * that it once earned. */
-static double set_chances(const vs_space *space, const vs_pooled *pooled, vs_tuning *tuning)
+static double set_chances(const vs_space *space, const double *inclusion, vs_tuning *tuning)
 {
+    const subset_style style = style_of(space);
+    const double spare = style.spare_places / (double)space->terms;
     double size = 0;
     for (size_t term = 0; term < space->terms; term++) {
-        const double p = pooled->inclusion[term];
+        const double p = inclusion[term];
         tuning->inclusion[term] = fmax(p, (tuning->inclusion[term] + p) / 2);
-        const double spare = SPARE_PLACES / (double)space->terms;
-        tuning->chance[term] = fmin(CHANCE_PER_INCLUSION * tuning->inclusion[term] + spare, 1);
+        const double likely = fmax(tuning->inclusion[term], tuning->guess[term]);
+        tuning->chance[term] = fmin(style.chance_per_inclusion * likely + spare, 1);
     }
     for (size_t i = 0; i < tuning->blocks.count; i++) {
         const vs_block *block = &tuning->blocks.blocks[i];
@@ -107,44 +141,67 @@ static double set_chances(const vs_space *space, const vs_pooled *pooled, vs_tun
     return size;
 }
 
+static bool wants_subsets(const vs_space *space, const vs_tuning *tuning)
+{
+    if (vs_fits_each_neighbour(space))
+        return space->terms >= FEWEST_TERMS_FOR_BRIEF_SUBSETS;
+    return !tuning->shuns_subsets && tuning->moves * space->costs.look > WIDE_LOOKS_FIRST;
+}
+
 /* `variance` is the largest, times the moves; NaN while it is not known. */
-static vs_status plan_subsets(const vs_space *space, const vs_pooled *pooled, double variance,
+static vs_status plan_subsets(const vs_space *space, const double *inclusion, double variance,
                               vs_tuning *tuning)
 {
     if (space->neighbours && !space->costs.may_narrow)
         return VS_OK;
-    const double share = set_chances(space, pooled, tuning) / (double)space->terms;
+    const double share = set_chances(space, inclusion, tuning) / (double)space->terms;
     if (!isnan(variance))
         tuning->shuns_subsets = variance < SUBSET_NOISE * share;
-    tuning->uses_subsets = share < LARGEST_SUBSET_SHARE && !tuning->shuns_subsets &&
-                           tuning->moves * space->costs.look > WIDE_LOOKS_FIRST;
-    tuning->moves_per_iteration = space->terms > TERMS_PER_MOVE ? space->terms / TERMS_PER_MOVE : 1;
+    tuning->uses_subsets = share < LARGEST_SUBSET_SHARE && wants_subsets(space, tuning);
+    const size_t moves = space->terms / style_of(space).terms_per_move;
+    tuning->moves_per_iteration = moves > 0 ? moves : 1;
     if (!tuning->uses_subsets)
         return VS_OK;
     return vs_set_subset_law(space, tuning->chance, &tuning->subsets);
 }
 
 /* A term leaves at its exit rate while it is in, and enters as often as it leaves. */
-static void plan_pauses(const vs_space *space, const vs_pooled *pooled, vs_tuning *tuning)
+static void plan_pauses(const vs_space *space, const double *inclusion, vs_tuning *tuning)
 {
     double move_rate = LEAST_MOVE_RATE;
     double mean_size = 0;
     for (size_t term = 0; term < space->terms; term++) {
-        move_rate += 2 * tuning->exit_rate[term] * pooled->inclusion[term];
-        mean_size += pooled->inclusion[term];
+        move_rate += 2 * tuning->exit_rate[term] * inclusion[term];
+        mean_size += inclusion[term];
     }
     double tries = 0;
     for (size_t i = 0; i < tuning->blocks.count; i++)
         tries += tuning->blocks.blocks[i].effort;
     tuning->moves_per_pause = MOVES_PER_BLOCK * (tries + 1);
     if (tuning->uses_subsets) {
-        const double moves = fmax(LEAST_MOVES_PER_SUBSET, SUBSET_MOVES_PER_TERM * mean_size);
+        const subset_style style = style_of(space);
+        const double moves = fmax(style.least_moves, style.moves_per_term * mean_size);
         const double pauses = tries > 0 ? moves / tuning->moves_per_pause : 0;
-        tuning->pauses_per_subset = (size_t)fmax(pauses, FEWEST_PAUSES_PER_SUBSET);
+        tuning->pauses_per_subset = (size_t)fmax(pauses, style.fewest_pauses);
         tuning->moves_per_pause = moves / (double)tuning->pauses_per_subset;
     }
     const bool has_pauses = tuning->uses_subsets || tuning->blocks.count > 0;
     tuning->pause_rate = has_pauses ? move_rate / tuning->moves_per_pause : 0;
+}
+
+vs_status vs_tune_to_start(vs_walker *walker, vs_model start, vs_tuning *tuning)
+{
+    const vs_space *space = walker->space;
+    VS_TRY(vs_walker_place(walker, start));
+    VS_TRY(vs_walker_glance(walker));
+    for (size_t term = 0; term < space->terms; term++) {
+        const bool is_in = walker->state.present[term];
+        const double chance = is_in ? 1 : 1 / (1 + exp(-vs_walker_gain(walker, term)));
+        tuning->guess[term] = fmax(tuning->guess[term], chance);
+    }
+    VS_TRY(plan_subsets(space, tuning->guess, NAN, tuning));
+    plan_pauses(space, tuning->guess, tuning);
+    return VS_OK;
 }
 
 vs_status vs_tune(const vs_space *space, const vs_records *chains, const vs_pooled *pooled,
@@ -164,7 +221,7 @@ vs_status vs_tune(const vs_space *space, const vs_records *chains, const vs_pool
     const double moves = iterations * (double)chains->count *
                          (double)(tuning->uses_subsets ? tuning->moves_per_iteration : 1);
     const double variance = pooled->largest_error * pooled->largest_error * moves;
-    VS_TRY(plan_subsets(space, pooled, has_errors ? variance : NAN, tuning));
-    plan_pauses(space, pooled, tuning);
+    VS_TRY(plan_subsets(space, pooled->inclusion, has_errors ? variance : NAN, tuning));
+    plan_pauses(space, pooled->inclusion, tuning);
     return VS_OK;
 }

@@ -23,6 +23,7 @@ typedef struct {
     size_t moves_per_iteration; /* with subsets */
 
     double *inclusion;  /* by term: smoothed over the rounds, those of the burn-in too */
+    double *guess;      /* by term: its highest chance given the rest of any chain's start, or 0 */
     double *effort;     /* by term, up to 1: how much it needs help to mix */
     double *chance;     /* by term, of being in a subset */
     double moves;       /* of all chains, in all rounds */
@@ -30,6 +31,10 @@ typedef struct {
 } vs_tuning;
 
 vs_status vs_tuning_start(const vs_space *space, vs_tuning *tuning);
+
+/* Where looks at all the terms are too dear for even the first round, learns from a glance around a
+ * model that a chain starts in. Moves the walker. */
+vs_status vs_tune_to_start(vs_walker *walker, vs_model start, vs_tuning *tuning);
 
 /* Learns from a round in which each chain made `length` iterations. */
 vs_status vs_tune(const vs_space *space, const vs_records *chains, const vs_pooled *pooled,
