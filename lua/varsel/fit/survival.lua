@@ -44,7 +44,8 @@ end
 ---@param times any as the user gave them
 ---@return number[]
 local function check_times(times)
-  local listed = type(times) == "number" and { times } or matrix.is_matrix(times) and core.values(times) or times
+  local is_vector = matrix.is_matrix(times) and select(2, core.shape(times)) == 1
+  local listed = type(times) == "number" and { times } or is_vector and core.values(times) or times
   listed = check.sequence(listed, "times")
   if #listed > MOST_TIMES then
     check.fail("times has %s values, which is past the limit of %s", text.count(#listed), text.count(MOST_TIMES))
