@@ -4,8 +4,8 @@ local page = require "spec.docs.page"
 
 -- Lowest first. The loose files of lua/varsel are "base", unless they are named here.
 local LUA_ORDER = {
-  "core", "base", "frame", "formula", "summary", "design", "model_prior", "coef_prior", "search", "fit", "storage", "plot",
-  "report", "simulate", "init",
+  "core", "base", "frame", "formula", "summary", "design", "model_prior", "coef_prior", "search", "fit", "storage",
+  "plot", "report", "simulate", "init",
 }
 local C_ORDER = { "base", "math", "data", "model", "prior", "family", "search", "posterior", "binding" }
 

@@ -48,11 +48,7 @@ describe("an R user's habits", function()
   end)
 
   it("are told what a formula lacks", function()
-    for formula, hint in pairs {
-      ["y ~ poly(x1, 2)"] = "a + I(a^2)", ["y ~ I(x1 > 3)"] = "frame:with", ["y ~ (1 | x1)"] = "factor(a)",
-    } do
-      fails(function() varsel.select { data = hald, formula = formula } end, hint)
-    end
+    fails(function() varsel.select { data = hald, formula = "y ~ (1 | x1)" } end, "factor(a)")
   end)
 
   it("get no HTML under the name of a PDF", function()

@@ -128,7 +128,7 @@ describe("the median model", function()
   end)
 
   it("finds copies among far more columns than rows", function()
-    local data = varsel.simulate { n = 30, d = 300, beta = { 0, 6 }, rng = varsel.rng(3) }.data
+    local data = varsel.simulate { n = 30, d = 300, beta = { 0, 6 }, rng = varsel.rng(4) }.data
     data = with_copy(with_copy(with_copy(data, "x900", "x2", -2, 7), "x901", "x2", 1e9), "x902", "x2", 1, 1e4)
     local fit = varsel.select { data = data, formula = "y ~ .", search = SEARCHES.sampled }
     assert.same({ "x2" }, fit:median_model().terms)

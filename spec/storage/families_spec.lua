@@ -93,7 +93,8 @@ describe("outside the gaussian family", function()
     local bare = reloaded(fit, { data = false })
     fails(function() bare:with { coef_prior = varsel.coef_prior.bic() } end, "needs the rows", "data = false")
     fails(function() bare:plot "models" end, "needs the rows")
-    local small = fit:with { model_prior = model_prior.uniform():truncate(1), search = search.metropolis { iterations = 20 } }
+    local briefly = search.metropolis { iterations = 20 }
+    local small = fit:with { model_prior = model_prior.uniform():truncate(1), search = briefly }
     fails(function() reloaded(small, { data = false }):model { "bp", "bmi", "age" } end, "needs the rows")
   end)
 
