@@ -113,6 +113,21 @@ static void read_model_prior(lua_State *L, int index, vs_problem *problem)
     }
 }
 
+/* Dilution charges for all of a model's correlations. This refunds those within each term. */
+static void read_own_determinants(lua_State *L, int index, vs_job *job, vs_problem *problem)
+{
+    if (!vs_lua_has_field(L, index, "own_log_determinant"))
+        return;
+    const size_t d = problem->terms;
+    const double *own = vs_lua_matrix_field(L, index, "own_log_determinant", d, 1).data;
+    double *cost = vs_lua_alloc(job, d, sizeof *cost);
+    for (size_t term = 0; term < d; term++) {
+        require_that(L, fabs(own[term]) <= 1e100, "priors");
+        cost[term] = vs_term_cost(problem, term) + problem->dilution * own[term];
+    }
+    problem->cost = cost;
+}
+
 static void read_by_order(lua_State *L, int index, vs_job *job, vs_problem *problem)
 {
     if (!vs_lua_has_field(L, index, "first_order"))
@@ -162,6 +177,7 @@ vs_problem vs_lua_check_problem(lua_State *L, int index, vs_job *job)
     read_family(L, index, job, &problem);
     read_dilution(L, index, &problem);
     read_model_prior(L, index, &problem);
+    read_own_determinants(L, index, job, &problem);
     read_by_order(L, index, job, &problem);
     if (problem.family->scores_by_rank && !needs_full_rank && !vs_is_diluted(&problem))
         vs_lua_check(job, vs_allow_overlaps(job, &problem));

@@ -1,6 +1,7 @@
 /* Dilution (George, 2010) multiplies a model's prior mass by det(R)^power, where R holds the
  * correlations of its columns of z. That determinant is the product of their pivots, in any order.
- * It is 0 for a model without full rank. */
+ * It is 0 for a model without full rank. Correlations within a term should cost nothing, so each
+ * term's own determinant is refunded in `vs_problem.cost`. */
 #ifndef VS_MODEL_DILUTION_H
 #define VS_MODEL_DILUTION_H
 

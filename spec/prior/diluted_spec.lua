@@ -67,7 +67,11 @@ end
 local function reweighted(data, models, power, weight_of)
   local inclusion, total = {}, 0
   for _, model in ipairs(models) do
-    local mass = weight_of(model) * determinant(columns_of(data, model.terms)) ^ power
+    local between_terms = determinant(columns_of(data, model.terms))
+    for _, term in ipairs(model.terms) do
+      between_terms = between_terms / determinant(columns_of(data, { term }))
+    end
+    local mass = weight_of(model) * between_terms ^ power
     total = total + mass
     for _, term in ipairs(model.terms) do
       inclusion[term] = (inclusion[term] or 0) + mass
@@ -133,6 +137,21 @@ describe("a diluted prior", function()
       end
     end)
   end
+
+  it("does not depend on how a curve or a factor is coded", function()
+    local births = support.example "birthwt"
+    local function inclusion(terms)
+      local fit = varsel.select { formula = "bwt ~ ui + smoke + " .. table.concat(terms, " + "), data = births,
+        model_prior = UNIFORM:diluted(100) }
+      local loaded = varsel.load_bytes(fit:to_bytes { data = false })
+      near(fit:model(terms).probability, loaded:model(terms).probability, 1e-12)
+      assert.truthy(tostring(fit):find("each with probability 0.5, before", 1, true))
+      local found = fit:inclusion()
+      return { found.ui, found.smoke, found[terms[1]], found[terms[2]] }
+    end
+    near(inclusion { "poly(lwt, 4)", "factor(race)" },
+      inclusion { "poly(lwt, 4, raw = TRUE)", "factor(-race)" }, 1e-6)
+  end)
 
   it("averages slopes over the diluted posterior", function()
     local data = simulated(20, 6)

@@ -13,6 +13,7 @@ local core = {}
 ---@field log_prior varsel.Vector of one model of each size, from 0
 ---@field cost? varsel.Vector by term
 ---@field dilution? number the power of each model's determinant
+---@field own_log_determinant? varsel.Vector by term: of its own columns, which dilution divides by
 ---@field first_order? varsel.Vector under the prior by order: of one set of terms without parents, by size from 0
 
 ---A weighted set of models (csrc/model/set.h).

@@ -84,9 +84,19 @@ end
 
 ---The prior over models after heredity, costs and truncation, but before any dilution.
 ---@param self varsel.Fit
+---@param rough? boolean a quick estimate will do, where heredity is tangled
+---@return varsel.EffectivePrior
+function fit.sum_prior(self, rough)
+  local undiluted = tables.copy(self.problem)
+  undiluted.own_log_determinant = nil
+  return core.effective_prior(undiluted, rough)
+end
+
+---The same, summed once.
+---@param self varsel.Fit
 ---@return varsel.EffectivePrior
 function fit.effective_prior(self)
-  self.cache.prior = self.cache.prior or core.effective_prior(self.problem)
+  self.cache.prior = self.cache.prior or fit.sum_prior(self)
   return self.cache.prior
 end
 

@@ -29,7 +29,7 @@ end
 return function(fit)
   local median = fit:size().median
   -- Where heredity is tangled, the whole prior can take far longer than the table that this goes with.
-  local prior = core.effective_prior(fit.problem, true)
+  local prior = fits.sum_prior(fit, true)
   local tail, side = tail_of(prior, median)
   local is_clear = tail > FAR_TAIL * MARGIN or tail > 0 and tail < FAR_TAIL / MARGIN
   if not prior.exact and not is_clear then

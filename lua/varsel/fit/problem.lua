@@ -10,6 +10,7 @@ local fits = require "varsel.fit.class"
 local fixed_effects = require "varsel.fit.fixed_effects"
 local likelihood = require "varsel.fit.likelihood"
 local model_priors = require "varsel.model_prior.prior"
+local own_determinants = require "varsel.fit.own_determinants"
 local runs = require "varsel.search.run"
 local text = require "varsel.text"
 
@@ -90,7 +91,7 @@ function problem.pose(fit, known)
     check.fail("a loaded fit knows its coefficient prior only for the saved rows; give coef_prior again")
   end
   local log_prior, first_order = model_priors.tables(fit.model_prior, design)
-  return {
+  local posed = {
     reduction = reduction,
     widths = design.widths,
     parents = design.parents,
@@ -101,6 +102,8 @@ function problem.pose(fit, known)
     cost = cost_by_term(fit),
     dilution = fit.model_prior.dilution,
   }
+  posed.own_log_determinant = own_determinants(posed)
+  return posed
 end
 
 return problem

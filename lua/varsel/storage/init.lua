@@ -10,6 +10,7 @@ local fields = require "varsel.storage.fields"
 local fits = require "varsel.fit.class"
 local from_version1 = require "varsel.storage.version1"
 local likelihood = require "varsel.storage.likelihood"
+local own_determinants = require "varsel.fit.own_determinants"
 local record = require "varsel.storage.record"
 local saved_prior = require "varsel.model_prior.saved"
 local searches = require "varsel.search.class"
@@ -98,20 +99,22 @@ end
 local function thaw(saved)
   local design = fields.design.load(saved.design)
   local call = saved.coef_call
+  local problem = {
+    reduction = fields.reduction.load(saved.reduction),
+    widths = design.widths,
+    parents = design.parents,
+    heredity = design.heredity,
+    coef_prior = fields.coef_prior.load(saved.coef_prior),
+    log_prior = saved.log_prior,
+    first_order = saved.first_order,
+    cost = saved.cost,
+    dilution = saved.model_prior.dilution,
+  }
+  problem.own_log_determinant = own_determinants(problem)
   return fits.class.new {
     design = design,
     source = saved.source and sources.thaw(saved.source),
-    problem = {
-      reduction = fields.reduction.load(saved.reduction),
-      widths = design.widths,
-      parents = design.parents,
-      heredity = design.heredity,
-      coef_prior = fields.coef_prior.load(saved.coef_prior),
-      log_prior = saved.log_prior,
-      first_order = saved.first_order,
-      cost = saved.cost,
-      dilution = saved.model_prior.dilution,
-    },
+    problem = problem,
     model_prior = saved_prior.thaw(saved.model_prior),
     coef_prior = call and coef_priors.class.test(require("varsel.coef_prior")[call.name](call.options)),
     search = searches.class.new(saved.search),
