@@ -49,6 +49,16 @@ describe("a frame", function()
     assert.equal(before, frame:to_csv())
   end)
 
+  it("renames columns where they stand", function()
+    local swapped = frame:rename { x = "id", id = "x" }
+    assert.same({ "g", "x", "id" }, swapped:names())
+    assert.same({ 1, 2, 3, 4 }, swapped:column "x")
+    fails(function() frame:rename { x = "g" } end, "a name of its own")
+    fails(function() frame:rename { z = "w" } end, '"z"')
+    fails(function() frame:rename { "x" } end, "keyed by the old names")
+    fails(function() frame:rename { x = 1 } end, "the new name")
+  end)
+
   it("does not see a later change to the matrix that it was made from", function()
     local source = varsel.matrix { 1, 2 }
     local made = varsel.frame { x = source }

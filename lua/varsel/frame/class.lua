@@ -291,6 +291,27 @@ function Frame:drop(names, ...)
   return with_columns(self, kept)
 end
 
+---The same columns in the same order, some under new names.
+---@param new_names table<string, string> by old name
+---@return varsel.Frame
+function Frame:rename(new_names)
+  for old, new in next, check.type(new_names, "new_names", "table") do
+    if type(old) ~= "string" then
+      check.fail('new_names must be keyed by the old names, as in { lwt = "Weight" }, but it has the key %s',
+        text.show(old))
+    end
+    find(self, old)
+    check.type(new, "the new name of " .. text.show(old), "string")
+  end
+  local names = {}
+  local renamed = {}
+  for j, old in ipairs(self.headings) do
+    names[j] = rawget(new_names, old) or old
+    renamed[names[j]] = self.columns[old]
+  end
+  return with_columns(self, names, renamed)
+end
+
 ---The rows in order of one column. Ties keep their order, and missing values come last.
 ---@param name string
 ---@param options? { descending?: boolean }
