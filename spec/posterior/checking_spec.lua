@@ -16,6 +16,22 @@ local function measures_of(score)
   return { rmse = score.rmse, log_score = score.log_score, coverage = score.coverage, unscored = score.unscored }
 end
 
+describe("a printed score", function()
+  it("sets the average beside the null and full models", function()
+    local score = varsel.select { data = support.example "hald", formula = "y ~ ." }:cross_validate { folds = 3 }
+    assert.matches("\naverage .*\nnull .*\nfull ", tostring(score))
+  end)
+end)
+
+describe("cross-validation", function()
+  it("says why, where it could score no row", function()
+    local fit = varsel.select {
+      data = support.example "panel", formula = "y ~ x1 + x2", always = "unit", cluster = "unit",
+    }
+    support.fails(function() fit:cross_validate { folds = 2 } end, "no row can be scored", "clusters")
+  end)
+end)
+
 describe("row labels", function()
   local data = varsel.parse_csv ",y,x\nAnn,1,1\nBo,2.5,2\nCy,2,\nDi,4.5,4\nEd,4,5\nFay,7,6\nGus,6,7\n"
   local fit = varsel.select { data = data, formula = "y ~ x" }

@@ -156,6 +156,13 @@ local function summarise(family, estimator, forecasts, rows)
   return score
 end
 
+-- A score is a plain table, which prints as its comparison.
+local PRINTED_SCORE = {
+  __tostring = function(score)
+    return tostring(score.comparison)
+  end,
+}
+
 ---@param fit varsel.Fit
 ---@param score varsel.Score
 ---@param sentences string[] the doubts about it
@@ -166,7 +173,7 @@ local function finish(fit, score, sentences)
     doubts.attach_list(frame, sentences)
   end
   score.doubts = sentences
-  return score
+  return setmetatable(score, PRINTED_SCORE)
 end
 
 ---@param fit varsel.Fit
@@ -321,7 +328,12 @@ function Fit:cross_validate(options)
     labels = predictions.own_labels(self),
     folds = fold_of,
   }
-  return finish(self, summarise(design.family, request.estimator, forecasts, scored), refits:sentences(self))
+  local score = summarise(design.family, request.estimator, forecasts, scored)
+  if score.unscored == design.rows_used then
+    check.fail("no row can be scored, since each has a level or a case that only its own fold holds%s",
+      design.cluster and "; clusters are left out whole, so a term with a level for each cannot be predicted" or "")
+  end
+  return finish(self, score, refits:sentences(self))
 end
 
 return Fit
