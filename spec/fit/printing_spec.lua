@@ -89,6 +89,30 @@ describe("labels", function()
     end
   end)
 
+  it("follow a column into curves, transforms and conditions", function()
+    local curved = varsel.select {
+      data = births, formula = "log(bwt) ~ ns(lwt, df = 2) + log(age):ui + I(ftv > 0)",
+      labels = { bwt = "Birth weight", lwt = "Weight", age = "Age", ftv = "Visits" },
+    }
+    has(tostring(curved), "selection for log(Birth weight)")
+    for _, words in ipairs { "Weight (spline): 2", "log(Age) × ui", "I(Visits > 0): TRUE" } do
+      has(tostring(curved:coef()), words)
+    end
+    has(tostring(curved:with { labels = { lwt = "Weight", ["ns(lwt, df = 2)"] = "Curve" } }:coef()), "Curve: 2")
+  end)
+
+  it("stay apart in a credible set, though they hold commas", function()
+    local cement = varsel.select { data = support.example "hald", formula = "y ~ .", labels = { x2 = "Alite, %" } }
+    has(tostring(cement), "Alite, %; x4")
+    has(cement:report(), "</bdi>; <bdi>x4")
+  end)
+
+  it("keep a column's level in print, however long they are", function()
+    local printed = tostring(fit:with { labels = { race = "The mother's race, as she gave it at her first visit" } })
+    has(printed, "...: 2 ")
+    has(printed, "...: 3 ")
+  end)
+
   it("show in tables, which still hold the names", function()
     local coefficients = fit:coef():sort "inclusion"
     for _, written in ipairs { tostring(coefficients), coefficients:to_markdown(), coefficients:to_latex() } do

@@ -1,7 +1,9 @@
 -- The words that stand for a fit's terms and columns wherever people read them. Results keep the names.
 
 local check = require "varsel.check"
+local expression = require "varsel.formula.expression"
 local fits = require "varsel.fit.class"
+local parser = require "varsel.formula.parser"
 local tables = require "varsel.tables"
 local text = require "varsel.text"
 
@@ -52,28 +54,55 @@ function labels.refuse_unknown(fit)
   end
 end
 
----A column's label also serves for the factor made from it.
----@param fit varsel.Fit
----@param name string
----@return string
-function labels.of_variable(fit, name)
-  local given = fit.labels or {}
-  return given[name] or given[name:match "^factor%((.*)%)$" or name] or name
+---Puts labels in place of the columns' names in a formula's tree.
+---@param node varsel.FormulaNode changed in place
+---@param given table<string, string>
+---@return boolean has_any
+local function relabel(node, given)
+  if node.kind == "name" and given[node.name] then
+    node.name = given[node.name]
+    return true
+  end
+  local has_any = false
+  for _, operand in ipairs(node) do
+    has_any = relabel(operand, given) or has_any
+  end
+  return has_any
+end
+
+---A column's label also serves in the calls that read it, as in log(Weight). A factor() is left unsaid.
+---@param given table<string, string>
+---@param variable varsel.VariableRecipe
+---@return string?
+local function label_of_variable(given, variable)
+  if given[variable.name] or not variable.call then
+    return given[variable.name]
+  end
+  local tree = parser.parse(variable.call, "the fit's formula")
+  if not relabel(tree, given) then
+    return nil
+  end
+  local label = expression.spell(expression.is_factor(tree) and tree[1] or tree)
+  if variable.basis then -- whose call is only its argument
+    return label .. (variable.basis.knots and " (spline)" or " (polynomial)")
+  end
+  return label
 end
 
 ---A term without a label of its own is labelled by its variables, if any of them is.
----@param fit varsel.Fit
+---@param recipe varsel.Recipe
+---@param shown table<string, string> with the labels of the variables
 ---@param term varsel.TermRecipe
 ---@return string?
-local function label_of_term(fit, term)
-  if type(term) == "string" or fit.labels[term.name] then
-    return fit.labels[name_of(term)]
+local function label_of_term(recipe, shown, term)
+  if type(term) == "string" or shown[term.name] then
+    return shown[name_of(term)]
   end
   local parts = {}
   local is_labelled = false
   for i, number in ipairs(term.variables) do
-    local name = fit.design.recipe.variables[number].name
-    parts[i] = labels.of_variable(fit, name)
+    local name = recipe.variables[number].name
+    parts[i] = shown[name] or name
     is_labelled = is_labelled or parts[i] ~= name
   end
   return is_labelled and table.concat(parts, " × ") or nil
@@ -109,7 +138,7 @@ end
 ---@param columns string[]
 local function label_term(fit, shown, term, columns)
   local name = name_of(term)
-  local label = label_of_term(fit, term)
+  local label = label_of_term(fit.design.recipe, shown, term)
   shown[name] = label
   for place, column in ipairs(label and columns or {}) do
     if not shown[column] then
@@ -122,7 +151,15 @@ end
 ---@return table<string, string>
 local function label_all(fit)
   local design = fit.design
-  local shown = tables.copy(fit.labels --[[@as table<string, string>]])
+  local given = fit.labels --[[@as table<string, string>]]
+  local shown = tables.copy(given)
+  for _, variable in pairs(design.recipe.variables) do
+    shown[variable.name] = label_of_variable(given, variable)
+  end
+  local response = design.recipe.response
+  if response and response.name == design.response then
+    shown[response.name] = label_of_variable(given, response)
+  end
   local fixed_columns = {}
   for j, term in ipairs(design.fixed_terms) do
     fixed_columns[term] = fixed_columns[term] or {}
@@ -150,7 +187,7 @@ function labels.all(fit)
 end
 
 ---@param fit varsel.Fit
----@param name string of a term, a column or the response
+---@param name string of a term, a column, a variable or the response
 ---@return string
 function labels.of(fit, name)
   return labels.all(fit)[name] or name
@@ -165,6 +202,12 @@ function labels.of_each(fit, names)
     shown[i] = labels.of(fit, name)
   end
   return shown
+end
+
+---@param shown string[] labels or names
+---@return string separator that keeps them apart in a list
+function labels.separator(shown)
+  return table.concat(shown):find(",", 1, true) and "; " or ", "
 end
 
 -- The columns in which a fit's frames name terms.

@@ -122,13 +122,26 @@ local function shown_terms(terms, inclusion)
   return table.move(terms, 1, count, 1, {})
 end
 
+---A column's name, cut short within its term's part of it, since the end is what tells it from the term's others.
+---@param name string
+---@param term string as it is shown
+---@param room integer
+---@return string
+local function fit_column(name, term, room)
+  if width.of(width.clean(name)) <= room or name:sub(1, #term) ~= term then
+    return width.fit(name, room)
+  end
+  local ending = width.fit(name:sub(#term + 1), math.max(room // 2, room - width.of(width.clean(term))))
+  return width.fit(term, room - width.of(ending)) .. ending
+end
+
 ---@param rows string[][] added to
 ---@param fit varsel.Fit
 ---@param term string
 ---@param middle string[] the cells between its name and its effect
 local function add_term(rows, fit, term, middle)
   for i, row in ipairs(overview.rows(fit, term, middle, COLUMNS_OF_A_TERM)) do
-    row[1] = i == 1 and width.fit(row[1], NAME) or "  " .. width.fit(row[1], NAME - 2)
+    row[1] = i == 1 and width.fit(row[1], NAME) or "  " .. fit_column(row[1], labels.of(fit, term), NAME - 2)
     rows[#rows + 1] = row
   end
 end
@@ -198,7 +211,8 @@ local function add_sets(lines, fit)
   local hidden = 0
   for number, set in ipairs(sets) do
     if #sets <= SETS or (#set.terms > 1 and #rows <= SETS) then
-      local members = joined_terms(fit, tables.pick(fit.design.terms, set.terms), ", ", MEMBERS)
+      local terms = tables.pick(fit.design.terms, set.terms)
+      local members = joined_terms(fit, terms, labels.separator(labels.of_each(fit, terms)), MEMBERS)
       rows[#rows + 1] = { tostring(number), text.fixed(set.coverage, 3), text.fixed(set.purity, 3), members }
     else
       hidden = hidden + 1

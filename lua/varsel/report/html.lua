@@ -33,12 +33,13 @@ th, td { padding: .2em .6em; text-align: right; vertical-align: top; }
 thead th { border-bottom: 1px solid #222; vertical-align: bottom; }
 td { white-space: nowrap; }
 tbody tr:nth-child(even) { background: #0000000b; }
-.text { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 6em; }
+.text { text-align: left; white-space: normal; min-width: 6em; max-width: 32em; }
 .part { padding-left: 1.2em; display: block; color: #595959; }
 @media screen and (max-width: 560px) {
   body { padding: 16px 10px; }
   table { font-size: 12px; }
   th, td { padding: .25em .35em; }
+  .text { max-width: 14em; }
   .table { background: linear-gradient(to left, #fff 60%, #fff0) right / 32px 100% no-repeat local,
     linear-gradient(to left, #0004, #0000) right / 12px 100% no-repeat scroll; }
   .wide { display: none; }

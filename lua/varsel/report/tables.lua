@@ -90,7 +90,7 @@ function tables.credible_sets(fit)
   local rows = { { "Set", "At least one of", "Coverage", "Purity" } }
   for i = 1, math.min(#sets, SETS) do
     local members = first_labels(fit, lists.pick(fit.design.terms, sets[i].terms)) --[[@as table]]
-    members.separator = ", "
+    members.separator = labels.separator(members)
     rows[i + 1] = { tostring(i), members, text.fixed(sets[i].coverage, 3), text.fixed(sets[i].purity, 3) }
   end
   return #sets == 0 and "" or html.table(rows, { [2] = "text" }) .. not_shown(#sets - SETS, "more set")
@@ -119,7 +119,7 @@ function tables.factors(fit)
   end
   local rows = { { "Factor", "Level", factors[1].counts and "Rows" } }
   for i = 1, math.min(#factors, FACTORS) do
-    add_levels(rows, labels.of_variable(fit, factors[i].name), factors[i])
+    add_levels(rows, labels.of(fit, factors[i].name), factors[i])
   end
   return html.table(rows, { "text", "text" }) .. not_shown(#factors - FACTORS, "more factor")
 end

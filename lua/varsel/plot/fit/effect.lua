@@ -33,7 +33,7 @@ local QUANTITIES = {
 ---@param value varsel.Cell
 ---@return string
 local function setting(fit, name, value)
-  return labels.of_variable(fit, name) .. " = " .. (type(value) == "number" and text.number(value) or value)
+  return labels.of(fit, name) .. " = " .. (type(value) == "number" and text.number(value) or value)
 end
 
 ---@param fit varsel.Fit
@@ -108,7 +108,7 @@ end
 ---@param plan varsel.EffectGrid
 ---@return varsel.Axis
 local function x_axis(fit, plan)
-  local axis = { title = labels.of_variable(fit, plan.variable) }
+  local axis = { title = labels.of(fit, plan.variable) }
   if not plan.is_discrete then
     axis.low, axis.high = plan.values[1], plan.values[#plan.values]
     return axis
