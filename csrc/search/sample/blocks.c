@@ -2,8 +2,10 @@
 
 #include <math.h>
 
-/* Blocks are made of this many terms, those that get most effort: a draw's are one word. */
+/* Blocks are made of this many terms, those that get most effort. */
 enum { CANDIDATES = 64, FEWEST_DRAWS = 256 };
+
+enum { WORD = 64 }; /* bits */
 
 /* A term with less leads no block. */
 static const double LEAST_EFFORT = 0.03;
@@ -18,8 +20,9 @@ static const double LEAST_CORRELATION = 0.12;
 typedef struct {
     size_t terms[CANDIDATES]; /* the most effort first */
     size_t count;
-    uint64_t *draws;
+    uint64_t *holders; /* by candidate, `words` each: a bit for each draw */
     size_t draw_count;
+    size_t words;
     double share[CANDIDATES]; /* of the draws */
 } evidence;
 
@@ -37,51 +40,59 @@ static void choose_candidates(const double *effort, size_t terms, evidence *seen
     }
 }
 
+static uint64_t *holders_of(const evidence *seen, size_t candidate)
+{
+    return seen->holders + candidate * seen->words;
+}
+
 static vs_status read_draws(vs_job *job, const vs_records *chains, evidence *seen)
 {
     for (size_t chain = 0; chain < chains->count; chain++)
         seen->draw_count += chains->records[chain].draws.count;
-    seen->draws = VS_NEW(job, uint64_t, seen->draw_count);
-    uint64_t *bit_of = VS_NEW(job, uint64_t, chains->terms);
-    VS_TRY(vs_job_status(job));
-    for (size_t i = 0; i < seen->count; i++)
-        bit_of[seen->terms[i]] = UINT64_C(1) << i;
+    seen->words = (seen->draw_count + WORD - 1) / WORD;
 
-    uint64_t *word = seen->draws;
+    /* All the other terms share one more row, which is never read. */
+    seen->holders = VS_NEW(job, uint64_t, (CANDIDATES + 1) * seen->words);
+    size_t *row_of = VS_NEW(job, size_t, chains->terms);
+    VS_TRY(vs_job_status(job));
+    for (size_t term = 0; term < chains->terms; term++)
+        row_of[term] = CANDIDATES;
+    for (size_t i = 0; i < seen->count; i++)
+        row_of[seen->terms[i]] = i;
+
+    size_t draw = 0;
     for (size_t chain = 0; chain < chains->count; chain++) {
         const vs_model_set *draws = &chains->records[chain].draws;
-        for (size_t i = 0; i < draws->count; i++, word++)
-            for (size_t j = 0; j < draws->models[i].size; j++)
-                *word |= bit_of[draws->models[i].terms[j]];
+        for (size_t i = 0; i < draws->count; i++, draw++) {
+            const vs_model model = draws->models[i];
+            const uint64_t bit = UINT64_C(1) << draw % WORD;
+            for (size_t j = 0; j < model.size; j++)
+                holders_of(seen, row_of[model.terms[j]])[draw / WORD] |= bit;
+        }
     }
-    vs_free(job, bit_of);
+    vs_free(job, row_of);
     return vs_poll(job);
 }
 
-/* For each candidate, the share of the draws that hold it and all of `others`. */
-static void share_with(const evidence *seen, uint64_t others, double *share)
+/* Of the draws that hold both candidates, which may be the same. */
+static double share_with_both(const evidence *seen, size_t a, size_t b)
 {
-    size_t counts[CANDIDATES] = {0};
-    for (size_t i = 0; i < seen->draw_count; i++) {
-        if ((seen->draws[i] & others) != others)
-            continue;
-        for (uint64_t left = seen->draws[i]; left != 0; left &= left - 1)
-            counts[__builtin_ctzll(left)]++;
-    }
-    for (size_t i = 0; i < CANDIDATES; i++)
-        share[i] = (double)counts[i] / (double)seen->draw_count;
+    size_t count = 0;
+    for (size_t word = 0; word < seen->words; word++)
+        count +=
+            (size_t)__builtin_popcountll(holders_of(seen, a)[word] & holders_of(seen, b)[word]);
+    return (double)count / (double)seen->draw_count;
 }
 
 /* The sizes of the candidates' correlations with one of them; 0 for one that never varied. */
 static void correlate(const evidence *seen, size_t leader, double *correlation)
 {
-    double both[CANDIDATES];
-    share_with(seen, UINT64_C(1) << leader, both);
     const double p = seen->share[leader];
     for (size_t i = 0; i < seen->count; i++) {
         const double q = seen->share[i];
         const double variances = p * (1 - p) * q * (1 - q);
-        correlation[i] = variances > 0 ? fabs(both[i] - p * q) / sqrt(variances) : 0;
+        const double covariance = share_with_both(seen, leader, i) - p * q;
+        correlation[i] = variances > 0 ? fabs(covariance) / sqrt(variances) : 0;
     }
 }
 
@@ -108,10 +119,13 @@ static void tabulate(const evidence *seen, const size_t *members, size_t size, v
     for (size_t draw = 0; draw < seen->draw_count; draw++) {
         size_t node = 1;
         for (size_t i = 0; i < size; i++) {
-            node = 2 * node + (seen->draws[draw] >> members[i] & 1);
-            visits[node]++;
+            const uint64_t word = holders_of(seen, members[i])[draw / WORD];
+            node = 2 * node + (word >> draw % WORD & 1);
         }
+        visits[node]++;
     }
+    for (size_t node = ((size_t)1 << size) - 1; node > 0; node--)
+        visits[node] = visits[2 * node] + visits[2 * node + 1];
 
     /* One draw's worth of the term's overall share stands in where a node has few. */
     block->size = size;
@@ -134,7 +148,8 @@ vs_status vs_learn_blocks(vs_job *job, const vs_records *chains, const double *e
     choose_candidates(effort, chains->terms, &seen);
     VS_TRY(read_draws(job, chains, &seen));
     if (seen.draw_count >= FEWEST_DRAWS) {
-        share_with(&seen, 0, seen.share);
+        for (size_t i = 0; i < seen.count; i++)
+            seen.share[i] = share_with_both(&seen, i, i);
         blocks->count = 0;
         for (size_t leader = 0; leader < vs_least(seen.count, VS_MOST_BLOCKS); leader++) {
             const double own_effort = effort[seen.terms[leader]];
@@ -149,7 +164,7 @@ vs_status vs_learn_blocks(vs_job *job, const vs_records *chains, const double *e
             block->effort = own_effort;
         }
     }
-    vs_free(job, seen.draws);
+    vs_free(job, seen.holders);
     return vs_poll(job);
 }
 
