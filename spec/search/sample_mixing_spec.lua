@@ -50,6 +50,17 @@ describe("moves within subsets of the terms", function()
     agrees_with_exact { data = truth.data, formula = "y ~ .^2", model_prior = model_prior.by_order():truncate(4) }
   end)
 
+  it("leave no term with a probability of 0, though a short run's subsets miss most", function()
+    local options = sampled.data(70, 1200, function(x, rng)
+      return 3 * x[1] + rng:normal()
+    end)
+    options.model_prior = model_prior.scott_berger()
+    options.search = search.tempered { iterations = 100, burn_in = 2000, chains = 2 }
+    for term, probability in pairs(varsel.select(options):inclusion()) do
+      assert(probability > 0, term)
+    end
+  end)
+
   it("give the same bits on any number of threads", function()
     local options = sampled.data(120, 2100, with_copies)
     options.search = search.tempered { iterations = 400, chains = 3 }

@@ -220,8 +220,10 @@ vs_status VS_PER_ISA(vs_tempered_moves)(vs_chain *chain, vs_walker *walker, size
     if (!tuning->uses_subsets)
         return move_among_all(&self, count);
 
-    /* After a set number of moves, the chain may just have dropped a term that it needs. */
-    if (!chain->is_paused)
+    /* After a set number of moves, the chain may just have dropped a term that it needs. And where
+     * that is cheap, a record starts among all the terms, so that none is left with a time of 0. */
+    const bool starts_wide = chain->record.iterations == 0 && walker->space->neighbours;
+    if (!chain->is_paused || starts_wide)
         VS_TRY(move_until_paused(&self, 1));
     const double due = (double)(count * tuning->moves_per_iteration);
     while (chain->moves_ahead < due)
