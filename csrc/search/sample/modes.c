@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/threads.h"
+#include "math/special.h"
 #include "model/identities.h"
 #include "search/sample/climb.h"
 #include "search/sample/costs.h"
@@ -26,6 +27,10 @@ static const double WAVE_OF_SWAPPING = 1e8;
 static const double SWAPPING_SHARE = 1.0 / 16; /* of the chains' work */
 static const double SWAPPING_SHARE_IN_FEW_ROWS = 0.5;
 enum { FEW_ROWS = 64, SWAPPING_ATTEMPTS = 4, FEWEST_SWAPS_PER_TERM = 4 };
+
+/* A swap scores all that can join one model. Where such models are few, as under a low limit on
+ * size, the search ends once it could have met each this often. */
+static const double MEETINGS = 4;
 
 /* A best mode no further than this above the null model may be all chance. */
 static const double UNCONVINCING = 15;
@@ -216,19 +221,30 @@ static vs_status ban_the_best(wave *all, vs_modes *modes)
     return run_wave(all, all->bans > 1 ? all->bans + 1 : all->bans, start_with_bans, modes);
 }
 
-static double swapping_budget(const wave *all, const vs_modes *modes, double work)
+static double exhaustive_swapping(const vs_space *space, vs_model best)
+{
+    const size_t size = swapping_size(space, best, 1);
+    const double log_models = vs_log_choose((double)space->terms, fmax((double)size - 1, 0));
+    return LEAST_SWAPPING + MEETINGS * exp(log_models) * vs_swap_cost(space, size);
+}
+
+/* The longest search waits for the chains to end, so that it cannot take all their time. */
+static double swapping_budget(const wave *all, const vs_modes *modes, vs_chain_work work)
 {
     const vs_space *space = all->walkers->space;
     if (largest_start(space) == space->terms || modes->peaks.count == 0)
         return 0;
-    if (space->problem->n > FEW_ROWS)
-        return fmin(LEAST_SWAPPING + SWAPPING_SHARE * work, MOST_SWAPPING);
-    if (best_height(all, modes) < space->log_prior[0] + UNCONVINCING)
-        return MOST_SWAPPING_IN_FEW_ROWS;
-    return fmin(LEAST_SWAPPING + SWAPPING_SHARE_IN_FEW_ROWS * work, MOST_SWAPPING_IN_FEW_ROWS);
+    const double exhaustive = exhaustive_swapping(space, modes->peaks.models[0]);
+    const bool has_few_rows = space->problem->n <= FEW_ROWS;
+    const double most = fmin(has_few_rows ? MOST_SWAPPING_IN_FEW_ROWS : MOST_SWAPPING, exhaustive);
+    const bool is_unconvincing = best_height(all, modes) < space->log_prior[0] + UNCONVINCING;
+    if (has_few_rows && is_unconvincing && work.is_over)
+        return most;
+    const double share = has_few_rows ? SWAPPING_SHARE_IN_FEW_ROWS : SWAPPING_SHARE;
+    return fmin(LEAST_SWAPPING + share * work.nanoseconds, most);
 }
 
-vs_status vs_search_crowded(vs_walker *walkers, uint64_t seed, double work, vs_modes *modes)
+vs_status vs_search_crowded(vs_walker *walkers, uint64_t seed, vs_chain_work work, vs_modes *modes)
 {
     const vs_space *space = walkers->space;
     wave all = {.walkers = walkers, .seed = seed};
@@ -294,6 +310,6 @@ vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes)
     VS_TRY(move_jointly(&all, (vs_model){0}, modes));
     VS_TRY(climb_from_full_model(walkers, modes));
     VS_TRY(vs_search_around_best(walkers, seed, modes));
-    VS_TRY(vs_search_crowded(walkers, seed, 0, modes));
+    VS_TRY(vs_search_crowded(walkers, seed, (vs_chain_work){0}, modes));
     return vs_search_around_best(walkers, seed, modes);
 }

@@ -29,9 +29,15 @@ vs_status vs_find_modes(vs_walker *walkers, uint64_t seed, vs_modes *modes);
 /* The last stage of that, for when a much better mode has been added since. */
 vs_status vs_search_around_best(vs_walker *walkers, uint64_t seed, vs_modes *modes);
 
+/* What the chains have done so far. */
+typedef struct {
+    double nanoseconds; /* roughly */
+    bool is_over;       /* unless a new mode is found */
+} vs_chain_work;
+
 /* Goes on with the search by swaps (search/sample/swaps.h), if that has not had its share. The
- * share grows with the `work` that the chains have done, in rough nanoseconds, up to a limit. */
-vs_status vs_search_crowded(vs_walker *walkers, uint64_t seed, double work, vs_modes *modes);
+ * share grows with the chains' work, up to a limit. */
+vs_status vs_search_crowded(vs_walker *walkers, uint64_t seed, vs_chain_work work, vs_modes *modes);
 
 /* Adds the mode that climbing from `model` leads to. */
 vs_status vs_add_mode_above(vs_walker *walker, vs_model model, vs_modes *modes);

@@ -99,7 +99,7 @@ static bool is_new_mode(const vs_placement *self, vs_evidence evidence, vs_weigh
     return rise > VS_SHALLOW && best.log_mass - evidence.log_value > log(NOTABLE);
 }
 
-vs_status vs_review_placement(vs_placement *placement, double work, bool *has_moved)
+vs_status vs_review_placement(vs_placement *placement, vs_chain_work work, bool *has_moved)
 {
     vs_sampler *sampler = placement->sampler;
     vs_modes *modes = &sampler->shared.modes;

@@ -21,9 +21,8 @@ vs_status vs_place_chains(vs_placement *placement, const vs_model *start);
 /* Climbs from where the chains are, since they may be in modes that nobody knew of. */
 vs_status vs_climb_from_chains(vs_placement *placement, bool *has_new_jumps);
 
-/* Looks further for modes, in proportion to the `work` that the chains have done, in rough
- * nanoseconds. If any model now known shows that they missed one, places them again. What they have
- * recorded is then of no use. */
-vs_status vs_review_placement(vs_placement *placement, double work, bool *has_moved);
+/* Looks further for modes, in proportion to the chains' work. If any model now known shows that
+ * they missed one, places them again. What they have recorded is then of no use. */
+vs_status vs_review_placement(vs_placement *placement, vs_chain_work work, bool *has_moved);
 
 #endif

@@ -206,9 +206,11 @@ static vs_status sample(const run *self, vs_sample_result *result)
         result->timed_out = is_late(self);
         if (result->timed_out)
             break;
-        const double work =
-            (double)(done + result->burn_in) * (double)sampler->count * sampler->iteration_cost;
+        const double iterations = (double)(done + result->burn_in) * (double)sampler->count;
+        const vs_chain_work work = {.nanoseconds = iterations * sampler->iteration_cost,
+                                    .is_over = next_length(self, done) == 0};
         VS_TRY(vs_review_placement(self->placement, work, &has_moved));
+        result->timed_out = is_late(self);
         if (!has_moved && done >= next_check && pooled->between_within_ratio > DISAGREEMENT &&
             pooled->largest_error > self->settings->precision) {
             VS_TRY(reconcile(self, &has_new_jumps));
