@@ -40,7 +40,8 @@ typedef struct {
 
 static void send_piece(writer *self)
 {
-    const size_t count = self->filled, before = self->sent;
+    const size_t count = self->filled;
+    const size_t before = self->sent;
     self->filled = 0;
     self->sent += count;
     if (self->code != 0)
@@ -247,7 +248,8 @@ static int take_header(reader *self)
 static void push_matrix(reader *self)
 {
     require_left(self, 2, WORD);
-    const uint64_t rows = take_word(self), columns = take_word(self);
+    const uint64_t rows = take_word(self);
+    const uint64_t columns = take_word(self);
     if (rows >= MAX_SIDE || columns >= MAX_SIDE)
         refuse(self, "is damaged: a matrix has an impossible shape");
     require_left(self, columns, rows * WORD);
@@ -259,7 +261,8 @@ static void push_matrix(reader *self)
 
 static void take_checksum(reader *self)
 {
-    const uint64_t computed = XXH64_digest(&self->checksum), stored = take_word(self);
+    const uint64_t computed = XXH64_digest(&self->checksum);
+    const uint64_t stored = take_word(self);
     if (self->taken != self->length)
         refuse(self, "is damaged: its parts do not add up to its length");
     if (computed != stored) {
@@ -287,7 +290,8 @@ static int read_archive(lua_State *L)
         self.string = source;
     XXH64_reset(&self.checksum, 0);
     const int version = take_header(&self);
-    const uint64_t record_length = take_word(&self), matrix_count = take_word(&self);
+    const uint64_t record_length = take_word(&self);
+    const uint64_t matrix_count = take_word(&self);
     require_left(&self, record_length, 1);
     char *record = vs_lua_alloc(self.job, record_length + 1, 1);
     take_bytes(&self, record, record_length);

@@ -82,7 +82,8 @@ static int complete_rows(lua_State *L)
 static int take_rows(lua_State *L)
 {
     lua_settop(L, 2);
-    const vs_matrix from = vs_lua_hold_matrix(L, 1), numbers = hold_vector(L, 2);
+    const vs_matrix from = vs_lua_hold_matrix(L, 1);
+    const vs_matrix numbers = hold_vector(L, 2);
     vs_job *job = vs_lua_job(L, 0);
     vs_lua_check(
         job, vs_take_rows(job, from, numbers, vs_lua_new_matrix(L, numbers.rows, from.columns)));
@@ -118,7 +119,8 @@ static int order(lua_State *L)
     const bool descending = lua_toboolean(L, 2);
     lua_settop(L, 1);
     vs_job *job = vs_lua_job(L, 0);
-    size_t *positions = NULL, count = 0;
+    size_t *positions = NULL;
+    size_t count = 0;
     if (lua_istable(L, 1)) {
         const vs_text *texts = vs_lua_texts(L, 1, job, &count);
         vs_lua_check(job, vs_order_texts(job, texts, count, &positions));

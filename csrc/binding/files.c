@@ -46,7 +46,8 @@ FILE *vs_lua_open_file(lua_State *L, const char *path)
 /* core.read_file(path) */
 static int read_file(lua_State *L)
 {
-    const size_t limit = (size_t)1 << 31, piece = (size_t)1 << 22;
+    const size_t limit = (size_t)1 << 31;
+    const size_t piece = (size_t)1 << 22;
     const char *path = luaL_checkstring(L, 1);
     vs_job *job = vs_lua_job(L, 0);
     FILE *file = vs_lua_open_file(L, path);
@@ -54,7 +55,8 @@ static int read_file(lua_State *L)
     if (fstat(fileno(file), &about) != 0)
         file_error(L, "read", path, errno);
     /* A pipe has no size, and a file can grow, so the size is only a first guess. */
-    size_t length = 0, room = (size_t)about.st_size + 1;
+    size_t length = 0;
+    size_t room = (size_t)about.st_size + 1;
     char *bytes = room <= limit ? vs_lua_alloc(job, room, 1) : NULL;
     while (!feof(file)) {
         if (!bytes || length >= limit)

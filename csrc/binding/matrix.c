@@ -90,7 +90,9 @@ static int from_bytes(lua_State *L)
 {
     size_t length = 0;
     const char *bytes = luaL_checklstring(L, 1, &length);
-    const size_t rows = check_size(L, 2), columns = check_size(L, 3), count = rows * columns;
+    const size_t rows = check_size(L, 2);
+    const size_t columns = check_size(L, 3);
+    const size_t count = rows * columns;
     luaL_argcheck(L, length % sizeof(double) == 0 && length / sizeof(double) == count, 1,
                   "of the wrong length");
     double *values = vs_lua_new_matrix(L, rows, columns);
@@ -130,7 +132,8 @@ static int set(lua_State *L)
 {
     const double value = luaL_checknumber(L, 4);
     const vs_matrix old = vs_lua_hold_matrix(L, 1);
-    const size_t i = check_index(L, 2, old.rows), j = check_index(L, 3, old.columns);
+    const size_t i = check_index(L, 2, old.rows);
+    const size_t j = check_index(L, 3, old.columns);
     vs_lua_matrix *self = lua_touserdata(L, 1);
     if (self->loan)
         vs_lua_fail(L, "the host lent this matrix, so it is read-only; change its :copy()");
@@ -154,7 +157,8 @@ static double *plain_place(lua_State *L, bool writing)
         return NULL;
     const bool is_matrix = lua_rawequal(L, -1, lua_upvalueindex(METATABLE));
     lua_pop(L, 1);
-    const size_t i = (size_t)lua_tointeger(L, 2) - 1, j = (size_t)lua_tointeger(L, 3) - 1;
+    const size_t i = (size_t)lua_tointeger(L, 2) - 1;
+    const size_t j = (size_t)lua_tointeger(L, 3) - 1;
     if (!is_matrix || i >= self->matrix.rows || j >= self->matrix.columns ||
         (writing ? self->shared : self->loan && self->loan->detached))
         return NULL;
@@ -226,7 +230,8 @@ static int elementwise(lua_State *L)
 static int multiply(lua_State *L)
 {
     lua_settop(L, 2);
-    const vs_matrix a = vs_lua_hold_matrix(L, 1), b = vs_lua_hold_matrix(L, 2);
+    const vs_matrix a = vs_lua_hold_matrix(L, 1);
+    const vs_matrix b = vs_lua_hold_matrix(L, 2);
     vs_job *job = vs_lua_threaded_job(L);
     const vs_matrix product = push_result(L, a.rows, a.columns == b.rows ? b.columns : 0);
     vs_lua_check(job, vs_multiply(job, a, b, product));
@@ -237,7 +242,8 @@ static int multiply(lua_State *L)
 static int solve(lua_State *L)
 {
     lua_settop(L, 2);
-    const vs_matrix a = vs_lua_hold_matrix(L, 1), b = vs_lua_hold_matrix(L, 2);
+    const vs_matrix a = vs_lua_hold_matrix(L, 1);
+    const vs_matrix b = vs_lua_hold_matrix(L, 2);
     vs_job *job = vs_lua_threaded_job(L);
     const bool shapes_fit = a.rows == b.rows && a.rows >= a.columns;
     vs_lua_check(job, vs_solve(job, a, b, push_result(L, a.columns, shapes_fit ? b.columns : 0)));

@@ -47,7 +47,8 @@ static int loss_prior(lua_State *L)
 static int two_shape_prior(lua_State *L,
                            vs_status (*fill)(vs_job *, double, double, size_t, double *))
 {
-    const double first = luaL_checknumber(L, 1), second = luaL_checknumber(L, 2);
+    const double first = luaL_checknumber(L, 1);
+    const double second = luaL_checknumber(L, 2);
     const size_t d = check_count(L, 3);
     if (!(first > 0 && second > 0 && first + second < INFINITY))
         vs_lua_fail(L, "the model prior's parameters are out of range");
@@ -161,7 +162,8 @@ static int draw_model(lua_State *L)
 {
     vs_random *random = vs_lua_check_stream(L, 1);
     const vs_matrix cumulative = check_vector(L, 2, VS_ANY_SIZE);
-    const size_t d = cumulative.rows - 1, k = vs_draw_size(random, d, cumulative.data);
+    const size_t d = cumulative.rows - 1;
+    const size_t k = vs_draw_size(random, d, cumulative.data);
     const double *costs = lua_isnoneornil(L, 3) ? NULL : check_vector(L, 3, d).data;
     vs_job *job = vs_lua_job(L, 0);
     size_t *terms = vs_lua_alloc(job, k, sizeof *terms);

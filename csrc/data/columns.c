@@ -156,7 +156,8 @@ vs_status vs_factorise(vs_job *job, vs_matrix vector, double *codes, vs_matrix *
     const size_t span = narrow_span(vector, &least);
     if (span > 0)
         return factorise_by_table(job, vector, least, span, codes, distinct);
-    size_t *order = NULL, count = 0;
+    size_t *order = NULL;
+    size_t count = 0;
     VS_TRY(vs_order_numbers(job, vector, false, &order));
     double *values = VS_NEW(job, double, vector.rows);
     VS_TRY(vs_job_status(job));
@@ -183,7 +184,8 @@ vs_status vs_map(vs_job *job, double (*function)(double), vs_matrix vector, doub
 vs_status vs_power(vs_job *job, vs_matrix a, vs_matrix b, double *result)
 {
     for (size_t i = 0; i < a.rows; i++) {
-        const double x = *vs_at(a, i, 0), y = *vs_at(b, i, 0);
+        const double x = *vs_at(a, i, 0);
+        const double y = *vs_at(b, i, 0);
         result[i] = isunordered(x, y) ? NAN : y == 2 ? x * x : pow(x, y);
         VS_TRY(poll_at(job, i));
     }

@@ -46,7 +46,8 @@ vs_status vs_intern(vs_job *job, vs_dictionary *dictionary, vs_text text, size_t
         VS_TRY(grow(job, self));
     size_t *slot = find_slot(self, text);
     if (*slot == 0) {
-        const size_t start = self->starts[self->count], end = start + text.length;
+        const size_t start = self->starts[self->count];
+        const size_t end = start + text.length;
         if (end >= self->byte_room) {
             self->byte_room = 2 * end + 256;
             self->bytes = vs_grow(job, self->bytes, start, self->byte_room, 1);

@@ -17,7 +17,8 @@ static inline bool precedes(item a, item b, const vs_text *texts)
 {
     if (!texts || a.key != b.key)
         return a.key < b.key;
-    const vs_text first = texts[a.position], second = texts[b.position];
+    const vs_text first = texts[a.position];
+    const vs_text second = texts[b.position];
     const int sign = memcmp(first.bytes, second.bytes, vs_least(first.length, second.length));
     return sign != 0 ? sign < 0 : first.length < second.length;
 }
@@ -26,7 +27,8 @@ static vs_status merge_runs(vs_job *job, const item *from, item *to, size_t coun
                             const vs_text *texts)
 {
     for (size_t filled = 0; filled < count;) {
-        const size_t middle = vs_least(filled + run, count), end = vs_least(middle + run, count);
+        const size_t middle = vs_least(filled + run, count);
+        const size_t end = vs_least(middle + run, count);
         for (size_t left = filled, right = middle; filled < end;) {
             const bool from_right =
                 right < end && (left == middle || precedes(from[right], from[left], texts));

@@ -120,7 +120,8 @@ static size_t worker_doubles(const reducer *self)
 static vs_status compress_part(void *data, size_t part, size_t worker)
 {
     const reducer *self = data;
-    const size_t rows = self->data->rows, end = rows * (part + 1) / self->parts;
+    const size_t rows = self->data->rows;
+    const size_t end = rows * (part + 1) / self->parts;
     double *work = self->blocks + worker * worker_doubles(self);
     for (size_t first = rows * part / self->parts; first < end; first += BLOCK_ROWS) {
         const vs_matrix block = vs_packed(work, vs_least(BLOCK_ROWS, end - first), self->width);
@@ -203,7 +204,9 @@ static void copy_top(vs_matrix space, size_t j, double unit, vs_matrix to, size_
 static vs_status split(const reducer *self, vs_matrix space, const double *raw, double *beta,
                        double *rounding, vs_reduction *result)
 {
-    const size_t k0 = result->k0, first = self->data->fixed + 1, count = self->data->candidates + 1;
+    const size_t k0 = result->k0;
+    const size_t first = self->data->fixed + 1;
+    const size_t count = self->data->candidates + 1;
     result->null_factor = vs_packed(VS_NEW(self->job, double, k0 *k0), k0, k0);
     result->projection = vs_packed(VS_NEW(self->job, double, k0 *count), k0, count);
     result->z = vs_packed(space.data, space.rows - k0, count);
@@ -222,8 +225,8 @@ static vs_status split(const reducer *self, vs_matrix space, const double *raw, 
     }
     /* z overwrites the null model's columns, and never one that is still to be read. */
     for (size_t j = 0; j < count; j++) {
-        const double *from = vs_at(space, k0, first + j),
-                     factor = result->length[j] > 0 ? 1 / result->length[j] : 0;
+        const double *from = vs_at(space, k0, first + j);
+        const double factor = result->length[j] > 0 ? 1 / result->length[j] : 0;
         double *to = vs_at(result->z, 0, j);
         for (size_t i = 0; i < result->z.rows; i++)
             to[i] = from[i] * factor;

@@ -47,7 +47,8 @@ vs_status VS_PER_ISA(vs_scan_columns)(vs_job *job, const vs_matrix *columns, siz
                                       const vs_matrix *weights, double weight_factor,
                                       vs_range *ranges)
 {
-    const size_t rows = columns[0].rows, tile = count > 1 ? TILE_ROWS : ROWS_PER_POLL;
+    const size_t rows = columns[0].rows;
+    const size_t tile = count > 1 ? TILE_ROWS : ROWS_PER_POLL;
     partial_range partial[VS_SCAN_COLUMNS];
     for (size_t j = 0; j < count; j++)
         partial[j] = (partial_range){vs_splat(*columns[j].data), vs_splat(*columns[j].data), {0}};

@@ -20,7 +20,8 @@ double vs_chebyshev_fit(const double *values, double *coefficients)
 {
     /* Taking out a typical value keeps its rounding out of the higher coefficients. */
     const double typical = values[TERMS / 2];
-    double current[TERMS], previous[TERMS]; /* value times T_j, and times T_(j-1), at each node */
+    double current[TERMS];
+    double previous[TERMS]; /* value times T_j, and times T_(j-1), at each node */
     for (int i = 0; i < TERMS; i++) {
         current[i] = values[i] - typical;
         previous[i] = current[i] * NODES[i];

@@ -42,7 +42,8 @@ static double outward_slope(const vs_segment *segment, double end)
 
 double vs_log_density_at(const vs_density *density, double t)
 {
-    const vs_segment *first = density->segments, *last = first + density->count - 1;
+    const vs_segment *first = density->segments;
+    const vs_segment *last = first + density->count - 1;
     if (t < first->low)
         return segment_at(first, first->low) + outward_slope(first, first->low) * (first->low - t);
     if (t > last->high)
@@ -85,7 +86,10 @@ static double noise(const builder *table, double low, double least, double most)
 
 static vs_status add_range(builder *table, double low, double high)
 {
-    double values[TERMS], ends[2], least = INFINITY, most = -INFINITY;
+    double values[TERMS];
+    double ends[2];
+    double least = INFINITY;
+    double most = -INFINITY;
     /* The ends are checked too: a jump could hide between them and the outermost nodes. */
     for (int i = 0; i < TERMS + 2; i++) {
         const double x = i < TERMS ? vs_chebyshev_node(i) : 2 * (i - TERMS) - 1;
@@ -113,7 +117,8 @@ static vs_status add_range(builder *table, double low, double high)
 /* By ternary search. A segment is smooth enough to have one peak at most. */
 static double highest_point(const vs_segment *segment)
 {
-    double low = segment->low, high = segment->high;
+    double low = segment->low;
+    double high = segment->high;
     while (high - low > PEAK_STEP / 100) {
         const double third = (high - low) / 3;
         if (segment_at(segment, low + third) < segment_at(segment, high - third))
@@ -127,8 +132,8 @@ static double highest_point(const vs_segment *segment)
 static bool is_sharp_peak(const vs_density *density, double t)
 {
     const double top = vs_log_density_at(density, t);
-    const double left = top - vs_log_density_at(density, t - PEAK_STEP),
-                 right = top - vs_log_density_at(density, t + PEAK_STEP);
+    const double left = top - vs_log_density_at(density, t - PEAK_STEP);
+    const double right = top - vs_log_density_at(density, t + PEAK_STEP);
     return left > 0 && right > 0 && left + right > pow(PEAK_STEP / SMOOTH_WIDTH, 2);
 }
 
@@ -140,7 +145,8 @@ static vs_status find_breaks(vs_job *job, vs_density *density)
     VS_TRY(vs_job_status(job));
     density->breaks = breaks;
     for (size_t i = 0; i < density->count; i++) {
-        const vs_segment *segment = &density->segments[i], *last = i > 0 ? segment - 1 : NULL;
+        const vs_segment *segment = &density->segments[i];
+        const vs_segment *last = i > 0 ? segment - 1 : NULL;
         if (last && fmin(last->high - last->low, segment->high - segment->low) < SMOOTH_WIDTH)
             breaks[density->break_count++] = segment->low;
         const double top = highest_point(segment);
@@ -190,7 +196,8 @@ vs_status vs_tabulate_density(vs_job *job, vs_log_density *function, void *data,
 {
     /* Nearer to `lower` than this, x - lower has too few digits. Segments start narrow over the
      * range where priors have their features. */
-    const double start = lower > 0 ? fmax(log(lower) - 18, -60) : -60, end = fmax(start, 0) + 120;
+    const double start = lower > 0 ? fmax(log(lower) - 18, -60) : -60;
+    const double end = fmax(start, 0) + 120;
     builder table = {.job = job, .function = function, .data = data, .lower = lower};
     for (double low = start; table.count == 0 || low < end;) {
         const double high = low + (low > -16 && low < 24 ? 2 : 8);

@@ -45,7 +45,8 @@ typedef struct {
 /* Nodes come in pairs about the middle. The ends move in a hair, to stay on this side of a jump. */
 static void evaluate(const vs_integral *integral, const panel *p, double *t, double *log_value)
 {
-    const double middle = (p->low + p->high) / 2, half = (p->high - p->low) / 2;
+    const double middle = (p->low + p->high) / 2;
+    const double half = (p->high - p->low) / 2;
     for (size_t i = 0; i < HALF; i++) {
         t[2 * i] = middle - half * RULE[i].node;
         t[2 * i + 1] = middle + half * RULE[i].node;
@@ -57,13 +58,17 @@ static void evaluate(const vs_integral *integral, const panel *p, double *t, dou
 
 static void measure(const vs_integral *integral, double low, double high, panel *p)
 {
-    double t[VS_PANEL_NODES], log_value[VS_PANEL_NODES * VS_INTEGRALS];
+    double t[VS_PANEL_NODES];
+    double log_value[VS_PANEL_NODES * VS_INTEGRALS];
     p->low = low;
     p->high = high;
     evaluate(integral, p, t, log_value);
     for (size_t v = 0; v < VECTORS; v++) {
         const double *values = log_value + v * VS_LANES;
-        vs_vec top = vs_splat(LOWEST), mass = {0}, even = {0}, odd = {0};
+        vs_vec top = vs_splat(LOWEST);
+        vs_vec mass = {0};
+        vs_vec even = {0};
+        vs_vec odd = {0};
         for (size_t i = 0; i < VS_PANEL_NODES; i++)
             top = vs_max(vs_load(values + i * VS_INTEGRALS), top);
         for (size_t i = 0; i < HALF; i++) {
@@ -81,7 +86,8 @@ static void measure(const vs_integral *integral, double low, double high, panel 
 
 static void show_nodes(const vs_integral *integral, const panel *p)
 {
-    double t[VS_PANEL_NODES], log_value[VS_PANEL_NODES * VS_INTEGRALS];
+    double t[VS_PANEL_NODES];
+    double log_value[VS_PANEL_NODES * VS_INTEGRALS];
     evaluate(integral, p, t, log_value);
     for (size_t i = 0; i < VS_PANEL_NODES; i++) {
         const double weight = RULE[i / 2].weight * (p->high - p->low) / 2;
@@ -92,7 +98,8 @@ static void show_nodes(const vs_integral *integral, const panel *p)
 /* Adds the panel to the sums, if it is accurate enough beside them or `must` be taken. */
 static bool accept(progress *sums, const panel *p, bool must)
 {
-    vs_vec log_scale[VECTORS], mass[VECTORS];
+    vs_vec log_scale[VECTORS];
+    vs_vec mass[VECTORS];
     for (size_t v = 0; v < VECTORS; v++) {
         log_scale[v] = vs_max(p->log_scale[v], sums->log_scale[v]);
         const vs_vec factor = vs_exp(p->log_scale[v] - log_scale[v]);
@@ -149,7 +156,8 @@ void VS_PER_ISA(vs_integrate)(const vs_integral *integral, double *log_integral)
     for (size_t v = 0; v < VECTORS; v++)
         sums.log_scale[v] = vs_splat(LOWEST);
     const double centre = fmin(fmax(integral->centre, integral->low), integral->high);
-    double reached = 0, width = integral->width;
+    double reached = 0;
+    double width = integral->width;
     while (centre - reached > integral->low || centre + reached < integral->high) {
         add_span(&sums, centre + reached, centre + (reached + width));
         add_span(&sums, centre - (reached + width), centre - reached);

@@ -31,7 +31,8 @@ double vs_log_beta(double a, double b)
 {
     if (!(a > 0 && b > 0))
         return NAN;
-    const double small = fmin(a, b), large = fmax(a, b);
+    const double small = fmin(a, b);
+    const double large = fmax(a, b);
     if (large < STIRLING_FROM)
         return vs_log_gamma(small) + vs_log_gamma(large) - vs_log_gamma(small + large);
 
@@ -67,10 +68,16 @@ static double log_distance(double distance, double other)
 static double beta_fraction(unit_point at, double a, double b)
 {
     enum { MOST_TERMS = 1000000 }; /* the largest a and b take about 50,000 */
-    const double x = at.x, y = at.y, lambda = a * y - b * x;
-    double fraction = a / (a + 1) * (lambda + 1), upper = fraction, lower = 0;
+    const double x = at.x;
+    const double y = at.y;
+    const double lambda = a * y - b * x;
+    double fraction = a / (a + 1) * (lambda + 1);
+    double upper = fraction;
+    double lower = 0;
     for (int term = 1; term < MOST_TERMS; term++) {
-        const double m = term, middle = a + (2 * m - 1), part = m * (b - m) * x / middle;
+        const double m = term;
+        const double middle = a + (2 * m - 1);
+        const double part = m * (b - m) * x / middle;
         const double numerator = (a + (m - 1)) * (a + b + (m - 1)) * x / middle * part;
         const double denominator = m + part + (a + m) * (lambda + 1 + m * (1 + y)) / (middle + 2);
         lower = 1 / (denominator + numerator * lower);
@@ -87,7 +94,8 @@ static double beta_fraction(unit_point at, double a, double b)
 static double beta_series(double near, double far, double a, double b)
 {
     const double log_ratio = fmin(log(near / far), 0);
-    double sum = 0, coefficient = 1;
+    double sum = 0;
+    double coefficient = 1;
     for (int n = 0; fabs(coefficient) > DBL_EPSILON / 8; n++) {
         sum -= coefficient * expm1((b + n) * log_ratio) / (b + n);
         coefficient *= (n + 1 - a) * far / (n + 1);
@@ -103,7 +111,8 @@ double vs_log_incomplete_beta(double x, double a, double b)
         return -INFINITY;
     if (x == 1)
         return vs_log_beta(a, b);
-    const unit_point at = {x, 1 - x}, turn = {(a + 1) / (a + b + 2), (b + 1) / (a + b + 2)};
+    const unit_point at = {x, 1 - x};
+    const unit_point turn = {(a + 1) / (a + b + 2), (b + 1) / (a + b + 2)};
     if (x < 0.5 ? at.x <= turn.x : at.y >= turn.y)
         return beta_fraction(at, a, b);
     /* With a small b nearly all of B(a, b) lies beyond x, and subtracting it would cancel. */
@@ -123,7 +132,8 @@ static double lambert_near_branch(double p)
 
 double vs_lambert_w(double x)
 {
-    const double inverse_e = 0.36787944117144233, inverse_e_error = -1.2428753672788363e-17;
+    const double inverse_e = 0.36787944117144233;
+    const double inverse_e_error = -1.2428753672788363e-17;
     if (!(x >= -inverse_e && x < INFINITY))
         return NAN;
     if (x == 0)

@@ -73,8 +73,10 @@ const vs_bf_row *vs_bf_table_row(vs_bf_table *table, size_t k)
     if (row->pieces)
         return row;
     const double top = top_of_row(table->prior, k);
-    const int first = octave_of(top - 1), last = octave_of(top / table->least_q - 1);
-    const size_t octaves = (size_t)(last - first) + 1, count = octaves * pieces_per_octave(table);
+    const int first = octave_of(top - 1);
+    const int last = octave_of(top / table->least_q - 1);
+    const size_t octaves = (size_t)(last - first) + 1;
+    const size_t count = octaves * pieces_per_octave(table);
     vs_piece *pieces = vs_alloc(table->job, count * sizeof *pieces + octaves * sizeof(bool), 1);
     if (!pieces)
         return NULL;
@@ -89,7 +91,9 @@ const vs_bf_row *vs_bf_table_row(vs_bf_table *table, size_t k)
 static void build_pieces(const vs_bf_table *table, const vs_bf_row *row, double start, double width,
                          size_t count, vs_piece *pieces)
 {
-    double q[VS_INTEGRALS], values[VS_INTEGRALS], series[VS_CHEBYSHEV_TERMS];
+    double q[VS_INTEGRALS];
+    double values[VS_INTEGRALS];
+    double series[VS_CHEBYSHEV_TERMS];
     const double span = log1p((double)count * width / start);
     for (int i = 0; i < VS_INTEGRALS; i++)
         q[i] = fmin(row->top / (1 + start * exp(span * (vs_chebyshev_node(i) + 1) / 2)), 1);
@@ -130,7 +134,8 @@ double vs_bf_table_at(vs_bf_table *table, const vs_bf_row *row, double q)
             return vs_log_bayes_factor(table->prior, row->k, table->power, q);
     }
     const uint64_t start_bits = index << table->shift;
-    double start = 0, value = 0;
+    double start = 0;
+    double value = 0;
     memcpy(&start, &start_bits, sizeof start);
     for (int i = VS_PIECE_TERMS - 1; i >= 0; i--)
         value = value * (odds - start) + terms[i];

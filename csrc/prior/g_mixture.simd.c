@@ -31,9 +31,11 @@ static void add_test_based(const vs_g_mixture *model, const double *g, const dou
 void VS_PER_ISA(vs_g_mixture_integrand)(void *mixture, const double *t, double *log_value)
 {
     const vs_g_mixture model = *(const vs_g_mixture *)mixture;
-    double g[VS_PANEL_NODES], log_prior[VS_PANEL_NODES];
+    double g[VS_PANEL_NODES];
+    double log_prior[VS_PANEL_NODES];
     for (size_t i = 0; i < VS_PANEL_NODES; i += VS_LANES) {
-        const vs_vec nodes = vs_load(t + i), g_nodes = model.density.lower + vs_exp(nodes);
+        const vs_vec nodes = vs_load(t + i);
+        const vs_vec g_nodes = model.density.lower + vs_exp(nodes);
         vs_store(g + i, g_nodes);
         vs_store(log_prior + i,
                  log_density(&model.density, nodes, g_nodes) - model.power * vs_log1p(g_nodes));

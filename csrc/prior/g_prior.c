@@ -111,7 +111,8 @@ static double point_log_bf(const vs_g_prior *prior, size_t k, int power, double 
 static vs_integral integral_of(const vs_g_prior *prior, vs_g_mixture *mixture)
 {
     const vs_g_density *density = &mixture->density;
-    const double q = mixture->q[VS_INTEGRALS / 2], shape = mixture->half_k + 0.5;
+    const double q = mixture->q[VS_INTEGRALS / 2];
+    const double shape = mixture->half_k + 0.5;
     const double f = mixture->half_residual * (1 - q) / (shape * q);
     const double centre =
         log(fmax(f - 1 - density->lower, 0) + (1 + density->lower + density->barrier) / shape);
@@ -165,7 +166,8 @@ static void repeat(double q, double *copies)
 
 double vs_log_bayes_factor(const vs_g_prior *prior, size_t k, int power, double q)
 {
-    double copies[VS_INTEGRALS], log_bf[VS_INTEGRALS];
+    double copies[VS_INTEGRALS];
+    double log_bf[VS_INTEGRALS];
     repeat(q, copies);
     vs_log_bayes_factors(prior, k, power, copies, log_bf);
     return log_bf[0];
@@ -227,7 +229,8 @@ void vs_visit_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_g_visi
         visit(data, point_g(prior, k, q), 0);
         return;
     }
-    double copies[VS_INTEGRALS], log_total[VS_INTEGRALS];
+    double copies[VS_INTEGRALS];
+    double log_total[VS_INTEGRALS];
     repeat(q, copies);
     guide self = {mixture_of(prior, k, 0, copies), visit, data};
     vs_integral integral = integral_of(prior, &self.mixture);
@@ -237,7 +240,8 @@ void vs_visit_posterior_g(const vs_g_prior *prior, size_t k, double q, vs_g_visi
 
 double vs_draw_prior_g(const vs_g_prior *prior, size_t k, vs_random *random)
 {
-    double g = prior->g, copies[VS_INTEGRALS];
+    double g = prior->g;
+    double copies[VS_INTEGRALS];
     repeat(1, copies);
     if (is_mixture(prior))
         draw_mixture(prior, (vs_g_mixture){.density = density_of(prior, k), .q = copies}, random, 1,

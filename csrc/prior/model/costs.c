@@ -45,7 +45,8 @@ vs_status vs_apply_costs(vs_job *job, size_t d, const double *costs, double *log
  * k terms are expected. */
 static vs_status tilt_chances(vs_job *job, size_t d, const double *costs, size_t k, double *chance)
 {
-    double low = -2048, high = 2048;
+    double low = -2048;
+    double high = 2048;
     for (int step = 0; step < 64; step++) {
         const double tilt = (low + high) / 2;
         double expected = 0;

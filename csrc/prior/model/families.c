@@ -7,7 +7,8 @@
 
 vs_status vs_loss_prior(vs_job *job, double c, size_t d, double *log_mass)
 {
-    const double log_in = -vs_log1p_exp(c), log_out = -vs_log1p_exp(-c);
+    const double log_in = -vs_log1p_exp(c);
+    const double log_out = -vs_log1p_exp(-c);
     for (size_t k = 0; k <= d; k++) {
         log_mass[k] = (double)k * log_in + (double)(d - k) * log_out;
         VS_TRY(vs_poll_at_size(job, k));

@@ -90,8 +90,10 @@ static vs_status fill_sizes(mixing *self, size_t low, size_t high)
         return fill_directly(self, low, high);
 
     /* The outermost nodes sit on the end sizes, so that no bend can hide beyond them. */
-    const double start = vs_chebyshev_node(0), step = -2 * start / (double)(high - low);
-    double values[VS_INTEGRALS], series[VS_CHEBYSHEV_TERMS];
+    const double start = vs_chebyshev_node(0);
+    const double step = -2 * start / (double)(high - low);
+    double values[VS_INTEGRALS];
+    double series[VS_CHEBYSHEV_TERMS];
     for (int j = 0; j < VS_INTEGRALS; j++)
         self->sizes[j] = (double)low + (vs_chebyshev_node(j) - start) / step;
     VS_TRY(integrate(self, values));

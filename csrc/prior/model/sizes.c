@@ -6,7 +6,8 @@
  * offset, however large, leaves no rounding in the total. */
 static vs_status normalise(vs_job *job, size_t d, double *log_weight)
 {
-    double largest = -INFINITY, sum = 0;
+    double largest = -INFINITY;
+    double sum = 0;
     for (size_t k = 0; k <= d; k++)
         largest = log_weight[k] > largest ? log_weight[k] : largest;
     if (largest == -INFINITY)
@@ -89,7 +90,8 @@ vs_status vs_distribute_sizes(vs_job *job, size_t d, const double *log_mass,
 size_t vs_draw_size(vs_random *random, size_t d, const double *cumulative)
 {
     const double target = vs_random_uniform(random);
-    size_t low = 0, high = d;
+    size_t low = 0;
+    size_t high = d;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
         if (cumulative[middle] < target)

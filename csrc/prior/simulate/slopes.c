@@ -9,7 +9,8 @@
 static vs_status measure(vs_job *job, const double *values, size_t count, double *mean,
                          double *length)
 {
-    double sum = 0, squares = 0;
+    double sum = 0;
+    double squares = 0;
     for (size_t i = 0; i < count; i++) {
         const double shifted = values[i] - values[0];
         sum += shifted;
@@ -27,7 +28,8 @@ static vs_status standardise(vs_job *job, vs_matrix x, const size_t *terms, vs_m
                              double *length)
 {
     for (size_t j = 0; j < columns.columns; j++) {
-        const vs_matrix given = vs_column(x, terms[j]), column = vs_column(columns, j);
+        const vs_matrix given = vs_column(x, terms[j]);
+        const vs_matrix column = vs_column(columns, j);
         double mean = 0;
         VS_TRY(measure(job, given.data, x.rows, &mean, &length[j]));
         VS_TRY(vs_elementwise(job, VS_SUBTRACT, given, vs_repeated(&mean, x.rows, 1), column));
@@ -39,7 +41,8 @@ static vs_status standardise(vs_job *job, vs_matrix x, const size_t *terms, vs_m
 vs_status vs_draw_g_prior_slopes(vs_job *job, vs_random *random, vs_matrix x, const size_t *terms,
                                  size_t k, double g, double *slopes)
 {
-    const vs_matrix columns = vs_new_matrix(job, x.rows, k), triangle = vs_new_matrix(job, k, k);
+    const vs_matrix columns = vs_new_matrix(job, x.rows, k);
+    const vs_matrix triangle = vs_new_matrix(job, k, k);
     double *length = VS_NEW(job, double, k);
     VS_TRY(vs_job_status(job));
     VS_TRY(standardise(job, x, terms, columns, length));
@@ -68,11 +71,13 @@ static vs_status draw_along_directions(vs_job *job, vs_random *random, vs_matrix
 {
     /* A wide matrix yields its left vectors u_i; the directions are X' u_i / s_i. */
     const bool wide = columns.columns >= columns.rows;
-    const size_t order = vs_least(columns.rows, columns.columns), rank = wide ? order - 1 : order;
+    const size_t order = vs_least(columns.rows, columns.columns);
+    const size_t rank = wide ? order - 1 : order;
     const vs_matrix triangle = vs_new_matrix(job, order, order);
     const vs_matrix unused = vs_new_matrix(job, order, order);
     const vs_matrix vectors = vs_new_matrix(job, order, order);
-    const vs_matrix along = vs_new_matrix(job, order, 1), sum = vs_new_matrix(job, order, 1);
+    const vs_matrix along = vs_new_matrix(job, order, 1);
+    const vs_matrix sum = vs_new_matrix(job, order, 1);
     double *values = VS_NEW(job, double, order);
     VS_TRY(vs_job_status(job));
     VS_TRY(vs_qr_triangle(job, wide ? vs_transposed(columns) : columns, triangle));
@@ -94,7 +99,8 @@ vs_status vs_draw_fbf_prior_slopes(vs_job *job, vs_random *random, vs_matrix x, 
                                    size_t k, double *slopes)
 {
     const vs_matrix columns = vs_new_matrix(job, x.rows, k);
-    double *length = VS_NEW(job, double, k), smallest = 0;
+    double *length = VS_NEW(job, double, k);
+    double smallest = 0;
     VS_TRY(vs_job_status(job));
     VS_TRY(standardise(job, x, terms, columns, length));
     VS_TRY(draw_along_directions(job, random, columns, vs_packed(slopes, k, 1), &smallest));
