@@ -2,11 +2,14 @@
 
 #include "binding/binding.h"
 
+static const size_t MOST_ROWS = (size_t)1 << 48;
+
 static const char *const FAULT_NAMES[] = {
     [VS_SUMMARY_NOT_FINITE] = "not_finite", [VS_SUMMARY_ASYMMETRIC] = "asymmetric",
     [VS_SUMMARY_TOO_LARGE] = "too_large",   [VS_SUMMARY_INDEFINITE] = "indefinite",
     [VS_SUMMARY_SINGULAR] = "singular",     [VS_SUMMARY_HIGH_RANK] = "high_rank",
-    [VS_SUMMARY_FLIPPED] = "flipped",       [VS_SUMMARY_CONTRADICTS] = "contradicts"};
+    [VS_SUMMARY_FLIPPED] = "flipped",       [VS_SUMMARY_CONTRADICTS] = "contradicts",
+    [VS_SUMMARY_STRAINED] = "strained"};
 
 /* The request's `matrix`, which is a list of blocks of columns, and its vector of `values`. */
 static vs_symmetric check_matrix(lua_State *L, vs_job *job, const double **values)
@@ -22,7 +25,7 @@ static vs_symmetric check_matrix(lua_State *L, vs_job *job, const double **value
 
 static size_t check_n(lua_State *L)
 {
-    return vs_lua_size_field(L, 1, "n", 3, (size_t)1 << 48);
+    return vs_lua_size_field(L, 1, "n", 3, MOST_ROWS);
 }
 
 static void set_fault(lua_State *L, vs_summary_fault fault)
@@ -61,6 +64,7 @@ static int push_root(lua_State *L, vs_job *job, const vs_root *root)
     double *values = vs_lua_new_matrix(L, root->rows, columns);
     vs_lua_check(job, vs_write_root(job, root, vs_packed(values, root->rows, columns)));
     lua_setfield(L, -2, "root");
+    vs_lua_set_size(L, "n", root->n);
     vs_lua_set_size(L, "rank", root->factor.r.rows);
     vs_lua_set_number(L, "entry_error", root->entry_error);
     vs_lua_set_number(L, "rounding", root->rounding);
@@ -75,9 +79,12 @@ static int root_of_z_scores(lua_State *L)
     vs_job *job = vs_lua_threaded_job(L);
     const double *z = NULL;
     const vs_symmetric matrix = check_matrix(L, job, &z);
-    const bool trusts_signs = vs_lua_boolean_field(L, 1, "trusts_signs");
+    const vs_z_scores study = {.z = z,
+                               .n = check_n(L),
+                               .panel = vs_lua_size_field(L, 1, "panel", 0, MOST_ROWS),
+                               .trusts_signs = vs_lua_boolean_field(L, 1, "trusts_signs")};
     vs_root root;
-    vs_lua_check(job, vs_root_of_z_scores(job, matrix, z, check_n(L), trusts_signs, &root));
+    vs_lua_check(job, vs_root_of_z_scores(job, matrix, study, &root));
     return push_root(L, job, &root);
 }
 

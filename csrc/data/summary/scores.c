@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "data/summary/strain.h"
 #include "math/dense.h"
 #include "math/householder.h"
 #include "math/triangle.h"
@@ -19,8 +20,7 @@ enum { PROBES = 24, SHORTLIST = 32 };
 static const double IMPOSSIBLE_SDS = 7;
 static const double SURPRISING_SDS = 5.5;
 static const double LEAST_EFFECT_SIZE = 5; /* the SD of a likely effect, as a score */
-static const double FLIPPED_ODDS = 100;
-static const double DOUBTFUL_ODDS = 8;
+static const double FLIPPED_ODDS = 8;
 
 /* All arrays are by place. */
 typedef struct {
@@ -121,13 +121,17 @@ static double surprise(const judge *self, size_t place)
     return fabs(self->gradient[place]) / sqrt(self->precision[place]);
 }
 
-/* An effect of b moves a score by b sd of its own SDs. A flipped variable has one half the time. */
+/* An effect of b moves a score by b sd of its own SDs. A flipped variable has one half the time.
+ * An effect far above the variable's own score and its prediction is unlikely, however strong the
+ * signals elsewhere, since others would have to cancel it. */
 static double log_odds_of_flip(const judge *self, size_t place)
 {
     const double sd = 1 / sqrt(self->precision[place]);
     const double as_given = self->gradient[place] * sd;
     const double flipped = as_given - 2 * self->scores[place] / sd;
-    const double variance = 1 + self->effect_size * sd * self->effect_size * sd;
+    const double predicted = self->scores[place] - as_given * sd;
+    const double effect = fmax(LEAST_EFFECT_SIZE, fmax(fabs(self->scores[place]), fabs(predicted)));
+    const double variance = 1 + effect * sd * effect * sd;
     const double with_effect = -flipped * flipped / variance / 2;
     const double without = (log(variance) - flipped * flipped) / 2;
     const double mixture = fmax(with_effect, without) + log1p(exp(-fabs(with_effect - without)));
@@ -197,11 +201,8 @@ static vs_status undo_flips(const judge *self, bool possible, vs_score_verdict *
         if (place == self->order)
             break;
         const vs_suspect suspect = describe(self, place);
-        if (suspect.log_odds < (possible ? log(FLIPPED_ODDS) : 0)) {
-            if (verdict->count == 0 && suspect.log_odds > log(DOUBTFUL_ODDS))
-                verdict->suspects[verdict->count++] = suspect;
+        if (suspect.log_odds < (possible ? log(FLIPPED_ODDS) : 0))
             break;
-        }
         verdict->kind = VS_SUMMARY_FLIPPED;
         verdict->suspects[verdict->count++] = suspect;
         self->scores[place] = -self->scores[place];
@@ -252,17 +253,20 @@ vs_status vs_judge_scores(vs_job *job, const vs_factor *factor, const double *sc
         /* The others add nothing to the fit, and what is left of them is far from independent. */
         self.order = self.rank;
         VS_TRY(follow_scores(&self));
-        VS_TRY(estimate_precision(&self));
-        return undo_flips(&self, true, verdict);
     }
 
     size_t place = 0;
     VS_TRY(estimate_precision(&self));
     VS_TRY(find_most_suspect(&self, surprise, &place));
     const vs_suspect worst = describe(&self, place < self.order ? place : 0);
-    VS_TRY(undo_flips(&self, false, verdict));
+    VS_TRY(undo_flips(&self, possible, verdict));
     VS_TRY(is_possible(&self, &possible));
+    bool is_strained = false;
+    if (possible && verdict->kind == VS_SUMMARY_SOUND)
+        VS_TRY(vs_detect_strain(job, factor, self.whitened, &is_strained));
     if (!possible)
         *verdict = (vs_score_verdict){VS_SUMMARY_CONTRADICTS, 1, {worst}};
+    else if (is_strained)
+        *verdict = (vs_score_verdict){VS_SUMMARY_STRAINED, 1, {worst}};
     return VS_OK;
 }

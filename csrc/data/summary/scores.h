@@ -18,7 +18,7 @@ typedef struct {
 } vs_suspect;
 
 typedef struct {
-    /* Sound, flipped or contradicting. Scores that are sound may still have one doubtful sign. */
+    /* Sound, flipped, strained or contradicting. */
     vs_summary_fault_kind kind;
     size_t count;
     vs_suspect suspects[VS_MOST_SUSPECTS];

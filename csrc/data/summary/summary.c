@@ -19,11 +19,20 @@ static const double ERROR_STEP = 1000;
 /* A direction is kept only if errors move its score by less than its SD over this. */
 static const double SCORE_MARGIN = 3;
 
+/* A panel of m rows cannot be trusted on a direction whose variance is below this over m: it rests
+ * on a few of its rows. */
+static const double PANEL_RESOLUTION = 16;
+
+/* All the signals together are taken to explain this many times what the strongest variable does.
+ */
+static const double PANEL_SIGNALS = 3;
+
 typedef struct {
     vs_symmetric matrix;
     const double *scores; /* data/summary/scores.h */
     size_t n;
     bool trusts_signs;
+    double panel_noise; /* the least variance that the panel resolves, or 0 */
     vs_rounding entry_error;
     vs_rounding score_error;
 } summary;
@@ -42,9 +51,11 @@ static vs_status attempt(vs_job *job, const summary *given, double entry_error, 
     const size_t order = given->matrix.order;
     const double strongest = largest_magnitude(given->scores, order);
     const double error = SCORE_MARGIN * hypot(score_error, entry_error * strongest);
-    vs_factor_rule rule = {
-        .entry_error = entry_error, .least_noise = error * error, .most_rank = given->n - 1};
-    const bool is_exact = entry_error <= ARITHMETIC_ERROR && score_error == 0;
+    vs_factor_rule rule = {.entry_error = entry_error,
+                           .least_noise = error * error + given->panel_noise,
+                           .most_rank = given->n - 1};
+    const bool is_exact =
+        entry_error <= ARITHMETIC_ERROR && score_error == 0 && given->panel_noise == 0;
     root->entry_error = is_exact ? 0 : entry_error;
     root->verdict.count = 0;
 
@@ -101,6 +112,7 @@ static void finish_response(vs_root *root, size_t n)
     }
     root->response[rank] = sqrt(left);
     root->rows = vs_least(rank + 1, n - 1);
+    root->n = n;
 }
 
 static vs_status find_root(vs_job *job, const summary *given, vs_root *root)
@@ -124,35 +136,56 @@ static vs_status inspect(vs_job *job, summary *given, double **scores, vs_root *
     return vs_inspect_symmetric(job, &given->matrix, &given->entry_error.likely, &root->fault);
 }
 
-/* From scores back to z-scores. A score that no z-score gives is left as it is. */
-static void predict_z_scores(vs_score_verdict *verdict, double n)
+/* From the scores of `worth` rows back to z-scores of n. One that no z-score gives is left. */
+static void predict_z_scores(vs_score_verdict *verdict, double worth, double n)
 {
     for (size_t i = 0; i < verdict->count; i++) {
         double *predicted = &verdict->suspects[i].predicted;
-        if (*predicted * *predicted < n)
-            *predicted *= sqrt((n - 2) / (n - *predicted * *predicted));
+        if (*predicted * *predicted < worth)
+            *predicted *= sqrt((n - 2) / (worth - *predicted * *predicted));
     }
 }
 
-vs_status vs_root_of_z_scores(vs_job *job, vs_symmetric correlation, const double *z, size_t n,
-                              bool trusts_signs, vs_root *root)
+static double correlation_of_z(double z, size_t n)
 {
-    summary given = {.matrix = correlation, .n = n, .trusts_signs = trusts_signs};
+    return z / hypot(z, sqrt((double)n - 2));
+}
+
+/* Given the effects, a variable's correlation with the response errs with a variance of about 1 /
+ * n. A panel of m rows mispredicts it with a further R^2 (1 / m + 1 / n), and in the same
+ * directions. So the study is worth fewer rows. */
+static size_t rows_worth(vs_z_scores study, size_t order)
+{
+    if (study.panel == 0)
+        return study.n;
+    const double strongest = correlation_of_z(largest_magnitude(study.z, order), study.n);
+    const double r2 = fmin(PANEL_SIGNALS * strongest * strongest, 1);
+    const double n = (double)study.n;
+    return (size_t)fmax(round(n / (1 + r2 * (1 + n / (double)study.panel))), 3);
+}
+
+vs_status vs_root_of_z_scores(vs_job *job, vs_symmetric correlation, vs_z_scores study,
+                              vs_root *root)
+{
+    const size_t n = rows_worth(study, correlation.order);
+    summary given = {.matrix = correlation, .n = n, .trusts_signs = study.trusts_signs};
+    if (study.panel > 0)
+        given.panel_noise = PANEL_RESOLUTION / (double)vs_least(study.panel, study.n);
     double *scores = NULL;
     VS_TRY(inspect(job, &given, &scores, root));
     if (root->fault.kind != VS_SUMMARY_SOUND)
         return VS_OK;
     const size_t order = correlation.order;
     for (size_t j = 0; j < order; j++)
-        scores[j] = sqrt((double)n) * (z[j] / hypot(z[j], sqrt((double)n - 2)));
+        scores[j] = sqrt((double)n) * correlation_of_z(study.z[j], study.n);
     for (size_t j = 0; j <= order; j++)
         root->length[j] = sqrt((double)n - 1);
     const double asymmetry = given.entry_error.likely;
     given.entry_error = vs_judge_matrix_rounding(&given.matrix, CORRELATION_DECIMALS);
     given.entry_error.likely = fmax(given.entry_error.likely, asymmetry);
-    given.score_error = vs_judge_rounding(z, order, Z_DECIMALS);
+    given.score_error = vs_judge_rounding(study.z, order, Z_DECIMALS);
     VS_TRY(find_root(job, &given, root));
-    predict_z_scores(&root->verdict, (double)n);
+    predict_z_scores(&root->verdict, (double)n, (double)study.n);
     return VS_OK;
 }
 

@@ -14,15 +14,22 @@ typedef struct {
     double *length;           /* of the variables and the response */
     double *response;         /* at length 1: a value for each row of the factor, and one more */
     size_t rows;
+    size_t n;           /* the rows that the summary is worth */
     double entry_error; /* the SD of the error allowed in a correlation; 0 if they are exact */
     double rounding;    /* the squared error of arithmetic in a column of length 1 */
     double q_floor;
 } vs_root;
 
-/* `z` holds each variable's t statistic in a regression on it alone. The root is that of variables
- * and a response of variance 1. */
-vs_status vs_root_of_z_scores(vs_job *job, vs_symmetric correlation, const double *z, size_t n,
-                              bool trusts_signs, vs_root *root);
+typedef struct {
+    const double *z; /* each variable's t statistic in a regression on it alone */
+    size_t n;
+    size_t panel; /* the rows of another sample that gave the correlations, or 0 */
+    bool trusts_signs;
+} vs_z_scores;
+
+/* The root is that of variables and a response of variance 1. */
+vs_status vs_root_of_z_scores(vs_job *job, vs_symmetric correlation, vs_z_scores study,
+                              vs_root *root);
 
 vs_status vs_root_of_cross_products(vs_job *job, vs_symmetric xtx, const double *xty, double yty,
                                     size_t n, vs_root *root);

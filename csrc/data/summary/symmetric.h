@@ -28,6 +28,7 @@ typedef enum {
     VS_SUMMARY_SINGULAR,   /* `column` of a covariance depends on the others */
     VS_SUMMARY_HIGH_RANK,  /* n rows cannot give so many independent columns */
     VS_SUMMARY_FLIPPED,    /* the scores would suit the matrix if some had the other sign */
+    VS_SUMMARY_STRAINED,   /* they look as if it were another sample's */
     VS_SUMMARY_CONTRADICTS /* they do not suit it */
 } vs_summary_fault_kind;
 

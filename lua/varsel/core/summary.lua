@@ -17,12 +17,13 @@ local core = {}
 ---@field column integer
 ---@field suspects? varsel.Suspect[]
 ---@field root varsel.Matrix
+---@field n? integer the rows that the summary is worth
 ---@field rank? integer
 ---@field entry_error? number
 ---@field rounding? number
 ---@field q_floor? number
 
----@param request { matrix: varsel.Matrix[], values: varsel.Vector, n: integer, trusts_signs: boolean }
+---@param request { matrix: varsel.Matrix[], values: varsel.Vector, n: integer, panel: integer, trusts_signs: boolean }
 ---@return varsel.Root
 function core.root_of_z_scores(request) end
 

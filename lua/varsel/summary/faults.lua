@@ -10,6 +10,7 @@ local faults = {}
 ---@field kind varsel.SummaryKind
 ---@field matrix_name string
 ---@field n integer
+---@field panel? integer
 
 ---@param context varsel.FaultContext
 ---@param i integer
@@ -48,11 +49,21 @@ end
 ---@param context varsel.FaultContext
 ---@param suspect varsel.Suspect
 ---@return string
-function faults.describe_suspect(context, suspect)
+local function describe_suspect(context, suspect)
   local variable = suspect.variable
   return ("%s has z = %s where the others predict %s (%s)"):format(text.show(context.names[variable]),
     text.number(core.get(context.values, variable), 3), text.number(suspect.predicted, 3),
     describe_partner(context, variable))
+end
+
+---The other cause of z-scores that do not suit their correlations.
+---@param context varsel.FaultContext
+---@return string
+local function advise_on_panel(context)
+  if context.panel then
+    return "The panel must be of the same population, and every z-score from the same rows"
+  end
+  return "If the correlations are from a reference panel, give its size as panel"
 end
 
 ---@type table<string, fun(context: varsel.FaultContext, found: varsel.Root): string>
@@ -90,8 +101,12 @@ function MESSAGES.singular(context, found)
 end
 
 function MESSAGES.high_rank(context)
-  return ("%s has a rank above %s, so it cannot come from n = %s rows"):format(context.matrix_name,
-    text.count(context.n - 1), text.count(context.n))
+  if context.panel then
+    return "with this panel the z-scores are worth too few rows for so many distinct variables; take a smaller region"
+  end
+  return ("%s has a rank above %s, so it cannot come from n = %s rows%s"):format(context.matrix_name,
+    text.count(context.n - 1), text.count(context.n),
+    context.kind == "z_scores" and ". " .. advise_on_panel(context) or "")
 end
 
 function MESSAGES.flipped(context, found)
@@ -101,11 +116,17 @@ function MESSAGES.flipped(context, found)
   end
   local described = {}
   for i, suspect in ipairs(suspects) do
-    described[i] = faults.describe_suspect(context, suspect)
+    described[i] = describe_suspect(context, suspect)
   end
   return ("z contradicts the correlations, as after a flipped sign: %s. Code each variable the same way in both, or "
-    .. "leave it out; if both surely come from the same rows, pass trust_signs = true")
-    :format(table.concat(described, "; "))
+    .. "leave it out; if both surely come from the same rows, pass trust_signs = true. %s")
+    :format(table.concat(described, "; "), advise_on_panel(context))
+end
+
+function MESSAGES.strained(context, found)
+  return ("z does not suit the correlations: beyond its clear signals, it varies more than they allow. Most of all, "
+    .. "%s. %s. If both surely come from the same rows, pass trust_signs = true")
+    :format(describe_suspect(context, found.suspects[1]), advise_on_panel(context))
 end
 
 function MESSAGES.contradicts(context, found)
@@ -115,8 +136,8 @@ function MESSAGES.contradicts(context, found)
       .. "and come from the same rows"):format(text.show(context.names[suspect.variable]))
   end
   return ("z contradicts the correlations: no %s could give both. Most of all, %s. Check its sign, n, and that the "
-    .. "correlations are signed and come from the same rows as z"):format(text.counted(context.n, "row"),
-    faults.describe_suspect(context, suspect))
+    .. "correlations are signed. %s"):format(text.counted(context.n, "row"),
+    describe_suspect(context, suspect), advise_on_panel(context))
 end
 
 ---Raises if the core found a fault.

@@ -11,6 +11,7 @@ local text = require "varsel.text"
 local summary = {}
 
 local MOST_ROWS = 1 << 48
+local LEAST_PANEL = 50
 local DIAGONAL_SLACK = 0.01
 local EPSILON = 2 ^ -52
 
@@ -42,7 +43,7 @@ local function assemble(context, found)
   local fields = {
     kind = context.kind,
     variables = context.names,
-    n = context.n,
+    n = found.n or context.n,
     root = found.root,
     rank = found.rank or #context.names,
     is_rounded = (found.entry_error or 0) > 0,
@@ -50,7 +51,11 @@ local function assemble(context, found)
     q_floor = found.q_floor or 1e-20,
     notes = {},
   }
-  if fields.is_rounded and fields.rank < #context.names then
+  if context.panel then
+    fields.notes[1] = ("With correlations from a panel of %s, the %s are worth %s, and %s of the %s can be told apart.")
+      :format(text.count(context.panel), text.counted(context.n, "row"), text.count(fields.n), text.count(fields.rank),
+        text.counted(#context.names, "variable"))
+  elseif fields.is_rounded and fields.rank < #context.names then
     fields.notes[1] = ("To within the rounding of the summary, %s of the %s are combinations of the other %s, and are "
       .. "taken to be so."):format(text.count(#context.names - fields.rank), text.counted(#context.names, "variable"),
       text.count(fields.rank))
@@ -71,27 +76,24 @@ end
 
 ---@class varsel.ZScoreOptions
 ---@field z varsel.SummaryVector each variable's estimate over its standard error, in a regression on it alone
----@field correlation varsel.SummaryMatrix of the variables, in the same rows
+---@field correlation varsel.SummaryMatrix of the variables, in the same rows or in a `panel`
 ---@field n integer rows
+---@field panel? integer the size of the reference panel that gave the correlations
 ---@field names? string[]
 ---@field trust_signs? boolean accept z-scores that look flipped, if some rows could give them
 
 ---@param options varsel.ZScoreOptions
 ---@return varsel.Summary
 function summary.z_scores(options)
-  local given = check.options(options, { "z", "correlation", "n", "names", "trust_signs" })
+  local given = check.options(options, { "z", "correlation", "n", "panel", "names", "trust_signs" })
   local trusts_signs = check.flag(given.trust_signs, "trust_signs")
   local context = read("z_scores", given, "z", "correlation")
+  context.panel = given.panel ~= nil and check.integer(given.panel, "panel", LEAST_PANEL, MOST_ROWS) or nil
   require_unit_diagonal(context)
   local found = core.root_of_z_scores {
-    matrix = context.matrix, values = context.values, n = context.n, trusts_signs = trusts_signs,
+    matrix = context.matrix, values = context.values, n = context.n, panel = context.panel or 0, trusts_signs = trusts_signs,
   }
-  local fields = assemble(context, found)
-  if found.suspects[1] then
-    table.insert(fields.notes, 1, ("Check a sign: %s. That is an effect of its own, or else a flipped sign."):format(
-      faults.describe_suspect(context, found.suspects[1])))
-  end
-  return summaries.class.seal(fields)
+  return summaries.class.seal(assemble(context, found))
 end
 
 ---@class varsel.CrossProductOptions
