@@ -76,6 +76,33 @@ describe("a summary's inputs", function()
   end)
 end)
 
+describe("files of association results", function()
+  local function fitted(z, correlation)
+    local read = { header = true }
+    return inclusion { z = varsel.parse_csv(z), correlation = varsel.parse_csv(correlation, read), n = 2000 }
+  end
+
+  local function expected(names)
+    return inclusion { z = { 5.1, 2.5 }, correlation = { { 1, 0.5 }, { 0.5, 1 } }, n = 2000, names = names }
+  end
+
+  it("are matched by their column of names, wherever it is", function()
+    local correlation = "a,b\n1,0.5\n0.5,1\n"
+    near(expected { "a", "b" }, fitted("CHR,SNP,BP,Z\n1,b,10,2.5\n1,a,20,5.1\n", correlation), 1e-9)
+    near(expected { "a", "b" }, fitted("A1,Z,SNP\nC,2.5,b\nT,5.1,a\n", correlation), 1e-9)
+    fails(function() fitted("CHR,SNP,Z\n1,p,2.5\n1,q,5.1\n", correlation) end, 'no variable "p"')
+  end)
+
+  it("are matched by names that are numbers", function()
+    near(expected { "100", "200" }, fitted("pos,z\n200,2.5\n100,5.1\n", "100,200\n1,0.5\n0.5,1\n"), 1e-9)
+  end)
+
+  it("are matched to a matrix whose headings R has rewritten", function()
+    local correlation = '"","X1.100","X1.200"\n"1:100",1,0.5\n"1:200",0.5,1\n'
+    near(expected { "1:100", "1:200" }, fitted("snp,z\n1:200,2.5\n1:100,5.1\n", correlation), 1e-9)
+  end)
+end)
+
 describe("the z-scores of a locus", function()
   local exact = statistics.z_scores(statistics.locus(7, 300, 20, { [3] = 0.9, [17] = -0.6 }), "y")
   local expected = inclusion(exact)

@@ -113,7 +113,8 @@ function summary.cross_products(options)
   local context = read("cross_products", given, "xty", "xtx")
   local means
   if given.x_means ~= nil or given.y_mean ~= nil then
-    means = core.values(inputs.align(inputs.vector(given.x_means, "x_means"), context.names, "x_means"))
+    local x_means = inputs.vector(given.x_means, "x_means", context.names)
+    means = core.values(inputs.align(x_means, context.names, "x_means"))
     means[#means + 1] = check.number(given.y_mean, "y_mean")
   end
   local request = { matrix = context.matrix, values = context.values, n = context.n, yty = yty }

@@ -29,6 +29,16 @@ local function is_keyed(value)
   return type(value) == "table" and rawlen(value) == 0 and next(value) ~= nil
 end
 
+---@param value table
+---@param argument string
+---@return string[]
+local function names_of_keys(value, argument)
+  for name in next, value do
+    check.type(name, "a key of " .. argument, "string")
+  end
+  return text.sorted_keys(value)
+end
+
 ---@param source varsel.Column
 ---@param argument string
 ---@return string[]
@@ -58,15 +68,17 @@ local function are_counters(names)
   return true
 end
 
----The names of a frame's rows, which are its first column of words or else its labels, and its other columns.
+---The names of a frame's rows, which are in the given column or else are its labels, and its other columns.
 ---@param frame varsel.Frame
 ---@param argument string
+---@param name_column? string
 ---@return string[]? row_names
 ---@return string[] headings
-local function split_names(frame, argument)
-  local first = frame.columns[frame.headings[1]]
-  if first and first.levels then
-    return names_in(first, argument), table.move(frame.headings, 2, #frame.headings, 1, {})
+local function split_names(frame, argument, name_column)
+  if name_column then
+    return names_in(frame.columns[name_column], argument), tables.filter(frame.headings, function(heading)
+      return heading ~= name_column
+    end)
   end
   local labels = frame.labels and names_in(frame.labels, argument)
   return labels and not are_counters(labels) and labels or nil, frame.headings
@@ -85,12 +97,36 @@ local function numbers_in(frame, heading, argument)
   return source.values
 end
 
+---The column that names a vector's rows: the one with most of the known names, or else the first of words.
+---@param frame varsel.Frame
+---@param argument string
+---@param known? string[]
+---@return string? heading
+local function find_name_column(frame, argument, known)
+  local is_known = tables.set_of(known and not are_counters(known) and known or {})
+  local best, most = nil, 0
+  for _, heading in ipairs(frame.headings) do
+    local source = frame.columns[heading]
+    local merit = source.levels and 0.5 or 0
+    if #frame.headings > 1 and frame.count > 1 and heading:lower() ~= argument then
+      merit = merit + #tables.filter(column.categorical(source).levels, function(level)
+        return is_known[level]
+      end)
+    end
+    if merit > most then
+      best, most = heading, merit
+    end
+  end
+  return best
+end
+
 ---A frame holds a vector as one column beside the names, as a column named like the argument, or as one row.
 ---@param frame varsel.Frame
 ---@param argument string
+---@param known? string[] names that its rows may have
 ---@return varsel.NamedVector
-local function vector_of_frame(frame, argument)
-  local names, headings = split_names(frame, argument)
+local function vector_of_frame(frame, argument, known)
+  local names, headings = split_names(frame, argument, find_name_column(frame, argument, known))
   local own = tables.filter(headings, function(heading)
     return #headings == 1 or heading:lower() == argument
   end)
@@ -109,13 +145,18 @@ end
 
 ---@param value any
 ---@param argument string
+---@param known? string[] names that its values may have
 ---@return varsel.NamedVector
-function inputs.vector(value, argument)
+function inputs.vector(value, argument, known)
   if is_keyed(value) and type(select(2, next(value))) == "number" then
-    local vector = vector_of_frame(open_frame({ value }, argument), "")
-    return { values = vector.values, names = text.sorted_keys(value), is_unordered = true }
+    local names = names_of_keys(value, argument)
+    local values = {}
+    for j, name in ipairs(names) do
+      values[j] = check.type(value[name], ("%s[%s]"):format(argument, text.show(name)), "number")
+    end
+    return { values = core.vector(values), names = names, is_unordered = true }
   elseif is_keyed(value) or frames.class.test(value) then
-    return vector_of_frame(open_frame(value, argument), argument)
+    return vector_of_frame(open_frame(value, argument), argument, known)
   elseif type(value) ~= "table" and not matrix.is_matrix(value) then
     check.reject(value, argument, "a list of numbers, a table of them by name, a matrix or a frame")
   end
@@ -127,11 +168,26 @@ function inputs.vector(value, argument)
   return { values = columns > 1 and core.transpose(values) or core.view(values) }
 end
 
+---Whether the headings are the rows' names as R's `read.csv` rewrites them, such as X1.200 for 1:200.
+---@param headings string[]
+---@param row_names string[]
+---@return boolean
+local function are_rewritten(headings, row_names)
+  for j, name in ipairs(row_names) do
+    local dotted = name:gsub("[^%w_\128-\255]", ".")
+    if headings[j] ~= dotted and headings[j] ~= "X" .. dotted then
+      return false
+    end
+  end
+  return true
+end
+
 ---@param frame varsel.Frame
 ---@param argument string
 ---@return varsel.NamedSquare
 local function square_of_frame(frame, argument)
-  local row_names, headings = split_names(frame, argument)
+  local first = frame.headings[1]
+  local row_names, headings = split_names(frame, argument, first and frame.columns[first].levels and first or nil)
   local columns = {}
   for j, heading in ipairs(headings) do
     columns[j] = numbers_in(frame, heading, argument)
@@ -141,6 +197,9 @@ local function square_of_frame(frame, argument)
       text.counted(#columns, "column"),
       #columns == frame.count + 1 and "; if its file has no header, read it with header = false" or "")
   end
+  if row_names and are_rewritten(headings, row_names) then
+    headings = row_names
+  end
   return { columns = columns, names = headings, row_names = row_names }
 end
 
@@ -149,7 +208,7 @@ end
 ---@param argument string
 ---@return varsel.NamedSquare
 local function square_of_keys(value, argument)
-  local names = text.sorted_keys(value)
+  local names = names_of_keys(value, argument)
   local columns = {}
   for j, name in ipairs(names) do
     local place = ("%s[%s]"):format(argument, text.show(name))
@@ -172,9 +231,6 @@ local function square(value, argument)
   if frames.class.test(value) then
     return square_of_frame(frames.class.test(value), argument)
   elseif is_keyed(value) then
-    for name in next, value do
-      check.type(name, "a key of " .. argument, "string")
-    end
     return square_of_keys(value, argument)
   elseif type(value) ~= "table" and not matrix.is_matrix(value) then
     check.reject(value, argument, "a matrix, a list of rows or a frame")
@@ -305,11 +361,11 @@ end
 ---@param matrix_name string
 ---@return varsel.Matched
 function inputs.match(given, vector_name, matrix_name)
-  local vector = inputs.vector(given[vector_name], vector_name)
-  local count = core.shape(vector.values)
-  limit.check_terms(count, vector_name)
   local names = given.names ~= nil and check.names(given.names, "names") or nil
   local own = square(given[matrix_name], matrix_name)
+  local vector = inputs.vector(given[vector_name], vector_name, names or own.names)
+  local count = core.shape(vector.values)
+  limit.check_terms(count, vector_name)
   settle_names(own, names or vector.names)
 
   if not names and (vector.is_unordered and not own.names or own.is_unordered and not vector.names) then
