@@ -91,7 +91,8 @@ function summary.z_scores(options)
   context.panel = given.panel ~= nil and check.integer(given.panel, "panel", LEAST_PANEL, MOST_ROWS) or nil
   require_unit_diagonal(context)
   local found = core.root_of_z_scores {
-    matrix = context.matrix, values = context.values, n = context.n, panel = context.panel or 0, trusts_signs = trusts_signs,
+    matrix = context.matrix, values = context.values, n = context.n, panel = context.panel or 0,
+    trusts_signs = trusts_signs,
   }
   return summaries.class.seal(assemble(context, found))
 end

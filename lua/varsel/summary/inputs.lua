@@ -152,7 +152,7 @@ function inputs.vector(value, argument, known)
     local names = names_of_keys(value, argument)
     local values = {}
     for j, name in ipairs(names) do
-      values[j] = check.type(value[name], ("%s[%s]"):format(argument, text.show(name)), "number")
+      values[j] = check.number(value[name], ("%s[%s]"):format(argument, text.show(name)))
     end
     return { values = core.vector(values), names = names, is_unordered = true }
   elseif is_keyed(value) or frames.class.test(value) then
