@@ -5,8 +5,6 @@
 /* A smaller sum of squares, of a column of length 1, may be rounding. */
 static const double ROUNDING = 1e-11;
 
-enum { VECTORS_AT_ONCE = 8 };
-
 size_t VS_PER_ISA(vs_forward_best)(const vs_forward *forward)
 {
     const vs_vec zero = {0};
@@ -27,35 +25,15 @@ size_t VS_PER_ISA(vs_forward_best)(const vs_forward *forward)
     return most[best] > 0 ? (size_t)places[best] + best : SIZE_MAX;
 }
 
-/* Takes the earlier rows out of so many vectors of the new row, which stay in registers. */
-VS_INLINE void eliminate(const vs_forward *forward, size_t column, size_t first, size_t vectors)
-{
-    double *row = forward->rows + forward->count * forward->stride;
-    vs_vec left[VECTORS_AT_ONCE];
-#pragma GCC unroll 8
-    for (size_t i = 0; i < vectors; i++)
-        left[i] = vs_load(row + first + i * VS_LANES);
-    for (const double *earlier = forward->rows; earlier < row; earlier += forward->stride) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < vectors; i++)
-            left[i] -= earlier[column] * vs_load(earlier + first + i * VS_LANES);
-    }
-#pragma GCC unroll 8
-    for (size_t i = 0; i < vectors; i++)
-        vs_store(row + first + i * VS_LANES, left[i]);
-}
-
 void VS_PER_ISA(vs_forward_add)(vs_forward *forward, size_t column)
 {
     const size_t stride = forward->stride;
     double *row = forward->rows + forward->count * stride;
-    const size_t stretch = (size_t)VECTORS_AT_ONCE * VS_LANES;
-    size_t first = 0;
-    for (; first + stretch <= stride; first += stretch)
-        eliminate(forward, column, first, VECTORS_AT_ONCE);
-    for (; first < stride; first += VS_LANES)
-        eliminate(forward, column, first, 1);
-
+    for (const double *earlier = forward->rows; earlier < row; earlier += stride) {
+        const double multiple = earlier[column];
+        for (size_t j = 0; j < stride; j += VS_LANES)
+            vs_store(row + j, vs_load(row + j) - multiple * vs_load(earlier + j));
+    }
     const double scale = 1 / sqrt(forward->pivots[column]);
     const double explained = scale * forward->cross[column];
     for (size_t j = 0; j < stride; j += VS_LANES) {
