@@ -25,7 +25,7 @@ static vs_status project(const vs_gram *gram, projection *projections)
     double *direction = VS_NEW(gram->job, double, gram->z.rows + gram->columns);
     VS_TRY(vs_job_status(gram->job));
     double *products = direction + gram->z.rows;
-    vs_random random = vs_random_stream(VS_FIXED_SEED, VS_MODEL_KEY_STREAM);
+    vs_random random = vs_random_stream(VS_FIXED_SEED, VS_COPY_PROBE_STREAM);
     for (size_t i = 0; i < gram->z.rows; i++)
         direction[i] = vs_random_uniform(&random) - 0.5;
     vs_gram_apply(gram, direction, products);
