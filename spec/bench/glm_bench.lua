@@ -6,7 +6,8 @@ local responses = require "spec.support.responses"
 local varsel = require "varsel"
 
 local ROWS, TERMS = 532, 12
-local SEEDS = tonumber(os.getenv "BENCH_SEEDS") or 6
+local SEEDS = tonumber(os.getenv "BENCH_SEEDS") -- of every sampler; by default, the quicker ones have more
+local OUR_RUNS = 40
 local PART = os.getenv "BENCH_PART" -- "exact" or "sampling"; both by default
 
 local function r_has(package)
@@ -103,12 +104,14 @@ local SAMPLERS = {
   {
     name = "bas.glm",
     package = "BAS",
+    runs = 4,
     code = "inclusion <- " .. BAS .. "method = 'MCMC', burnin.iterations = 2000, MCMC.iterations = 100000, "
       .. "n.models = 102000)$probne0[-1]",
   },
   {
     name = "mombf",
     package = "mombf",
+    runs = 16,
     code = "inclusion <- " .. MOMBF .. "enumerate = FALSE, niter = 200000 / ncol(x))$margpp[-1]",
   },
 }
@@ -124,21 +127,21 @@ end
 
 -- The mean time of some runs, and the summed variance of their inclusion probabilities. The spread of the runs
 -- leaves out any bias, since mombf counts the intercept in its prior on size.
-local function measure(d, one_run)
+local function measure(d, count, one_run)
   local seconds, runs = 0, {}
-  for seed = 1, SEEDS do
+  for seed = 1, count do
     local time, inclusion = one_run(seed)
-    seconds = seconds + time / SEEDS
+    seconds = seconds + time / count
     runs[seed] = inclusion
   end
   local variance = 0
   for j = 1, d do
     local mean = 0
     for _, inclusion in ipairs(runs) do
-      mean = mean + inclusion[j] / SEEDS
+      mean = mean + inclusion[j] / count
     end
     for _, inclusion in ipairs(runs) do
-      variance = variance + (inclusion[j] - mean) ^ 2 / (SEEDS - 1)
+      variance = variance + (inclusion[j] - mean) ^ 2 / (count - 1)
     end
   end
   return seconds, variance
@@ -147,16 +150,17 @@ end
 -- Every sampler remembers the models that it has fitted, so longer runs are cheaper than in proportion. Ours is
 -- therefore timed at the peer's error, as nearly as its shortest run allows, and the rest is scaled.
 local function compare_sampler(data, d, peer)
+  local runs = SEEDS or peer.runs
   -- In one session, since mombf's own generator takes no seed.
   local code = ("invisible(loadNamespace('%s')); for (run in 1:%d) cat(seconds(%s), inclusion, '')")
-    :format(peer.package, SEEDS, peer.code)
+    :format(peer.package, runs, peer.code)
   local numbers = in_r(data, (code:gsub("FAMILY", "binomial")))
-  local their_seconds, their_variance = measure(d, function(seed)
+  local their_seconds, their_variance = measure(d, runs, function(seed)
     local first = (seed - 1) * (d + 1) + 1
     return numbers[first], table.move(numbers, first + 1, first + d, 1, {})
   end)
   local search = varsel.search.tempered { precision = math.sqrt(their_variance) / 2 }
-  local seconds, variance = measure(d, function(seed)
+  local seconds, variance = measure(d, SEEDS or OUR_RUNS, function(seed)
     local started = os.clock()
     local fit = run("binomial", data, search, seed)
     return os.clock() - started, inclusion_list(fit, d)
