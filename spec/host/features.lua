@@ -101,7 +101,7 @@ end)
 feature("making frames", function()
   local frame = varsel.frame({ x = { 1.5, 0 / 0 }, kind = { "b", "a" } }, { names = { "x", "kind" } })
   return { frame:names(), frame:rows(), frame:column "x", frame:row(2), frame:levels "kind", #frame,
-    frame:doubts(),
+    frame:doubts(), frame:rename { x = "size" }:names(),
     varsel.frame { { x = 1.25 }, { x = 2 } } }
 end)
 

@@ -35,7 +35,7 @@ sanitize-build: $(LOCALES)/de_DE.UTF-8
 	+$(WITH_ADDRESS) all $(BUILD)/address/host-tests
 
 # The interpreter is not built with ASan, whose runtime must load first. A spec tagged #replicates takes
-# the paths of others hundreds of times, to measure a rate, and shows a sanitizer nothing new.
+# the paths of others many times, to measure a rate or compare runs, and shows a sanitizer nothing new.
 sanitize-specs: sanitize-build
 	+$(ADDRESS_OPTIONS) $(WITH_ADDRESS) LUA="LD_PRELOAD=$$(gcc -print-file-name=libasan.so) $(LUA)" test \
 		SPEC='--exclude-tags=replicates $(SPEC)'

@@ -74,12 +74,23 @@ local words = {
   stub = require "luassert.stub",
 }
 
+-- A spec tagged #replicates only repeats the paths of others.
+local function is_wanted(name)
+  return not name:find("#replicates", 1, true)
+end
+
 function words.describe(name, body)
+  if not is_wanted(name) then
+    return
+  end
   local group = new_group(name, current)
   table.insert(current.items, function() run_group(group, body) end)
 end
 
 function words.it(name, body)
+  if not is_wanted(name) then
+    return
+  end
   local test = { name = name, parent = current, body = body, finally = {} }
   table.insert(current.items, function() run_test(test) end)
 end

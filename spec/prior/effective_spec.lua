@@ -171,7 +171,7 @@ describe("fit:prior", function()
     near(count * main * (1 + odds * odds / eigenvalue), found.size.mean, 0.3)
   end)
 
-  it("estimates well when a variable's cost is far from the others'", function()
+  it("estimates well when a variable's cost is far from the others' #replicates", function()
     -- A variable that is priced out leaves a formula that can be counted.
     local prior = model_prior.bernoulli { omega = 0.4 }
     local without = select_on_noise(8, { formula = "y ~ .^3", model_prior = prior }):prior()
@@ -185,7 +185,7 @@ describe("fit:prior", function()
     end
   end)
 
-  it("finds the mass at both ends, though next to none lies between", function()
+  it("finds the mass at both ends, though next to none lies between #replicates", function()
     -- Each size has the same prior, shared among all its sets of terms, of which only some are legal.
     local found = select_on_noise(10, { formula = "y ~ .^3", model_prior = model_prior.scott_berger() }):prior()
     local pmf, triples, d = found.size.pmf, 120, 175

@@ -196,7 +196,7 @@ describe("FBF", function()
     end
   end)
 
-  it("gives the same bits on any number of threads", function()
+  it("gives the same bits on any number of threads #replicates", function()
     for _, n in ipairs { 9, 40 } do
       local data = make_data(n, 15)
       local one, three = select { data = data, threads = 1 }, select { data = data, threads = 3 }

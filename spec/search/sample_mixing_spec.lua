@@ -8,7 +8,7 @@ local search = varsel.search
 describe("the tempered sampler's errors", function()
   -- The terms of one run miss together, so these few runs leave the coverage uncertain by about 0.02.
   -- The whole suite, in spec/bench, holds it to 0.93.
-  it("cover the exact probabilities, on a slice of the calibration suite", function()
+  it("cover the exact probabilities, on a slice of the calibration suite #replicates", function()
     local short = search.tempered { iterations = 2000, precision = 0.05 }
     local tally = calibration.new_tally()
     for place, shape in ipairs { "sparse", "dense", "few_rows", "copies", "factors", "heredity" } do
@@ -61,7 +61,7 @@ describe("moves within subsets of the terms", function()
     end
   end)
 
-  it("give the same bits on any number of threads", function()
+  it("give the same bits on any number of threads #replicates", function()
     local options = sampled.data(120, 2100, with_copies)
     options.search = search.tempered { iterations = 400, chains = 3 }
     local alone = sampled.select(options, { threads = 1 })

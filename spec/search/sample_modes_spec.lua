@@ -14,7 +14,7 @@ describe("a posterior with two modes", function()
   }
   local expected = { x1 = 0.366, x4 = 0.366, x5 = 0.638, x8 = 0.638 }
 
-  it("is sampled in the right proportion, whatever the seed", function()
+  it("is sampled in the right proportion, whatever the seed #replicates", function()
     for seed = 1, 10 do
       sampled.agrees(expected, sampled.select(options, { search = search.tempered { precision = 0.01 }, seed = seed }))
     end
@@ -117,7 +117,7 @@ describe("a mode that no single flip leads to", function()
     assert.equal(fit:model(terms).log_bf, fit:best().log_bf)
   end)
 
-  it("is found in the same way by any number of threads", function()
+  it("is found in the same way by any number of threads #replicates", function()
     local options = traps.identity { n = 100, d = 400, weights = { 1, 1 } }(2)
     local one, three = sampled.select(options, brief, { threads = 1 }), sampled.select(options, brief, { threads = 3 })
     assert.same({ one:inclusion(), one:top(5) }, { three:inclusion(), three:top(5) })

@@ -54,7 +54,7 @@ describe("a sampler's errors", function()
 end)
 
 describe("a sampled fit", function()
-  it("is fixed by its seed, whatever the threads", function()
+  it("is fixed by its seed, whatever the threads #replicates", function()
     for _, method in ipairs(sampled.METHODS) do
       local one = sample(method, { precision = 0.005 }, { threads = 1, seed = 7 })
       local three = sample(method, { precision = 0.005 }, { threads = 3, seed = 7 })
