@@ -113,6 +113,21 @@ describe("a clustered fit", function()
       1e-8)
   end)
 
+  it("is the same when very many rows are in random order", function()
+    local rows = 140000
+    local units, weights = {}, {}
+    for i = 1, rows do
+      units[i], weights[i] = i // 20, 1 + i % 3
+    end
+    local data = varsel.simulate { n = rows, d = 30, beta = { 0.01 }, rng = varsel.rng(1) }.data
+    data = data:with("unit", units):with("w", weights)
+    local function inclusion(frame)
+      local model_prior = varsel.model_prior.uniform():truncate(1)
+      return select { data = frame, formula = "y ~ . - w", weights = "w", model_prior = model_prior }:inclusion()
+    end
+    near(inclusion(data), inclusion(data:take(varsel.rng(2):permutation(rows))), 1e-7)
+  end)
+
   it("does not depend on a factor's reference level", function()
     local function with_reference(levels)
       local data = panel:with("era", function(row)

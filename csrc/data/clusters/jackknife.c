@@ -1,6 +1,7 @@
 #include "data/clusters/jackknife.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/threads.h"
@@ -13,8 +14,8 @@
 /* Small clusters are read a block at a time. A larger one is first compressed to a triangle. */
 enum { BLOCK_ROWS = 256, MAX_PARTS = 16, PART_DOUBLES = 1 << 18, MAX_PART_COLUMNS = 128 };
 
-/* Scattered rows come faster if many are fetched from one column at a time. */
-enum { STAGE_DOUBLES = 1 << 22, NEAR_ROWS = 8, PREFETCHED = 32 };
+/* Scattered rows come faster if many are fetched from one column at a time, stretch by stretch. */
+enum { STAGE_DOUBLES = 1 << 22, NEAR_ROWS = 8, STRETCHES = 4096, PREFETCHED = 256 };
 
 /* Below this leverage, the inverse of I - A'A is its power series, to SERIES_TOLERANCE. Leverages
  * add up to the number of columns, so few clusters have more. */
@@ -26,6 +27,11 @@ static const double LEAST_RIDGE = 1e-10;
 static const double LONE_PIVOT = 1e-6;
 
 typedef struct {
+    uint32_t row;   /* of the data */
+    uint32_t place; /* in the stage */
+} move;
+
+typedef struct {
     double *raw;      /* a block of rows */
     double *whitened; /* its rows of Q and their residuals, as columns */
     double *changes;
@@ -34,6 +40,7 @@ typedef struct {
     double *vector;
     vs_matrix stage; /* if the rows are scattered: the grouped rows from `first_staged` on */
     size_t first_staged;
+    move *moves;
 } scratch;
 
 typedef struct {
@@ -72,40 +79,68 @@ static vs_status group_rows(jackknife *self, vs_clusters clusters)
     return vs_poll(self->job);
 }
 
+/* A counting sort of some rows by the stretch of the data that they lie in. */
+static void plan_moves(const jackknife *self, const size_t *rows, size_t count, move *moves)
+{
+    size_t shift = 0;
+    while (self->model->rows >> shift >= STRETCHES)
+        shift++;
+    size_t next[STRETCHES + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        next[(rows[i] >> shift) + 1]++;
+    for (size_t stretch = 1; stretch < STRETCHES; stretch++)
+        next[stretch] += next[stretch - 1];
+    for (size_t i = 0; i < count; i++)
+        moves[next[rows[i] >> shift]++] = (move){(uint32_t)rows[i], (uint32_t)i};
+}
+
+/* Fills the stage with the grouped rows from `first` on, as they are. */
+static void fill_stage(const jackknife *self, size_t first, scratch *work)
+{
+    const size_t count = vs_least(self->stage_rows, self->model->rows - first);
+    const move *moves = work->moves;
+    work->stage = vs_packed(work->stage.data, count, self->width);
+    work->first_staged = first;
+    plan_moves(self, self->rows + first, count, work->moves);
+    for (size_t j = 0; j < self->width; j++) {
+        const vs_matrix from = self->model->columns[j];
+        double *to = vs_at(work->stage, 0, j);
+        memset(to, 0, count * sizeof(double)); /* brings it into the cache, in order */
+        for (size_t i = 0; i < count; i++) {
+            if (i + PREFETCHED < count)
+                __builtin_prefetch(vs_at(from, moves[i + PREFETCHED].row, 0));
+            to[moves[i].place] = *vs_at(from, moves[i].row, 0);
+        }
+    }
+}
+
 /* Fills `block` with the grouped rows from `first` on, centred and weighted. */
-static void fetch_rows(const jackknife *self, size_t first, vs_matrix block)
+static void load_rows(const jackknife *self, size_t first, scratch *work, vs_matrix block)
 {
     const vs_full_model *model = self->model;
     const size_t *rows = self->rows + first;
+    const bool is_staged = self->stage_rows > 0;
+    if (is_staged &&
+        (first < work->first_staged || first + block.rows > work->first_staged + work->stage.rows))
+        fill_stage(self, first, work);
     for (size_t i = 0; i < block.rows; i++)
         block.data[i] = model->weights ? sqrt(*vs_at(*model->weights, rows[i], 0)) : 1;
     for (size_t j = 0; j < self->width; j++) {
         const vs_matrix from = model->columns[j];
         const double centre = model->centre[j];
         double *to = vs_at(block, 0, j + 1);
-        for (size_t i = 0; i < block.rows; i++) {
-            if (self->stage_rows > 0 && i + PREFETCHED < block.rows)
-                __builtin_prefetch(vs_at(from, rows[i + PREFETCHED], 0));
-            to[i] = (*vs_at(from, rows[i], 0) - centre) * block.data[i];
+        if (is_staged) {
+            const double *staged = vs_at(work->stage, first - work->first_staged, j);
+            const size_t ahead = j + 1 < self->width ? work->stage.rows : 0; /* the next column */
+            for (size_t i = 0; i < block.rows; i++) {
+                __builtin_prefetch(staged + ahead + i);
+                to[i] = (staged[i] - centre) * block.data[i];
+            }
+        } else {
+            for (size_t i = 0; i < block.rows; i++)
+                to[i] = (*vs_at(from, rows[i], 0) - centre) * block.data[i];
         }
     }
-}
-
-static void load_rows(const jackknife *self, size_t first, scratch *work, vs_matrix block)
-{
-    if (self->stage_rows == 0) {
-        fetch_rows(self, first, block);
-        return;
-    }
-    if (first < work->first_staged || first + block.rows > work->first_staged + work->stage.rows) {
-        const size_t rows = vs_least(self->stage_rows, self->model->rows - first);
-        work->stage = vs_packed(work->stage.data, rows, block.columns);
-        work->first_staged = first;
-        fetch_rows(self, first, work->stage);
-    }
-    for (size_t j = 0; j < block.columns; j++)
-        memcpy(vs_at(block, 0, j), vs_at(work->stage, first - work->first_staged, j),
-               block.rows * sizeof(double));
 }
 
 /* Whether few rows lie near the one before them, or near their like in the cluster before. */
@@ -312,7 +347,8 @@ static vs_status allocate(jackknife *self, vs_matrix changes)
                       .triangle = vs_new_matrix(job, side, side).data,
                       .inner = vs_new_matrix(job, self->block_rows, self->block_rows).data,
                       .vector = VS_NEW(job, double, self->block_rows),
-                      .stage.data = vs_new_matrix(job, self->stage_rows, side).data};
+                      .moves = VS_NEW(job, move, self->stage_rows),
+                      .stage.data = vs_new_matrix(job, self->stage_rows, self->width).data};
     for (size_t part = 0; part < self->parts; part++)
         self->sums[part] =
             (vs_jackknife){.covariance = vs_new_matrix(job, self->width, self->width),
@@ -329,7 +365,7 @@ vs_status vs_run_jackknife(vs_job *job, const vs_full_model *model, vs_clusters 
     VS_TRY(group_rows(&self, clusters));
     divide(&self, clusters.count);
     const size_t stage_rows = STAGE_DOUBLES / (self.width + 1);
-    if (self.block_rows < stage_rows && stage_rows < model->rows &&
+    if (self.block_rows < stage_rows && stage_rows < model->rows && model->rows <= UINT32_MAX &&
         are_scattered(&self, clusters.count))
         self.stage_rows = stage_rows;
     VS_TRY(allocate(&self, keeps_changes ? vs_new_matrix(job, self.width, clusters.count)
