@@ -142,7 +142,10 @@ static void prompt_cancelling(void)
     bool prompt = true;
     openblas_set_num_threads(1); /* its idle threads spin, which would count as work */
     run_file(L, "spec/host/long_operations.lua");
-    for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++) {
+
+    /* Under a sanitizer the inputs are slow to make, and failed allocations unwind the same way. */
+    const lua_Integer stride = SANITIZED ? 4 : 1;
+    for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i += stride) {
         lua_getfield(L, 2, "name");
         const char *name = lua_tostring(L, 3);
         lua_getfield(L, 2, "prepare");
