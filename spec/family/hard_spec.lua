@@ -77,8 +77,23 @@ describe("a binary response", function()
       successes = successes + y
     end
     local expected = deviance("binomial", "y ~ .", data) + binomial(successes, 80) - binomial(successes + 1, 81)
-    data.y[81], data.x1[81], data.x2[81] = 1, 9999999, 0
-    near(expected, deviance("binomial", "y ~ .", data), 1e-6)
+    for _, huge in ipairs { 9999999, 99999999999 } do
+      data.y[81], data.x1[81], data.x2[81] = 1, huge, 0
+      near(expected, deviance("binomial", "y ~ .", data), 1e-6 + 1e-15 * huge)
+    end
+  end)
+
+  it("is separated by the difference of two nearly equal columns, beside an outlier", function()
+    for rows = 12, 24 do
+      local data = { u = column(rows, math.sin), x = column(rows, function(i) return i == 1 and 1e7 or math.cos(i) end) }
+      data.w = column(rows, function(i) return data.u[i] + 1e-7 * math.sin(i * i) end)
+      data.y = column(rows, function(i) return data.x[i] + math.sin(i * i) > 0 and 1 or 0 end)
+      local successes = 0
+      for _, y in ipairs(data.y) do
+        successes = successes + y
+      end
+      near(-binomial(successes, rows), deviance("binomial", "y ~ .", data), 1e-5)
+    end
   end)
 
   it("has a finite posterior with more columns than rows", function()
@@ -109,6 +124,38 @@ describe("counts", function()
     local data = { x = column(40, math.sin), w = column(40, math.cos) }
     data.y = column(40, function(i) return math.floor(6 + 2 * data.x[i]) end)
     near(deviance("poisson", "y ~ .", data), deviance("negative_binomial", "y ~ .", data), 1e-7)
+  end)
+
+  -- The likelihood has one maximum at an infinite theta, which suits the two large counts, and one at a small theta.
+  it("get the higher of two maxima in theta", function()
+    local y = { 5000, 5000, 0, 9, 1, 12, 2, 7 }
+    local function log_likelihood(theta, mean_of)
+      local sum = 0
+      for i, count in ipairs(y) do
+        local mean = mean_of(i)
+        sum = sum + count * math.log(mean) - (count + theta) * math.log(1 + mean / theta)
+        for j = 0, count - 1 do
+          sum = sum + math.log(1 + j / theta)
+        end
+      end
+      return sum
+    end
+    local function at_best_theta(mean_of)
+      local low, high = -4, 1
+      for _ = 1, 16 do
+        local middle = (low + high) / 2
+        if log_likelihood(math.exp(middle + 1e-3), mean_of) > log_likelihood(math.exp(middle - 1e-3), mean_of) then
+          low = middle
+        else
+          high = middle
+        end
+      end
+      return log_likelihood(math.exp(low), mean_of)
+    end
+    local null = at_best_theta(function() return 10031 / 8 end)
+    local poisson = 10000 * math.log(5000) + 31 * math.log(31 / 6) - 10031
+    local data = { y = y, x = { 1, 1, 0, 0, 0, 0, 0, 0 } }
+    near(2 * (poisson - null), deviance("negative_binomial", "y ~ x", data), 1e-5)
   end)
 
   it("tend to the gamma's deviance as overdispersed ones grow", function()

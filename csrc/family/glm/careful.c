@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "family/glm/negative_binomial.h"
 #include "family/glm/products.h"
 #include "math/cholesky.h"
 
@@ -15,10 +16,19 @@ static const double COLUMN_ROUNDING = 1e-14;
 static const double ROUNDED_GAIN = 1e-5;
 static const double ROUNDED_SHARE = 1e-13;
 
+/* Of the terms that cancel in a predictor, which then keeps about three decimal places. */
+static const double LARGEST_CANCELLATION = 1e13;
+
+/* The negative binomial's likelihood is not concave in the dispersion. It can have a second maximum
+ * where a model has coefficients enough to pass through the larger counts. */
+enum { FEW_ROWS = 20, FEW_ROWS_PER_COEFFICIENT = 4 };
+static const double HIGHEST_SCANNED_ALPHA = 10;
+static const double SCAN_SPACING = 1;
+
 static vs_status fail_to_converge(vs_job *job)
 {
     return vs_fail(job, "the likelihood of one model could not be maximised; look for extreme "
-                        "values among the predictors and the offset");
+                        "values, or nearly equal columns, among the predictors and the offset");
 }
 
 static vs_status copy_start(vs_job *job, size_t rows, const vs_iterate *start, vs_careful_fit *fit)
@@ -79,7 +89,6 @@ static void swap_columns(const elimination *self, size_t a, size_t b)
     swap_values(vs_at(information, a, 0), vs_at(information, b, 0), count, information.column_step);
     swap_values(fit->iterate.coefficients + a, fit->iterate.coefficients + b, 1, 1);
     swap_values(fit->iterate.extent + a, fit->iterate.extent + b, 1, 1);
-    swap_values(fit->iterate.magnitude + a, fit->iterate.magnitude + b, 1, 1);
     swap_values(self->least_pivot + a, self->least_pivot + b, 1, 1);
 }
 
@@ -100,24 +109,42 @@ static size_t choose_pivot(const elimination *self, size_t first)
     return best;
 }
 
-/* Projects the pivot's column out of a later one, and leaves the predictor as it is. */
+/* Projects the pivot's column out of a later one, and leaves the predictor as it is. A large
+ * multiplier can only come of rounding in the information, and would swamp the column. */
 static void eliminate(const elimination *self, vs_isa isa, size_t pivot, size_t later)
 {
     const vs_careful_fit *fit = self->fit;
     const vs_matrix information = self->information;
     const double multiplier =
         -*vs_at(information, pivot, later) / *vs_at(information, pivot, pivot);
+    if (fabs(multiplier) * fit->iterate.extent[pivot] > 2 * fit->iterate.extent[later])
+        return;
     double *column = vs_at(fit->columns, 0, later);
     const vs_column_list pivot_column = {fit->iterate.columns + pivot, 1};
     VS_DISPATCH(isa, vs_combine_columns)
     (pivot_column, &multiplier, column, fit->columns.rows, column);
-    fit->iterate.magnitude[later] += fabs(multiplier) * fit->iterate.magnitude[pivot];
     fit->iterate.extent[later] = vs_extent_of(column, fit->columns.rows);
     fit->iterate.coefficients[pivot] -= multiplier * fit->iterate.coefficients[later];
     for (size_t i = 0; i < information.rows; i++) {
         *vs_at(fit->transform, i, later) += multiplier * *vs_at(fit->transform, i, pivot);
         if (i > pivot)
             *vs_at(information, i, later) += multiplier * *vs_at(information, i, pivot);
+    }
+}
+
+/* Each is made afresh from the given columns, so that rounding errors do not pile up. */
+static void remake_columns(vs_isa isa, const vs_iterate *given, vs_careful_fit *fit)
+{
+    vs_iterate *iterate = &fit->iterate;
+    const vs_column_list sources = {given->columns, iterate->count};
+    for (size_t j = 0; j < iterate->count; j++) {
+        const double *multipliers = vs_at(fit->transform, 0, j);
+        double *column = vs_at(fit->columns, 0, j);
+        VS_DISPATCH(isa, vs_combine_columns)(sources, multipliers, NULL, fit->columns.rows, column);
+        iterate->extent[j] = vs_extent_of(column, fit->columns.rows);
+        iterate->magnitude[j] = 0;
+        for (size_t i = 0; i < iterate->count; i++)
+            iterate->magnitude[j] += fabs(multipliers[i]) * given->extent[i];
     }
 }
 
@@ -176,15 +203,26 @@ static vs_status clear_rounding(vs_solver *solver, vs_careful_fit *fit)
 /* Whether a fit that has stopped improving is as near its limit as rounding lets it come. */
 static bool is_at_rounding(const vs_iterate *iterate)
 {
-    const double gain = 2 * (iterate->loss - iterate->least_loss);
+    const double gain = 2 * fmin(iterate->loss - iterate->least_loss, iterate->loss);
     return gain <= ROUNDED_GAIN + ROUNDED_SHARE * iterate->loss;
 }
 
-vs_status vs_fit_carefully(vs_solver *solver, const vs_iterate *start, vs_careful_fit *fit)
+/* Whether a direction was given up only because the predictor had no digits left to follow it. */
+static bool has_lost_digits(const vs_iterate *iterate)
+{
+    if (!iterate->is_separated || iterate->loss < ROUNDED_GAIN)
+        return false;
+    for (size_t j = 0; j < iterate->count; j++)
+        if (fabs(iterate->coefficients[j]) * iterate->magnitude[j] > LARGEST_CANCELLATION)
+            return true;
+    return false;
+}
+
+/* To the nearest maximum of the likelihood. */
+static vs_status climb(vs_solver *solver, const vs_iterate *start, vs_careful_fit *fit)
 {
     vs_job *job = solver->at.job;
     vs_iterate *iterate = &fit->iterate;
-    VS_TRY(copy_start(job, solver->at.rows->count, start, fit));
     size_t idle_rounds = 0;
     for (size_t round = 0; round < MOST_ROUNDS; round++) {
         VS_TRY(VS_DISPATCH(job->isa, vs_survey)(solver, iterate));
@@ -197,21 +235,81 @@ vs_status vs_fit_carefully(vs_solver *solver, const vs_iterate *start, vs_carefu
         vs_newton_outcome outcome = VS_STALLED;
         VS_TRY(VS_DISPATCH(job->isa, vs_maximise)(solver, iterate, &outcome));
         if (outcome == VS_CONVERGED)
-            return VS_OK;
+            return has_lost_digits(iterate) ? fail_to_converge(job) : VS_OK;
 
         const bool is_idle = !(loss - iterate->loss > 1e-10 + ROUNDED_SHARE * loss);
         idle_rounds = is_idle ? idle_rounds + 1 : 0;
         if (idle_rounds >= MOST_IDLE_ROUNDS && is_at_rounding(iterate)) {
-            iterate->is_separated = true;
-            iterate->dispersion_step = 0;
-            memset(iterate->step, 0, iterate->count * sizeof(double));
+            vs_stop_at_limit(iterate);
             return VS_OK;
         }
         VS_TRY(VS_DISPATCH(job->isa, vs_survey)(solver, iterate));
         VS_TRY(orthogonalise(job, fit));
+        remake_columns(job->isa, start, fit);
         VS_TRY(clear_rounding(solver, fit));
     }
     return fail_to_converge(job);
+}
+
+static vs_status climb_at_dispersion(vs_solver *solver, const vs_iterate *start, double dispersion,
+                                     vs_careful_fit *fit)
+{
+    fit->iterate.dispersion = dispersion;
+    solver->holds_dispersion = true;
+    const vs_status status = climb(solver, start, fit);
+    solver->holds_dispersion = false;
+    return status;
+}
+
+/* From one maximum to the highest. It walks down the profile of the dispersion, and climbs from
+ * each point where that turns.
+ *
+ * The loss is the saturated model's, which rises with the dispersion, plus half the deviance, which
+ * falls (negative_binomial.simd.c). So below the best dispersion, once the loss is twice the least,
+ * half the deviance alone is above the least, and stays so. */
+static vs_status climb_highest(vs_solver *solver, const vs_iterate *start, vs_careful_fit *fit)
+{
+    const vs_iterate *iterate = &fit->iterate;
+    double least_loss = iterate->least_loss;
+    double best = iterate->dispersion;
+    const double highest = vs_dispersion_of(solver->at.rows, HIGHEST_SCANNED_ALPHA);
+    bool wants_less = true;
+    for (size_t point = (size_t)ceil(highest / SCAN_SPACING) + 1; point-- > 0;) {
+        const double dispersion = SCAN_SPACING * (double)point;
+        VS_TRY(climb_at_dispersion(solver, start, dispersion, fit));
+        const bool is_hopeless = dispersion < best && iterate->least_loss > 2 * least_loss;
+        const bool wants_more = iterate->dispersion_score > 0;
+        if (wants_more ? wants_less : point == 0)
+            VS_TRY(climb(solver, start, fit));
+        if (iterate->least_loss < least_loss) {
+            least_loss = iterate->least_loss;
+            best = iterate->dispersion;
+        }
+        if (is_hopeless)
+            break;
+        wants_less = !wants_more;
+    }
+    VS_TRY(climb_at_dispersion(solver, start, best, fit));
+    return climb(solver, start, fit);
+}
+
+static bool may_have_several_maxima(const vs_rows *rows, size_t coefficients)
+{
+    if (!rows->likelihood->has_dispersion)
+        return false;
+    const vs_count_table *table = rows->own;
+    return table->positive_rows < FEW_ROWS + FEW_ROWS_PER_COEFFICIENT * coefficients;
+}
+
+vs_status vs_fit_carefully(vs_solver *solver, const vs_iterate *start, vs_careful_fit *fit)
+{
+    VS_TRY(copy_start(solver->at.job, solver->at.rows->count, start, fit));
+    solver->is_thorough = true;
+    VS_TRY(climb(solver, start, fit));
+    if (may_have_several_maxima(solver->at.rows, start->count))
+        VS_TRY(climb_highest(solver, start, fit));
+    solver->is_thorough = false;
+    return VS_OK;
 }
 
 void vs_careful_coefficients(const vs_careful_fit *fit, double *coefficients)
@@ -231,7 +329,10 @@ vs_status vs_find_least_loss(vs_solver *solver, vs_iterate *iterate, vs_careful_
     vs_newton_outcome outcome = VS_STALLED;
     VS_TRY(VS_DISPATCH(solver->at.job->isa, vs_maximise)(solver, iterate, &outcome));
     *loss = iterate->least_loss;
-    if (outcome == VS_CONVERGED)
+    bool is_least = outcome == VS_CONVERGED;
+    if (is_least && iterate->is_separated && iterate->loss > solver->tolerance)
+        VS_TRY(VS_DISPATCH(solver->at.job->isa, vs_confirm_separation)(solver, iterate, &is_least));
+    if (is_least && !may_have_several_maxima(solver->at.rows, iterate->count))
         return VS_OK;
 
     /* Larger models must not inherit a factor with a raised pivot. */

@@ -12,6 +12,7 @@ static vs_status list_distinct(vs_job *job, const vs_rows *rows, size_t count,
         if (distinct == 0 || y != table->values[distinct - 1])
             table->values[distinct++] = y;
         table->frequencies[distinct - 1] += rows->weight[order[i]];
+        table->positive_rows += y > 0;
     }
     table->distinct = vs_padded(distinct);
     vs_free(job, order);

@@ -74,3 +74,11 @@ void vs_branch_iterate(const vs_iterate *parent, size_t skipped, size_t added, v
     child->loss = parent->loss;
     child->drift = parent->drift;
 }
+
+void vs_stop_at_limit(vs_iterate *iterate)
+{
+    iterate->is_separated = true;
+    iterate->least_loss = iterate->loss;
+    iterate->dispersion_step = 0;
+    memset(iterate->step, 0, iterate->count * sizeof(double));
+}

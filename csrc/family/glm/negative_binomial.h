@@ -17,6 +17,7 @@ enum { VS_STIRLING_FROM = 16 };
 /* The rows' `own` tables. */
 typedef struct {
     double typical_count;
+    size_t positive_rows;
     double rows_above[VS_STIRLING_FROM]; /* each whole number, by weight */
     size_t distinct;                     /* padded for vectors */
     double *values;                      /* the distinct counts */
@@ -29,6 +30,12 @@ static inline double vs_alpha_of(const vs_rows *rows, double dispersion)
 {
     const vs_count_table *table = rows->own;
     return expm1(dispersion) / table->typical_count;
+}
+
+static inline double vs_dispersion_of(const vs_rows *rows, double alpha)
+{
+    const vs_count_table *table = rows->own;
+    return log1p(alpha * table->typical_count);
 }
 
 #endif

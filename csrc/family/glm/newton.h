@@ -53,7 +53,9 @@ typedef struct {
     const double *offset;  /* by row */
     const double *penalty; /* or NULL: the triangle of a normal prior's precision, about 0 */
     double tolerance;      /* on twice the loss */
-    size_t work;           /* since the last poll */
+    bool is_thorough;      /* follows a direction towards infinity until it gains mere rounding */
+    bool holds_dispersion;
+    size_t work; /* since the last poll */
 } vs_solver;
 
 /* The tolerance of a Bayes factor, and of coefficients. */
@@ -90,6 +92,9 @@ static inline void vs_watch_column(vs_iterate *iterate, const vs_rows *rows, siz
  * only watches, and fits the next `added`. */
 void vs_branch_iterate(const vs_iterate *parent, size_t skipped, size_t added, vs_iterate *child);
 
+/* Ends a fit whose loss is as near its limit as is worth going, with no last step. */
+void vs_stop_at_limit(vs_iterate *iterate);
+
 /* Finds the quadratic model afresh, at the iterate's coefficients and dispersion. */
 VS_DECLARE_PER_ISA(vs_status, vs_survey, (vs_solver * solver, vs_iterate *iterate));
 
@@ -100,5 +105,11 @@ VS_DECLARE_PER_ISA(double, vs_factorise, (vs_iterate * iterate));
 /* Minimises the loss, from an iterate that holds its quadratic model. */
 VS_DECLARE_PER_ISA(vs_status, vs_maximise,
                    (vs_solver * solver, vs_iterate *iterate, vs_newton_outcome *outcome));
+
+/* Whether the directions that a converged iterate gave up really have nothing more to gain. A row
+ * with an extreme value can make one look so, until that row's curvature has vanished. The iterate
+ * stays as it is, but the solver's evaluation does not. */
+VS_DECLARE_PER_ISA(vs_status, vs_confirm_separation,
+                   (vs_solver * solver, vs_iterate *iterate, bool *is_confirmed));
 
 #endif

@@ -6,16 +6,23 @@
 #include "family/glm/products.h"
 #include "math/cholesky.h"
 
-enum { MOST_STEPS = 60, MOST_RETREATS = 40, WORK_PER_POLL = 1 << 20 };
+enum { MOST_STEPS = 60, MOST_RETREATS = 40, MOST_MOVES_IN_A_STEP = 100, WORK_PER_POLL = 1 << 20 };
 
 /* A direction that would move the predictor this far, for so little gain, leads to infinity. The
  * fit stops following it. Twice the loss is then within about twice that gain of its limit. */
 static const double FAR_MOVE = 1e-2;
 static const double NO_GAIN = 1e-9;
+static const double NO_THOROUGH_GAIN = 1e-15;
 
-/* Nor does it follow a score that may be mere rounding: this share of its column's magnitude, or
- * more where the loss, and so the residuals, are large. */
+/* So many Newton steps along such a direction leave its rows no residual to speak of. */
+static const double STEPS_TO_LIMIT = 30;
+
+/* Nor does it follow a score that may be mere rounding: this share of its column's magnitude,
+ * in proportion to the residuals, whose size the loss shows. */
 static const double SCORE_ROUNDING = 5e-15;
+
+/* A row on its way to infinity moves about 1 at each step, and may hide what others would gain. */
+static const double SETTLED_REACH = 0.1;
 
 static const double LONGEST_DISPERSION_STEP = 1.5;
 
@@ -190,17 +197,32 @@ static double longest_move(const vs_iterate *iterate)
     return 16 + 2 * largest;
 }
 
+static bool is_rounding(const vs_iterate *iterate, size_t i, double score)
+{
+    const double residuals = (iterate->loss < 1 ? iterate->loss : 1) + iterate->loss / 8;
+    const double scale = larger(residuals * iterate->magnitude[i], iterate->extent[i]);
+    return fabs(score) < SCORE_ROUNDING * scale;
+}
+
+static bool leads_to_infinity(const vs_solver *solver, const vs_iterate *iterate, size_t i,
+                              double score)
+{
+    const double step = score * reciprocal_pivot(iterate, i);
+    const double no_gain = solver->is_thorough ? NO_THOROUGH_GAIN : NO_GAIN;
+    return fabs(step) * iterate->extent[i] > FAR_MOVE &&
+           (step * score < no_gain || is_rounding(iterate, i, score));
+}
+
 /* Adds the coefficients' step to a plan, given their scores solved by L. */
-static forecast plan_coefficients(vs_iterate *iterate, const double *scores, forecast plan)
+static forecast plan_coefficients(const vs_solver *solver, vs_iterate *iterate,
+                                  const double *scores, forecast plan)
 {
     const double longest = longest_move(iterate);
-    const double rounding = SCORE_ROUNDING * (1 + iterate->loss / 8);
     iterate->is_separated = false;
     for (size_t i = 0; i < iterate->count; i++) {
         double step = scores[i] * reciprocal_pivot(iterate, i);
         const double move = fabs(step) * iterate->extent[i];
-        const bool is_rounding = fabs(scores[i]) < rounding * iterate->magnitude[i];
-        if (move > FAR_MOVE && (step * scores[i] < NO_GAIN || is_rounding)) {
+        if (leads_to_infinity(solver, iterate, i, scores[i])) {
             iterate->is_separated = true;
             step = 0;
         } else if (move > longest) {
@@ -221,11 +243,11 @@ static forecast plan_step(const vs_solver *solver, vs_iterate *iterate)
     double *scores = iterate->work;
     solve_lower(iterate, iterate->score, scores);
     iterate->dispersion_step = 0;
-    if (!solver->at.rows->likelihood->has_dispersion)
-        return plan_coefficients(iterate, scores, (forecast){0});
+    if (!solver->at.rows->likelihood->has_dispersion || solver->holds_dispersion)
+        return plan_coefficients(solver, iterate, scores, (forecast){0});
 
     const forecast joint =
-        plan_coefficients(iterate, scores, plan_coupled_dispersion(iterate, scores));
+        plan_coefficients(solver, iterate, scores, plan_coupled_dispersion(iterate, scores));
     if (!joint.is_cut_short)
         return joint;
 
@@ -233,13 +255,13 @@ static forecast plan_step(const vs_solver *solver, vs_iterate *iterate)
     solve_lower(iterate, iterate->score, scores);
     const forecast alone =
         plan_dispersion(iterate, iterate->dispersion_score, iterate->dispersion_information);
-    return plan_coefficients(iterate, scores, alone);
+    return plan_coefficients(solver, iterate, scores, alone);
 }
 
 static bool has_converged(const vs_solver *solver, const vs_iterate *iterate, forecast plan)
 {
     const double distance = iterate->drift + plan.reach;
-    return distance < 1 && plan.gain * distance <= solver->tolerance;
+    return plan.reach < SETTLED_REACH && distance < 1 && plan.gain * distance <= solver->tolerance;
 }
 
 /* Whether a few steps on the old information should converge, for less than new information costs.
@@ -262,7 +284,8 @@ static vs_status take_step(vs_solver *solver, vs_iterate *iterate, forecast plan
     const double dispersion = iterate->dispersion;
     const double loss = iterate->loss;
 
-    double share = 1;
+    const double farthest = MOST_MOVES_IN_A_STEP * longest_move(iterate);
+    double share = plan.reach > farthest ? farthest / plan.reach : 1;
     for (size_t retreats = 0; retreats <= MOST_RETREATS; retreats++) {
         *moved = retreats < MOST_RETREATS;
         share = *moved ? share : 0;
@@ -298,6 +321,11 @@ vs_status VS_PER_ISA(vs_maximise)(vs_solver *solver, vs_iterate *iterate,
             *outcome = VS_CONVERGED;
             return VS_OK;
         }
+        if (iterate->loss < NO_GAIN && plan.reach >= SETTLED_REACH) {
+            vs_stop_at_limit(iterate);
+            *outcome = VS_CONVERGED;
+            return VS_OK;
+        }
         if (is_evaluated && iterate->drift > 0 && !can_reuse_information(solver, iterate, plan)) {
             VS_TRY(inform(solver, iterate));
             continue;
@@ -310,5 +338,33 @@ vs_status VS_PER_ISA(vs_maximise)(vs_solver *solver, vs_iterate *iterate,
         if (iterate->drift > 0.3)
             VS_TRY(inform(solver, iterate));
     }
+    return VS_OK;
+}
+
+vs_status VS_PER_ISA(vs_confirm_separation)(vs_solver *solver, vs_iterate *iterate,
+                                            bool *is_confirmed)
+{
+    double *scores = iterate->work;
+    vs_iterate limit = *iterate;
+    limit.watched = iterate->count;
+    limit.coefficients = iterate->work + iterate->room;
+    limit.score = iterate->work + 2 * iterate->room;
+
+    solve_lower(iterate, iterate->score, scores);
+    for (size_t i = 0; i < iterate->count; i++) {
+        const double step = STEPS_TO_LIMIT * scores[i] * reciprocal_pivot(iterate, i);
+        limit.coefficients[i] = leads_to_infinity(solver, iterate, i, scores[i]) ? step : 0;
+    }
+    solve_upper(iterate, limit.coefficients);
+    for (size_t j = 0; j < iterate->count; j++)
+        limit.coefficients[j] += iterate->coefficients[j] + iterate->step[j];
+    limit.dispersion += iterate->dispersion_step;
+    VS_TRY(evaluate(solver, &limit));
+
+    solve_lower(iterate, limit.score, limit.score);
+    *is_confirmed = fabs(limit.loss - iterate->least_loss) < solver->tolerance;
+    for (size_t i = 0; i < iterate->count; i++)
+        if (leads_to_infinity(solver, iterate, i, scores[i]))
+            *is_confirmed &= is_rounding(iterate, i, limit.score[i]);
     return VS_OK;
 }

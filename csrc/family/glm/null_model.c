@@ -10,7 +10,7 @@
 static const double WEAK_PRIOR_SD = 2.5;
 
 /* Of the mean weight. A row whose curvature underflows must still count towards a model's rank. */
-static const double LEAST_WEIGHT_SHARE = 1e-12;
+static const double LEAST_WEIGHT_SHARE = 1e-7;
 
 vs_status vs_start_at_null(vs_job *job, const vs_rows *rows, vs_null_estimate estimate, size_t more,
                            vs_iterate *iterate)
