@@ -85,7 +85,8 @@ describe("a binary response", function()
 
   it("is separated by the difference of two nearly equal columns, beside an outlier", function()
     for rows = 12, 24 do
-      local data = { u = column(rows, math.sin), x = column(rows, function(i) return i == 1 and 1e7 or math.cos(i) end) }
+      local data = { u = column(rows, math.sin), x = column(rows, math.cos) }
+      data.x[1] = 1e7
       data.w = column(rows, function(i) return data.u[i] + 1e-7 * math.sin(i * i) end)
       data.y = column(rows, function(i) return data.x[i] + math.sin(i * i) > 0 and 1 or 0 end)
       local successes = 0

@@ -16,6 +16,8 @@ static const double COLUMN_ROUNDING = 1e-14;
 static const double ROUNDED_GAIN = 1e-5;
 static const double ROUNDED_SHARE = 1e-13;
 
+static const double NO_LOSS = 1e-8;
+
 /* Of the terms that cancel in a predictor, which then keeps about three decimal places. */
 static const double LARGEST_CANCELLATION = 1e13;
 
@@ -57,7 +59,7 @@ static vs_status copy_start(vs_job *job, size_t rows, const vs_iterate *start, v
         iterate->extent[j] = start->extent[j];
         iterate->coefficients[j] = start->coefficients[j];
         *vs_at(fit->transform, j, j) = 1;
-        iterate->magnitude[j] = start->extent[j];
+        iterate->magnitude[j] = start->magnitude[j];
     }
     return VS_OK;
 }
@@ -144,7 +146,7 @@ static void remake_columns(vs_isa isa, const vs_iterate *given, vs_careful_fit *
         iterate->extent[j] = vs_extent_of(column, fit->columns.rows);
         iterate->magnitude[j] = 0;
         for (size_t i = 0; i < iterate->count; i++)
-            iterate->magnitude[j] += fabs(multipliers[i]) * given->extent[i];
+            iterate->magnitude[j] += fabs(multipliers[i]) * given->magnitude[i];
     }
 }
 
@@ -239,7 +241,8 @@ static vs_status climb(vs_solver *solver, const vs_iterate *start, vs_careful_fi
 
         const bool is_idle = !(loss - iterate->loss > 1e-10 + ROUNDED_SHARE * loss);
         idle_rounds = is_idle ? idle_rounds + 1 : 0;
-        if (idle_rounds >= MOST_IDLE_ROUNDS && is_at_rounding(iterate)) {
+        const bool is_spent = outcome == VS_STALLED && iterate->loss < NO_LOSS;
+        if (is_spent || (idle_rounds >= MOST_IDLE_ROUNDS && is_at_rounding(iterate))) {
             vs_stop_at_limit(iterate);
             return VS_OK;
         }

@@ -291,13 +291,32 @@ static void fill_null_part(const vs_glm *self, double kept, vs_member *member)
         null->alpha = vs_alpha_of(&data->rows, work->dispersion);
 }
 
+/* A direction has the rounding errors of the columns that cancel in it. */
+static vs_status fit_directions(vs_glm *self)
+{
+    const estimating *work = self->estimating;
+    const vs_standard_columns *columns = &self->data->rows.columns;
+    vs_iterate start = self->iterates[0];
+    start.magnitude = work->spare[0].data;
+    memcpy(start.magnitude, start.extent, work->null_count * sizeof(double));
+    for (size_t i = 0; i < work->rank; i++) {
+        double magnitude = 0;
+        for (size_t j = 0; j < self->rank.count; j++) {
+            const double extent = columns->extent[columns->k0 + self->rank.columns[j]];
+            magnitude += fabs(*vs_at(work->to_slopes, j, i)) * extent;
+        }
+        start.magnitude[work->null_count + i] = magnitude;
+    }
+    return vs_fit_carefully(&self->solver, &start, &self->careful);
+}
+
 static vs_status estimate(vs_glm *self, vs_shrinkage *shrinkage)
 {
     const vs_glm_data *data = self->data;
     const estimating *work = self->estimating;
     double total_curvature = 0;
     VS_TRY(find_null_information(self, &total_curvature));
-    VS_TRY(vs_fit_carefully(&self->solver, &self->iterates[0], &self->careful));
+    VS_TRY(fit_directions(self));
     const double deviance = 2 * fmax(data->null.least_loss - self->careful.iterate.least_loss, 0);
     VS_TRY(vs_find_g_shrinkage(data->prior, work->rank, vs_q_of_deviance(deviance), shrinkage));
 

@@ -141,7 +141,8 @@ end
 
 function READERS.poisson(design, given)
   design.y = counts(given, given[1])
-  if is_all_zero(design.y) then
+  local least, most = core.extremes(design.y)
+  if most == 0 or least == most and not design.offset then
     refuse_cell(given, given[1], 1, NEVER_VARIES)
   end
 end
