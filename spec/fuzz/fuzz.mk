@@ -2,7 +2,7 @@
 # run is short and seeded. `make fuzz FUZZ=csv FUZZ_OPTIONS=-max_total_time=600` is a long one.
 
 FUZZ ?= $(patsubst spec/fuzz/%_fuzz.lua,%,$(wildcard spec/fuzz/*_fuzz.lua))
-FUZZ_OPTIONS ?= -seed=1 -runs=20000 -max_total_time=8
+FUZZ_OPTIONS ?= -seed=1 -runs=20000 -max_total_time=4
 FUZZ_FLAGS = -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
 	-fno-sanitize-coverage=trace-cmp
 

@@ -47,6 +47,6 @@ sanitize-host: sanitize-build
 # data between threads in the same way, so one is enough.
 sanitize-threads: $(LOCALES)/de_DE.UTF-8
 	+OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 $(SANITIZED) BUILD=$(BUILD)/thread \
-		BASELINE_ONLY=1 CFLAGS='-O1 -g1 -fsanitize=thread' test-host ONLY=threads
+		BASELINE_ONLY=1 CFLAGS='-O1 -g1 -fsanitize=thread' test-host ONLY='max_threads their among'
 
 -include $(HOST_SOURCES:%.c=$(BUILD)/%.d)

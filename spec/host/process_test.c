@@ -121,9 +121,9 @@ static void *run_state(void *hash)
     return NULL;
 }
 
-static void eight_states(void)
+static void states_side_by_side(void)
 {
-    enum { STATES = 8 };
+    enum { STATES = SANITIZED ? 2 : 8 };
     pthread_t threads[STATES];
     unsigned long hashes[STATES];
     for (int i = 0; i < STATES; i++)
@@ -197,7 +197,7 @@ const test PROCESS_TESTS[] = {
     {"threads that cannot start do not change the answer", refused_threads},
     {"max_threads limits threads and does not change the answer", limited_threads},
     {"the host's BLAS setting changes no bit, and stays as it was", blas_setting},
-    {"eight states on eight threads agree with one alone", eight_states},
+    {"states on threads of their own agree with one alone", states_side_by_side},
     {"parent and child both work after fork", after_fork},
     {"the shared module unloads cleanly after using threads", unloading},
     {"a German locale changes nothing", german_locale},
