@@ -310,3 +310,20 @@ describe("clusters in other families", function()
     end)
   end
 end)
+
+describe("identifiers too long for a number", function()
+  it("are refused as groups, unless they are read as text", function()
+    local lines = { "y,x,event,id" }
+    for i = 1, 120 do
+      lines[i + 1] = ("%g,%g,1,90071992547409930%02d"):format(2 + math.sin(i), math.cos(3 * i), i % 40)
+    end
+    local csv = table.concat(lines, "\n")
+    local rounded = varsel.parse_csv(csv)
+    fails(function() varsel.select { data = rounded, formula = "y ~ x", cluster = "id" } end, "too long")
+    fails(function() varsel.select { data = rounded, formula = "y ~ x + factor(id)" } end, "too long")
+    fails(function() varsel.select { data = rounded, formula = "Surv(y, event) ~ x + strata(id)" } end, "too long")
+
+    local whole = varsel.parse_csv(csv, { categorical = "id" })
+    assert.matches("40, by id", tostring(varsel.select { data = whole, formula = "y ~ x", cluster = "id" }))
+  end)
+end)

@@ -28,13 +28,17 @@ function cluster.read(given, count, frame)
   if given == nil then
     return nil
   elseif type(given) ~= "string" then
-    return rows.vector(cluster.numbers(given), "cluster", count, frame and "data" or "x")
+    local values = rows.vector(cluster.numbers(given), "cluster", count, frame and "data" or "x")
+    column.refuse_rounded_labels(values, "cluster")
+    return values
   elseif not frame then
     return check.reject(given, "cluster", "a value for each row, since x has no other columns")
   end
   local source = frames.find(frame, given)
   column.refuse_unsaved(source, given)
-  return source.strays and column.categorical(source).values or source.values
+  local values = source.strays and column.categorical(source).values or source.values
+  column.refuse_rounded_labels(values, given)
+  return values
 end
 
 ---Makes a row without a cluster count as one with a missing value.

@@ -83,6 +83,8 @@ local function gather_inputs(frame, used, essential, weights)
         source = column.categorical(source)
       elseif source.strays then
         column.refuse_strays(source, name)
+      elseif node and expression.is_factor(node) then
+        column.refuse_rounded_labels(source.values, name)
       end
       if not seen[name] then
         seen[name] = true
@@ -147,7 +149,9 @@ end
 ---@param kept varsel.KeptRows
 local function add_strata(design, formula, frame, kept)
   for i, variable in ipairs(formula.strata) do
-    local value = column.categorical(variables.evaluate(variable, frame, kept))
+    local labels = variables.evaluate(variable, frame, kept)
+    column.refuse_rounded_labels(labels.values, variable.name)
+    local value = column.categorical(labels)
     local codes = value.values
     if design.stratum then
       codes = core.elementwise("+", core.elementwise("*", design.stratum, #value.levels), codes)

@@ -8,6 +8,7 @@ local column = {}
 
 local NAN = math.abs(0 / 0)
 local POLL_CELLS = 1 << 14
+local FIRST_INEXACT_INTEGER = 2 ^ 53
 
 -- True and false as R, Python and Lua write them into a file.
 column.LOGICALS = { TRUE = true, True = true, ["true"] = true, FALSE = false, False = false, ["false"] = false }
@@ -113,6 +114,17 @@ local function encode(cells, count)
     end
   end
   return in_byte_order(core.vector(codes), levels)
+end
+
+---Long identifiers lose their last digits as numbers, and different ones then pass for the same group.
+---@param values varsel.Vector
+---@param name string
+function column.refuse_rounded_labels(values, name)
+  local least, greatest = core.extremes(values)
+  if math.max(-least, greatest) >= FIRST_INEXACT_INTEGER then
+    check.fail("%s has numbers too long to tell groups apart by; give them as text, "
+      .. "or name the column in read_csv's `categorical`", text.show(name))
+  end
 end
 
 ---A categorical column as it is, or a numeric one with each of its values as a level.
