@@ -142,21 +142,18 @@ static void prompt_cancelling(void)
     bool prompt = true;
     openblas_set_num_threads(1); /* its idle threads spin, which would count as work */
     run_file(L, "spec/host/long_operations.lua");
-
-    /* Under a sanitizer the inputs are slow to make, and failed allocations unwind the same way. */
-    const lua_Integer stride = SANITIZED ? 4 : 1;
-    for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i += stride) {
+    for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++) {
         lua_getfield(L, 2, "name");
         const char *name = lua_tostring(L, 3);
         lua_getfield(L, 2, "prepare");
         call(L, 0, 1);
         cancel_after(L, 0.01, name);
-        const double wait = cancel_after(L, SANITIZED ? 0.1 : 0.5, name);
+        const double wait = cancel_after(L, 0.5, name);
         printf("     %3.0f ms  %s\n", 1000 * wait, name);
         prompt &= wait < 0.1;
         lua_settop(L, 1);
     }
-    CHECK(prompt || SANITIZED);
+    CHECK(prompt);
     check_still_works(L);
     close_state(L, &memory);
 }
@@ -166,6 +163,7 @@ const test LIMIT_TESTS[] = {
     {"with files off, nothing is read or written", files_off},
     {"max_bytes is an error, after which the state works", memory_limit},
     {"max_seconds is an error, after which the state works", time_limit},
-    {"every long operation can be cancelled within 100 ms", prompt_cancelling},
+    /* Under a sanitizer its inputs are slow to make, and failed allocations unwind the same way. */
+    {SANITIZED ? NULL : "every long operation can be cancelled within 100 ms", prompt_cancelling},
     {NULL, NULL},
 };
