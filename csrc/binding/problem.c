@@ -76,7 +76,7 @@ static void read_family(lua_State *L, int index, vs_job *job, vs_problem *proble
         const bool has_same_n = g_prior->is_test_based || g_prior->n == problem->n;
         require_that(L, has_same_n && g_prior->k0 == problem->k0, "priors");
         if (g_prior->is_test_based && !has_rows(L, index))
-            problem->family = &VS_GLM_WITHOUT_ROWS;
+            problem->family = &vs_glm_without_rows;
         else if (g_prior->is_test_based)
             problem->family = vs_lua_check_glm(L, index, job, g_prior, vs_response_column(problem));
         else

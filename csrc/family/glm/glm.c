@@ -57,7 +57,7 @@ const vs_family *vs_glm_family(vs_job *job, const vs_glm_source *source)
                           .screen = VS_DISPATCH(job->isa, vs_glm_screen),
                           .posterior = vs_glm_posterior,
                           .deviance = vs_glm_model_deviance,
-                          .subtrees = &VS_GLM_SUBTREES,
+                          .subtrees = &vs_glm_subtrees,
                           .scores_by_rank = true,
                           .has_known_scale = true,
                           .batch = 1,

@@ -73,7 +73,7 @@ vs_status vs_glm_find_anchor(vs_job *job, const vs_problem *problem, const void 
 VS_DECLARE_PER_ISA(vs_status, vs_glm_screen, (void *scratch, vs_model model, double *promise));
 
 /* subtrees.c */
-extern const vs_subtrees VS_GLM_SUBTREES;
+extern const vs_subtrees vs_glm_subtrees;
 
 /* The rough time of one fit with so many candidate columns, from a warm start. */
 double vs_glm_fit_seconds(const vs_glm_data *data, size_t columns);

@@ -197,7 +197,7 @@ static vs_status score_leaves(void *scratch, const vs_tree *tree, const vs_node 
     return vs_job_status(self->job);
 }
 
-const vs_subtrees VS_GLM_SUBTREES = {.largest_stub = 8,
+const vs_subtrees vs_glm_subtrees = {.largest_stub = 8,
                                      .stub_seconds = stub_seconds,
                                      .tally = vs_tally_one_by_one,
                                      .average = vs_average_one_by_one,

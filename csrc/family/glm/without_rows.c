@@ -9,7 +9,7 @@ static vs_status refuse(vs_job *job, const vs_problem *problem, const void *shar
                         "with data = false; give them again, as in fit:with{ data = ... }");
 }
 
-const vs_family VS_GLM_WITHOUT_ROWS = {.start = refuse,
+const vs_family vs_glm_without_rows = {.start = refuse,
                                        .scores_by_rank = true,
                                        .has_known_scale = true,
                                        .batch = 1,

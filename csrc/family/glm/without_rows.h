@@ -5,6 +5,6 @@
 
 #include "family/family.h"
 
-extern const vs_family VS_GLM_WITHOUT_ROWS;
+extern const vs_family vs_glm_without_rows;
 
 #endif
