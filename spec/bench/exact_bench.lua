@@ -73,6 +73,7 @@ for _, prior in ipairs {
 } do
   relative(tostring(prior), columns_26, { coef_prior = prior })
 end
+relative("a diluted prior", columns_26, { model_prior = model_prior.uniform():diluted() })
 local function with_factors(data, count)
   for j = 1, count do
     data = data:with("x" .. j, function(row) return "l" .. math.floor(3 * row["x" .. j]) % 3 end)

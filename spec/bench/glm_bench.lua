@@ -151,7 +151,7 @@ end
 -- therefore timed at the peer's error, as nearly as its shortest run allows, and the rest is scaled.
 local function compare_sampler(data, d, peer)
   local runs = SEEDS or peer.runs
-  -- In one session, since mombf's own generator takes no seed.
+  -- In one R process, since mombf's own generator takes no seed.
   local code = ("invisible(loadNamespace('%s')); for (run in 1:%d) cat(seconds(%s), inclusion, '')")
     :format(peer.package, runs, peer.code)
   local numbers = in_r(data, (code:gsub("FAMILY", "binomial")))
