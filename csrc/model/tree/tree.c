@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/tree/gather.h"
 #include "model/tree/reorder.h"
 
 enum { WORK_PER_POLL = 1 << 16 };
@@ -277,18 +278,6 @@ static void exclude_next(vs_tree *tree, vs_node *node)
     node->free.rows = own->rows;
 }
 
-/* Copies the multipliers of row `from` for the first `count` of `columns`, which it must have. */
-static void gather_row(const vs_tree *tree, const vs_triangle *triangle, size_t from,
-                       const size_t *columns, size_t count, double *to, size_t step)
-{
-    const double *row = triangle->rows + vs_row_start(from);
-    double *by_column = tree->scratch;
-    for (size_t i = 0; i < from; i++)
-        by_column[triangle->columns[i]] = row[i];
-    for (size_t i = 0; i < count; i++)
-        to[step * i] = by_column[columns[i]];
-}
-
 /* The node's triangle becomes the one just built in the spare. */
 static void adopt_spare(vs_tree *tree, vs_node *node)
 {
@@ -336,7 +325,7 @@ static void drop_orphans(vs_tree *tree, vs_node *node)
             filled < rest.free_columns && node->free.columns[i] == kept->columns[filled + 1];
         double *row = stays ? kept->rows + vs_row_start(filled + 1) : tree->moving_row;
         memset(row, 0, vs_padded_row(filled) * sizeof *row);
-        gather_row(tree, &node->free, i, kept->columns, filled + 1, row, 1);
+        vs_gather_row(tree, &node->free, i, kept->columns, filled + 1, row, 1);
         if (stays)
             kept->pivots[++filled] = node->free.pivots[i];
         else
@@ -433,36 +422,4 @@ static vs_status descend(vs_tree *tree, const walk *route, vs_node node)
 vs_status vs_walk(vs_tree *tree, const vs_step *path, size_t depth, vs_visitor *visit, void *data)
 {
     return descend(tree, &(walk){path, depth, visit, data}, tree->root);
-}
-
-/* Appends the source's rows above position `below` to a whole triangle of `top` positions so far,
- * and returns how many it then has. */
-static size_t append_rows(const vs_tree *tree, const vs_node *source, size_t below, size_t top,
-                          double *packed, size_t step, size_t *columns)
-{
-    for (size_t i = below + 1; i <= source->free_columns; i++) {
-        const bool is_aliased = source->free.pivots[i] == 0; /* no other pivot is below the ridge */
-        if (is_aliased)
-            continue;
-        top++;
-        double *row = packed + step * top * (top + 1) / 2;
-        gather_row(tree, &source->free, i, columns, top, row, step);
-        row[step * top] = source->free.pivots[i];
-        columns[top] = source->free.columns[i];
-    }
-    return top;
-}
-
-void vs_whole_triangle(const vs_tree *tree, const vs_node *node, double *packed, size_t step,
-                       size_t *columns)
-{
-    columns[0] = node->free.columns[0];
-    packed[0] = node->free.pivots[0];
-    size_t top = append_rows(tree, node, 0, 0, packed, step, columns);
-    for (size_t level = node->size; level-- > 0;) {
-        const vs_node *ancestor = &tree->ancestors[level];
-        const size_t below =
-            ancestor->free_columns - vs_term_width(tree->problem, tree->included[level]);
-        top = append_rows(tree, ancestor, below, top, packed, step, columns);
-    }
 }
