@@ -6,13 +6,7 @@ local varsel = require "varsel"
 local model_prior, coef_prior, search = varsel.model_prior, varsel.coef_prior, varsel.search
 local near = support.near
 
-local function dot(a, b)
-  local sum = 0
-  for i = 1, #a do
-    sum = sum + a[i] * b[i]
-  end
-  return sum
-end
+local dot = support.dot
 
 local function less_projection(column, direction)
   local multiple = dot(direction, column) / dot(direction, direction)

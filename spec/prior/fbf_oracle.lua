@@ -4,13 +4,7 @@ local log_beta = require("varsel").special.log_beta
 
 local oracle = {}
 
-local function dot(a, b)
-  local sum = 0
-  for i = 1, #a do
-    sum = sum + a[i] * b[i]
-  end
-  return sum
-end
+local dot = require("spec.support").dot
 
 local function combine(a, x, b, y)
   local sum = {}

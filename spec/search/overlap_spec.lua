@@ -8,13 +8,7 @@ local function select(data, formula, method)
   return varsel.select { data = data, formula = formula, coef_prior = G_PRIOR, model_prior = UNIFORM, search = method }
 end
 
-local function dot(a, b)
-  local sum = 0
-  for i = 1, #a do
-    sum = sum + a[i] * b[i]
-  end
-  return sum
-end
+local dot = support.dot
 
 local function residual(basis, column)
   local rest = table.move(column, 1, #column, 1, {})

@@ -35,4 +35,12 @@ function support.fails(action, ...)
   end
 end
 
+function support.dot(a, b)
+  local sum = 0
+  for i = 1, #a do
+    sum = sum + a[i] * b[i]
+  end
+  return sum
+end
+
 return support
